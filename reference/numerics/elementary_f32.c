@@ -13,9 +13,9 @@ static float horner(const float *terms, size_t count, float x) {
   return sum;
 }
 
-// RAND-8: with x = 2^e (1 + f), log x = (e ln2_hi + f) + (f^2 P(f) + e ln2_lo). The first bracket is
-// exact for every uniform value, which leaves one rounding of full size.
-// Worst error 0.831 ULP, at 0x1.67add4p-1.
+// RAND-8: with x = 2^e (1 + f), log x = (e ln2_hi + f) + (f^2 P(f) + e ln2_lo). The first bracket
+// is exact for every uniform value, which leaves one rounding of full size. Worst error 0.831 ULP,
+// at 0x1.67add4p-1.
 float karat_log_f32(float x) {
   const uint32_t sqrt_half = 0x3f3504f3;
   const uint32_t shifted = karat_f32_bits(x) + (0x3f800000 - sqrt_half);
@@ -28,8 +28,8 @@ float karat_log_f32(float x) {
   return head + tail;
 }
 
-// RAND-9: angle = k pi/2 + r + low with |r| <= pi/4, then a polynomial in z = r^2 for each function.
-// pi/2 has three parts because next to a zero of either function the first two cancel.
+// RAND-9: angle = k pi/2 + r + low with |r| <= pi/4, then a polynomial in z = r^2 for each
+// function. pi/2 has three parts because next to a zero of either function the first two cancel.
 // Worst errors: sin 0.846 ULP at 0x1.324dbcp+1, cos 0.806 ULP at 0x1.2bfa38p+1.
 void karat_sincos_f32(float angle, float *sine, float *cosine) {
   const float *half_pi = karat_half_pi_f32_terms;

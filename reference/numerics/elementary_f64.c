@@ -13,9 +13,9 @@ static double horner(const double *terms, size_t count, double x) {
   return sum;
 }
 
-// RAND-8: with x = 2^e (1 + f), log x = (e ln2_hi + f) + (f^2 P(f) + e ln2_lo). The first bracket is
-// exact for every uniform value, which leaves one rounding of full size.
-// Worst error sampled: 0.812 ULP, at 0x1.67f6f33447cc6p-1.
+// RAND-8: with x = 2^e (1 + f), log x = (e ln2_hi + f) + (f^2 P(f) + e ln2_lo). The first bracket
+// is exact for every uniform value, which leaves one rounding of full size. Worst error sampled:
+// 0.812 ULP, at 0x1.67f6f33447cc6p-1.
 double karat_log_f64(double x) {
   const uint64_t sqrt_half = 0x3fe6a09e667f3bcd;
   const uint64_t shifted = karat_f64_bits(x) + (0x3ff0000000000000 - sqrt_half);
@@ -28,8 +28,8 @@ double karat_log_f64(double x) {
   return head + tail;
 }
 
-// RAND-9: angle = k pi/2 + r + low with |r| <= pi/4, then a polynomial in z = r^2 for each function.
-// pi/2 has three parts because next to a zero of either function the first two cancel.
+// RAND-9: angle = k pi/2 + r + low with |r| <= pi/4, then a polynomial in z = r^2 for each
+// function. pi/2 has three parts because next to a zero of either function the first two cancel.
 // Worst errors sampled: sin 0.797 ULP at 0x1.617fe13052f3dp+2, cos 0.861 ULP at
 // 0x1.2d3499fa7360bp+1.
 void karat_sincos_f64(double angle, double *sine, double *cosine) {

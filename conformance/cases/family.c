@@ -1,0 +1,96 @@
+#include "conformance/cases/family.h"
+
+static const karat_suite random_suite = {
+    .lists = {karat_list_block_cases, karat_list_fill_cases},
+    .bound = karat_bound_random,
+    .op_rules =
+        {
+            [KARAT_PHILOX_BLOCK] = {"RAND-1", {"RAND-1"}, NULL},
+            [KARAT_RANDOM_BITS] = {"RAND-3", {"RAND-4", "RAND-11"}, NULL},
+            [KARAT_RANDOM_INT] = {"RAND-3", {"RAND-5", "RAND-11"}, NULL},
+            [KARAT_RANDOM_UNIFORM] = {"RAND-3", {"RAND-6", "RAND-11"}, NULL},
+            [KARAT_RANDOM_NORMAL] = {"RAND-3", {"RAND-7", "RAND-11"}, NULL},
+            [KARAT_RANDOM_TRUNCATED_NORMAL] = {"RAND-3", {"RAND-10", "RAND-11"}, NULL},
+        },
+    .error_rules = {[KARAT_BAD_ARGUMENT] = "RAND-12", [KARAT_EMPTY_RANGE] = "RAND-13"},
+};
+
+static const karat_suite slice_suite = {
+    .lists = {karat_list_slice_cases, karat_list_strided_slice_cases},
+    .op_rules =
+        {
+            [KARAT_SLICE] = {"SLICE-3", {"SLICE-1"}, "SLICE-9"},
+            [KARAT_STRIDED_SLICE] = {"SLICE-6", {"SLICE-1"}, "SLICE-9"},
+        },
+    .error_rules =
+        {
+            [KARAT_BAD_ARGUMENT] = "SLICE-2",
+            [KARAT_BAD_LENGTHS] = "SLICE-4",
+            [KARAT_NONZERO_ON_EMPTY_DIM] = "SLICE-4",
+            [KARAT_BEGIN_OUT_OF_RANGE] = "SLICE-4",
+            [KARAT_SIZE_OUT_OF_RANGE] = "SLICE-4",
+            [KARAT_MULTIPLE_ELLIPSES] = "SLICE-8",
+            [KARAT_TOO_MANY_INDICES] = "SLICE-8",
+            [KARAT_ZERO_STRIDE] = "SLICE-8",
+            [KARAT_SHRINK_NEGATIVE_STRIDE] = "SLICE-8",
+            [KARAT_SHRINK_OUT_OF_RANGE] = "SLICE-8",
+        },
+};
+
+static const karat_suite sparse_suite = {
+    .lists = {karat_list_sparse_cases},
+    .op_rules =
+        {
+            [KARAT_SPARSE_VALIDATE] = {"SPARSE-3", {NULL}, NULL},
+            [KARAT_SPARSE_TO_DENSE] = {"SPARSE-7", {"SPARSE-7"}, NULL},
+            [KARAT_SPARSE_REORDER] = {"SPARSE-9", {"SPARSE-9", "SPARSE-9"}, NULL},
+        },
+    .error_rules =
+        {
+            [KARAT_BAD_ORDER] = "SPARSE-1",
+            [KARAT_BAD_ARGUMENT] = "SPARSE-2",
+            [KARAT_OUT_OF_BOUNDS] = "SPARSE-4",
+            [KARAT_OUT_OF_ORDER] = "SPARSE-5",
+            [KARAT_REPEATED] = "SPARSE-6",
+            [KARAT_SCATTER_OUT_OF_BOUNDS] = "SPARSE-8",
+        },
+};
+
+static const karat_suite pool_suite = {
+    .lists = {karat_list_pool_cases},
+    .bound = karat_bound_pool,
+    .op_rules =
+        {
+            [KARAT_MAX_POOL2D] = {"POOL-2", {"POOL-4", "POOL-5"}, "POOL-2"},
+            [KARAT_AVG_POOL2D] = {"POOL-2", {"POOL-6"}, "POOL-2"},
+        },
+    .error_rules =
+        {
+            [KARAT_BAD_ARGUMENT] = "POOL-9",
+            [KARAT_PADDING_TOO_LARGE] = "POOL-10",
+            [KARAT_OUTPUT_TOO_SMALL] = "POOL-11",
+        },
+};
+
+static const karat_suite winograd_suite = {
+    .lists = {karat_list_winograd_cases},
+    .bound = karat_bound_winograd,
+    .op_rules =
+        {
+            [KARAT_WINOGRAD_INPUT] = {"WINO-3", {"WINO-4"}, NULL},
+            [KARAT_WINOGRAD_FILTER] = {"WINO-5", {"WINO-5"}, NULL},
+            [KARAT_WINOGRAD_OUTPUT] = {"WINO-3", {"WINO-6"}, NULL},
+            [KARAT_WINOGRAD_CONV2D] = {"WINO-3", {"WINO-7"}, NULL},
+        },
+    .error_rules = {[KARAT_BAD_ARGUMENT] = "WINO-8", [KARAT_OUTPUT_TOO_SMALL] = "WINO-9"},
+};
+
+const karat_suite *const karat_suites[KARAT_FAMILY_COUNT] = {
+    &random_suite, &slice_suite, &sparse_suite, &pool_suite, &winograd_suite};
+
+const char *karat_error_rule(karat_op op, karat_status error) {
+  // The one error that two rules of a family share.
+  if (op == KARAT_STRIDED_SLICE && error == KARAT_BAD_LENGTHS) return "SLICE-8";
+  const char *rule = karat_suite_of(op)->error_rules[error];
+  return rule ? rule : "GEN-7";
+}

@@ -1,0 +1,49 @@
+// What each family brings to the suite: its cases, its bound, and which rule a failure breaks.
+#ifndef KARAT_CONFORMANCE_CASES_FAMILY_H_
+#define KARAT_CONFORMANCE_CASES_FAMILY_H_
+
+#include "conformance/cases/case.h"
+
+typedef struct karat_comparison karat_comparison;
+
+typedef struct karat_op_rules {
+  const char *shape;
+  const char *outputs[KARAT_MAX_TENSORS];
+  const char *planning;  // One that only a kernel's `plan` can break: for a slice, that on views.
+} karat_op_rules;
+
+typedef struct karat_suite {
+  void (*lists[2])(karat_sink *sink);  // The second may be NULL.
+  // Judges outputs that have the right shapes but not the reference's bits. Where this is NULL, or
+  // returns false, the call has no bound and any difference is wrong.
+  bool (*bound)(karat_comparison *comparison);
+  karat_op_rules op_rules[KARAT_OP_COUNT];
+  const char *error_rules[KARAT_STATUS_COUNT];
+} karat_suite;
+
+extern const karat_suite *const karat_suites[KARAT_FAMILY_COUNT];
+
+static inline const karat_suite *karat_suite_of(karat_op op) {
+  return karat_suites[karat_ops[op].family];
+}
+
+static inline const karat_op_rules *karat_rules_of(karat_op op) {
+  return &karat_suite_of(op)->op_rules[op];
+}
+
+// The rule that says when an operation gives this error.
+const char *karat_error_rule(karat_op op, karat_status error);
+
+void karat_list_block_cases(karat_sink *sink);
+void karat_list_fill_cases(karat_sink *sink);
+void karat_list_slice_cases(karat_sink *sink);
+void karat_list_strided_slice_cases(karat_sink *sink);
+void karat_list_sparse_cases(karat_sink *sink);
+void karat_list_pool_cases(karat_sink *sink);
+void karat_list_winograd_cases(karat_sink *sink);
+
+bool karat_bound_random(karat_comparison *comparison);
+bool karat_bound_pool(karat_comparison *comparison);
+bool karat_bound_winograd(karat_comparison *comparison);
+
+#endif  // KARAT_CONFORMANCE_CASES_FAMILY_H_

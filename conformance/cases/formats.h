@@ -1,0 +1,45 @@
+// The floating-point types, as numbers.
+#ifndef KARAT_CONFORMANCE_CASES_FORMATS_H_
+#define KARAT_CONFORMANCE_CASES_FORMATS_H_
+
+#include <float.h>
+#include <string.h>
+
+#include "karat/port.h"
+
+typedef struct karat_format {
+  int precision;    // Bits of the significand, the implied one included.
+  double roundoff;  // The largest relative error of one rounding.
+  double smallest_normal, largest;
+} karat_format;
+
+static inline bool karat_is_real(karat_dtype dtype) { return dtype <= KARAT_F64; }
+
+static inline const karat_format *karat_format_of(karat_dtype real) {
+  static const karat_format formats[] = {
+      [KARAT_F32] = {24, 0x1p-24, FLT_MIN, FLT_MAX},
+      [KARAT_F16] = {11, 0x1p-11, 0x1p-14, 65504},
+      [KARAT_BF16] = {8, 0x1p-8, FLT_MIN, 0x1.fep127},
+      [KARAT_F64] = {53, 0x1p-53, DBL_MIN, DBL_MAX},
+  };
+  return &formats[real];
+}
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "the driver needs a little-endian host; the worker runs on either kind"
+#endif
+
+// An element of any type, as an unsigned integer.
+static inline uint64_t karat_bits_at(const karat_tensor *tensor, int64_t index) {
+  const size_t size = karat_dtype_size(tensor->dtype);
+  uint64_t bits = 0;
+  memcpy(&bits, (const char *)tensor->data + (size_t)index * size, size);
+  return bits;
+}
+
+static inline void karat_set_bits(karat_tensor *tensor, int64_t index, uint64_t bits) {
+  const size_t size = karat_dtype_size(tensor->dtype);
+  memcpy((char *)tensor->data + (size_t)index * size, &bits, size);
+}
+
+#endif  // KARAT_CONFORMANCE_CASES_FORMATS_H_

@@ -1,0 +1,99 @@
+#include "conformance/driver/goldens.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#include "conformance/driver/resources.h"
+#include "conformance/judge/judge.h"
+
+#define MANIFEST_HEADER \
+  "# Karat goldens, format 1, spec version " G_STRINGIFY(KARAT_SPEC_VERSION) "\n"
+#define SMALL_CASE_BYTES 16384
+
+G_GNUC_PRINTF(2, 3) static void hash_line(XXH3_state_t *state, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *line = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  XXH3_64bits_update(state, line, strlen(line));
+}
+
+static void hash_tensor(XXH3_state_t *state, const char *name, const karat_tensor *tensor) {
+  hash_line(state, "%s %s", name, karat_dtype_names[tensor->dtype]);
+  for (int64_t i = 0; i < tensor->shape.length; i++)
+    hash_line(state, " %" PRId64, tensor->shape.at[i]);
+  hash_line(state, "\n");
+  XXH3_64bits_update(state, tensor->data, karat_byte_count(tensor));
+}
+
+static uint64_t digest_of(const karat_call *call, karat_status status) {
+  const karat_op_info *op = &karat_ops[call->op];
+  XXH3_state_t *state = XXH3_createState();
+  XXH3_64bits_reset(state);
+  for (int i = 0; i < op->input_count; i++) hash_tensor(state, op->inputs[i], &call->inputs[i]);
+  for (int i = 0; i < op->output_count && status == KARAT_OK; i++)
+    hash_tensor(state, op->outputs[i], &call->outputs[i]);
+  if (status == KARAT_OK && call->view >= 0) hash_line(state, "view %" PRId64 "\n", call->view);
+  if (status != KARAT_OK) hash_line(state, "error %s\n", karat_statuses[status].name);
+  if (karat_statuses[status].index_name)
+    hash_line(state, "%s %" PRId64 "\n", karat_statuses[status].index_name, call->error_index);
+  const uint64_t digest = XXH3_64bits_digest(state);
+  XXH3_freeState(state);
+  return digest;
+}
+
+// Each id's digest as text. Manifests are read on first use, and kept until the process ends.
+static GHashTable *manifest_of(karat_family family, GError **error) {
+  static GHashTable *manifests[KARAT_FAMILY_COUNT];
+  if (manifests[family]) return manifests[family];
+  g_autofree char *path = g_strdup_printf("golden/manifests/%s.txt", karat_family_names[family]);
+  g_autofree char *text = NULL;
+  if (!karat_read_resource(path, &text, error)) return NULL;
+  if (!g_str_has_prefix(text, MANIFEST_HEADER)) {
+    (void)KARAT_FAIL(error, "%s is not for spec version %d; see docs/goldens.md", path,
+                     KARAT_SPEC_VERSION);
+    return NULL;
+  }
+  manifests[family] = g_hash_table_new(g_str_hash, g_str_equal);
+  char *rest = NULL;
+  for (char *id = strtok_r(text + strlen(MANIFEST_HEADER), " \n", &rest); id;
+       id = strtok_r(NULL, " \n", &rest)) {
+    g_hash_table_insert(manifests[family], g_strdup(id), g_strdup(strtok_r(NULL, " \n", &rest)));
+  }
+  return manifests[family];
+}
+
+bool karat_expect_golden(const char *id, karat_call *call, karat_status *status, GError **error) {
+  GHashTable *manifest = manifest_of(karat_ops[call->op].family, error);
+  if (!manifest) return false;
+  const char *golden = g_hash_table_lookup(manifest, id);
+  if (!golden) return KARAT_FAIL(error, "%s has no golden; see docs/goldens.md", id);
+  *status = karat_expect(call, true);
+  if (*status == KARAT_FAILED)
+    return KARAT_FAIL(error, "the reference ran out of memory on %s", id);
+  if (digest_of(call, *status) == g_ascii_strtoull(golden, NULL, 16)) return true;
+  return KARAT_FAIL(error,
+                    "the reference does not match its golden on %s, so it can judge nothing: it is "
+                    "miscompiled, or was changed (docs/goldens.md)",
+                    id);
+}
+
+static bool check_if_small(const karat_case *visited, void *error) {
+  karat_call call = visited->call;
+  if (karat_plan(&call) == KARAT_OK &&
+      karat_byte_count(&call.inputs[0]) + karat_byte_count(&call.outputs[0]) > SMALL_CASE_BYTES)
+    return true;
+  karat_status status;
+  karat_case_build(visited, &call);
+  const bool matches = karat_expect_golden(visited->id, &call, &status, error);
+  karat_call_release(&call);
+  return matches;
+}
+
+bool karat_vouch_for(karat_op op, GError **error) {
+  static bool vouched[KARAT_OP_COUNT];
+  g_autofree char *filter = g_strconcat(karat_ops[op].name, "/*", NULL);
+  const karat_choice choice = {KARAT_QUICK, (char *[]){filter, NULL}};
+  if (!vouched[op]) vouched[op] = karat_walk_cases(&choice, check_if_small, error);
+  return vouched[op];
+}

@@ -1,0 +1,15 @@
+// Checks the reference against the committed digests (docs/goldens.md), so that a miscompiled or
+// changed reference cannot pass or fail anyone.
+#ifndef KARAT_CONFORMANCE_DRIVER_GOLDENS_H_
+#define KARAT_CONFORMANCE_DRIVER_GOLDENS_H_
+
+#include "conformance/cases/case.h"
+#include "conformance/driver/error.h"
+
+// Runs the reference on a built case, as karat_expect() does, and checks the result.
+bool karat_expect_golden(const char *id, karat_call *call, karat_status *status, GError **error);
+
+// Checks the reference on an operation's small cases, once in a process. For judging other calls.
+bool karat_vouch_for(karat_op op, GError **error);
+
+#endif  // KARAT_CONFORMANCE_DRIVER_GOLDENS_H_

@@ -1,0 +1,41 @@
+// A worker process, and the driver's end of the wire. Nothing here waits past a deadline, whatever
+// the worker does.
+#ifndef KARAT_CONFORMANCE_DRIVER_PROCESS_H_
+#define KARAT_CONFORMANCE_DRIVER_PROCESS_H_
+
+#include "conformance/driver/error.h"
+#include "conformance/wire/bytes.h"
+
+typedef struct karat_process {
+  GPid pid;  // 0 if none is running.
+  int to_worker, from_worker, printing;
+  gint64 deadline;
+  GString *printed;  // The start of what it has printed since this was last emptied.
+} karat_process;
+
+typedef enum karat_transfer {
+  KARAT_TRANSFERRED,
+  KARAT_CLOSED,
+  KARAT_LATE,
+  KARAT_GARBLED
+} karat_transfer;
+
+bool karat_process_start(karat_process *process, char **command, GError **error);
+
+// Sets the deadline this far ahead.
+void karat_process_allow(karat_process *process, double seconds);
+
+karat_transfer karat_process_send(karat_process *process, const karat_bytes *frame);
+
+// A frame longer than `limit` is garbled.
+karat_transfer karat_process_receive(karat_process *process, size_t limit, int64_t *type,
+                                     karat_bytes *payload);
+
+// Collects what it has printed so far.
+void karat_process_drain(karat_process *process);
+
+// Closes the wire, waits this long for the process to end, and then kills it and its children.
+// Returns how it ended, such as "exited with status 3".
+char *karat_process_stop(karat_process *process, double seconds);
+
+#endif  // KARAT_CONFORMANCE_DRIVER_PROCESS_H_

@@ -1,0 +1,36 @@
+// The safetensors container: named tensors, and a map of strings.
+#ifndef KARAT_CONFORMANCE_DRIVER_SAFETENSORS_H_
+#define KARAT_CONFORMANCE_DRIVER_SAFETENSORS_H_
+
+#include <jansson.h>
+
+#include "conformance/driver/error.h"
+#include "karat/ops.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+typedef struct karat_archive {
+  GMappedFile *file;
+  json_t *metadata;  // An object, perhaps empty.
+  json_t *entries;   // The rest of the header.
+  const char *data;
+} karat_archive;
+
+// Checks the whole header against the file's size, and reads no data.
+bool karat_archive_open(karat_archive *archive, const char *path, GError **error);
+void karat_archive_close(karat_archive *archive);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(karat_archive, karat_archive_close)
+
+// A copy of a tensor, since the file need not align it. Free its data with g_free(). False if there
+// is none of that name.
+bool karat_archive_get(const karat_archive *archive, const char *name, karat_tensor *tensor);
+
+// Replaces the file in one step.
+bool karat_archive_write(const char *path, json_t *metadata, int count, const char *const *names,
+                         const karat_tensor *tensors, GError **error);
+
+// A JSON array of integers as a list, and back. False if it is not one, or is too long.
+bool karat_list_from_json(const json_t *array, karat_list *list);
+json_t *karat_list_to_json(const karat_list *list);
+
+#endif  // KARAT_CONFORMANCE_DRIVER_SAFETENSORS_H_

@@ -1,0 +1,108 @@
+#include "conformance/driver/target.h"
+
+#include <elf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "conformance/driver/resources.h"
+
+// conformance/defs.bzl writes a NAME.port or NAME.worker here for each port and worker.
+#define DESCRIPTIONS "conformance/builtin"
+
+static int compare_names(const void *a, const void *b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+char **karat_builtin_ports(GError **error) {
+  g_autofree char *path = karat_resource(DESCRIPTIONS);
+  g_autoptr(GDir) folder = g_dir_open(path, 0, error);
+  if (!folder) {
+    g_prefix_error(error, "Karat's own files are incomplete: ");
+    return NULL;
+  }
+  GPtrArray *names = g_ptr_array_new();
+  for (const char *name; (name = g_dir_read_name(folder));) {
+    if (g_str_has_suffix(name, ".port"))
+      g_ptr_array_add(names, g_strndup(name, strlen(name) - strlen(".port")));
+  }
+  g_ptr_array_sort(names, compare_names);
+  g_ptr_array_add(names, NULL);
+  return (char **)g_ptr_array_free(names, false);
+}
+
+static GKeyFile *load_description(const char *name, const char *extension, GError **error) {
+  g_autofree char *path = g_strconcat(DESCRIPTIONS "/", name, extension, NULL);
+  g_autofree char *text = NULL;
+  g_autoptr(GKeyFile) description = g_key_file_new();
+  if (!karat_read_resource(path, &text, error) ||
+      !g_key_file_load_from_data(description, text, strlen(text), G_KEY_FILE_NONE, error))
+    return NULL;
+  g_autofree char *missing = g_key_file_get_value(description, "karat", "missing", NULL);
+  if (!missing) return g_steal_pointer(&description);
+  (void)KARAT_UNAVAILABLE(error, "%s", missing);
+  return NULL;
+}
+
+static char *described_file(GKeyFile *description, const char *key) {
+  g_autofree char *path = g_key_file_get_value(description, "karat", key, NULL);
+  return path ? karat_resource(path) : NULL;
+}
+
+static bool is_for_aarch64(const char *library) {
+  Elf64_Ehdr header = {0};
+  FILE *file = g_file_test(library, G_FILE_TEST_IS_REGULAR) ? fopen(library, "rb") : NULL;
+  if (!file) return false;
+  const bool whole = fread(&header, sizeof header, 1, file) == 1;
+  (void)fclose(file);
+  return whole && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_machine == EM_AARCH64;
+}
+
+// The description of the worker to use, and the path of the library if there is one.
+static GKeyFile *resolve(const karat_target *target, char **library, GError **error) {
+  if (!target->port) return load_description("host", ".worker", error);
+  g_auto(GStrv) builtin = karat_builtin_ports(error);
+  if (!builtin) return NULL;
+  if (g_strv_contains((const char *const *)builtin, target->port)) {
+    GKeyFile *description = load_description(target->port, ".port", error);
+    if (description) *library = described_file(description, "library");
+    return description;
+  }
+  // With a worker of the user's, the path may be one on another machine.
+  if (!target->worker && !g_file_test(target->port, G_FILE_TEST_EXISTS)) {
+    g_autofree char *names = g_strjoinv(", ", builtin);
+    (void)KARAT_FAIL(error, "there is no such library, and no such built-in port (%s)", names);
+    return NULL;
+  }
+  // Without a slash, dlopen would search the system's folders.
+  *library = g_strconcat(strchr(target->port, '/') ? "" : "./", target->port, NULL);
+  return load_description(!target->worker && is_for_aarch64(target->port) ? "aarch64" : "host",
+                          ".worker", error);
+}
+
+char **karat_target_command(const karat_target *target, bool *emulated, GError **error) {
+  g_autofree char *library = NULL;
+  g_autoptr(GKeyFile) description = resolve(target, &library, error);
+  if (!description) return NULL;
+  g_autofree char *worker =
+      target->worker ? g_strdup(target->worker) : described_file(description, "worker");
+
+  g_auto(GStrv) launcher = NULL;
+  if (target->launcher && !g_shell_parse_argv(target->launcher, NULL, &launcher, error)) {
+    g_prefix_error(error, "--launcher: ");
+    return NULL;
+  }
+  if (!launcher && !target->worker)
+    launcher = g_key_file_get_string_list(description, "karat", "launcher", NULL, NULL);
+
+  g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+  *emulated = false;
+  for (char **word = launcher; word && *word; word++) {
+    g_autofree char *name = g_path_get_basename(*word);
+    *emulated |= g_str_has_prefix(name, "qemu-");
+    g_strv_builder_add(command, *word);
+  }
+  g_strv_builder_add(command, worker);
+  if (library) g_strv_builder_add(command, library);
+  return g_strv_builder_end(command);
+}

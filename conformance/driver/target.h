@@ -1,0 +1,19 @@
+// From what the user calls a port to the command that starts its worker.
+#ifndef KARAT_CONFORMANCE_DRIVER_TARGET_H_
+#define KARAT_CONFORMANCE_DRIVER_TARGET_H_
+
+#include "conformance/driver/error.h"
+
+typedef struct karat_target {
+  const char *port;      // A built-in name, or the path of a library; NULL if it is in the worker.
+  const char *worker;    // Replaces the worker, or NULL.
+  const char *launcher;  // Shell words to put before the worker, or NULL.
+} karat_target;
+
+// The names of the built-in ports, sorted. Free them with g_strfreev().
+char **karat_builtin_ports(GError **error);
+
+// NULL on error. `emulated` says whether the launcher is QEMU.
+char **karat_target_command(const karat_target *target, bool *emulated, GError **error);
+
+#endif  // KARAT_CONFORMANCE_DRIVER_TARGET_H_

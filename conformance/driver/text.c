@@ -1,0 +1,37 @@
+#include "conformance/driver/text.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+static void append_escaped(GString *out, const char *text, const char *also) {
+  while (*text) {
+    const gunichar character = g_utf8_get_char_validated(text, -1);
+    if (g_unichar_validate(character) && g_unichar_isprint(character) && !strchr(also, *text)) {
+      g_string_append_unichar(out, character);
+      text = g_utf8_next_char(text);
+    } else {
+      g_string_append_printf(out, "\\x%02x", (unsigned char)*text++);
+    }
+  }
+}
+
+char *karat_printable(const char *text) {
+  GString *out = g_string_new(NULL);
+  append_escaped(out, text, "");
+  return g_string_free(out, false);
+}
+
+void karat_append_word(GString *command, const char *word) {
+  g_autofree char *printable = karat_printable(word);
+  g_string_append_c(command, ' ');
+  if (word[0] && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_./-")]) {
+    g_string_append(command, word);
+  } else if (strcmp(printable, word) == 0) {
+    g_autofree char *quoted = g_shell_quote(word);
+    g_string_append(command, quoted);
+  } else {
+    g_string_append(command, "$'");
+    append_escaped(command, word, "'\\");
+    g_string_append_c(command, '\'');
+  }
+}

@@ -1,0 +1,34 @@
+// The driver, as the googletest shim sees it: one port, and the groups of cases of one family.
+#ifndef KARAT_CONFORMANCE_GTEST_GROUPS_H_
+#define KARAT_CONFORMANCE_GTEST_GROUPS_H_
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// The cases whose ids begin with OP/TYPE/.
+typedef struct karat_group {
+  char *op, *type;
+} karat_group;
+
+// Starts the port, and lists the groups; the list ends with a NULL `op`. If it cannot, it says why
+// on standard error and returns NULL.
+const karat_group *karat_groups_open(const char *port, const char *family);
+void karat_groups_close(void);
+
+typedef struct karat_group_result {
+  int64_t ran, failed, unsupported;
+  const char *explanation;  // Of the first failures. It lives until the next call.
+} karat_group_result;
+
+// A built-in port must be exact, and must not decline a call that one of its kernels matches.
+karat_group_result karat_group_run(const karat_group *group);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif  // KARAT_CONFORMANCE_GTEST_GROUPS_H_

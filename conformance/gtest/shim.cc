@@ -1,0 +1,54 @@
+// Registers a googletest test, OP.TYPE, for each group of cases of one port and family.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <iostream>
+#include <string>
+
+#include "conformance/gtest/groups.h"
+
+namespace {
+
+class GroupTest : public testing::Test {
+ public:
+  explicit GroupTest(const karat_group *group) : group_(group) {}
+
+  void TestBody() override {
+    const karat_group_result result = karat_group_run(group_);
+    RecordProperty("cases", std::to_string(result.ran));
+    RecordProperty("unsupported", std::to_string(result.unsupported));
+    if (result.failed > 0)
+      FAIL() << result.failed << " of " << result.ran << " cases failed:\n" << result.explanation;
+    if (result.ran == 0)
+      GTEST_SKIP() << "the port has no kernel for these " << result.unsupported << " cases";
+  }
+
+ private:
+  const karat_group *group_;
+};
+
+}  // namespace
+
+int main(int argc, char **argv) {
+  testing::InitGoogleTest(&argc, argv);
+  if (argc != 3) {
+    std::cerr << "usage: " << argv[0] << " PORT FAMILY\n";
+    return 2;
+  }
+  const karat_group *group = karat_groups_open(argv[1], argv[2]);
+  if (group == nullptr) return 2;
+  for (; group->op != nullptr; group++) {
+    testing::RegisterTest(group->op, group->type, nullptr, nullptr, __FILE__, __LINE__,
+                          [group] { return new GroupTest(group); });
+  }
+  const int status = RUN_ALL_TESTS();
+  karat_groups_close();
+
+  // One shard of several may well get only skipped groups.
+  const bool may_be_idle =
+      GTEST_FLAG_GET(list_tests) || std::getenv("GTEST_TOTAL_SHARDS") != nullptr;
+  if (status != 0 || may_be_idle || testing::UnitTest::GetInstance()->successful_test_count() > 0)
+    return status;
+  std::cerr << "karat: no case ran\n";
+  return 2;
+}

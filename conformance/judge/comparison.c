@@ -1,0 +1,111 @@
+#include "conformance/judge/comparison.h"
+
+#include <math.h>
+
+#include "reference/element.h"
+
+#define ELEMENTS_SHOWN 3
+
+double karat_real_at(const karat_tensor *tensor, int64_t index) {
+  return tensor->dtype == KARAT_F64 ? ((const double *)tensor->data)[index]
+                                    : karat_load(tensor, index);
+}
+
+bool karat_is_exact(const karat_comparison *comparison, int output, int64_t index) {
+  const karat_tensor *expected = &comparison->call->outputs[output],
+                     *got = &comparison->got[output];
+  if (karat_bits_at(expected, index) == karat_bits_at(got, index)) return true;
+  return karat_is_real(got->dtype) && !karat_ops[comparison->call->op].moves_data &&
+         isnan(karat_real_at(expected, index)) && isnan(karat_real_at(got, index));
+}
+
+static void append_value(GString *text, const karat_tensor *tensor, int64_t index) {
+  const karat_dtype dtype = tensor->dtype;
+  const int bits = 8 * (int)karat_dtype_size(dtype);
+  const uint64_t value = karat_bits_at(tensor, index);
+  if (karat_is_real(dtype)) {
+    // Enough digits to tell any two values of the type apart.
+    g_string_append_printf(text, "%.*g ", karat_format_of(dtype)->precision * 3 / 10 + 2,
+                           karat_real_at(tensor, index));
+  } else if (dtype == KARAT_I8 || dtype == KARAT_I16 || dtype == KARAT_I32 || dtype == KARAT_I64) {
+    g_string_append_printf(text, "%" PRId64 " ", (int64_t)(value << (64 - bits)) >> (64 - bits));
+  } else if (dtype <= KARAT_BOOL) {
+    g_string_append_printf(text, "%" PRIu64 " ", value);
+  }
+  g_string_append_printf(text, "(0x%0*" PRIx64 ")", bits / 4, value);
+}
+
+static void append_position(GString *text, const karat_list *shape, int64_t index) {
+  int64_t position[KARAT_MAX_RANK];
+  for (int64_t dim = shape->length - 1; dim >= 0; dim--) {
+    position[dim] = index % shape->at[dim];
+    index /= shape->at[dim];
+  }
+  g_string_append_c(text, '[');
+  for (int64_t dim = 0; dim < shape->length; dim++)
+    g_string_append_printf(text, "%s%" PRId64, dim ? "," : "", position[dim]);
+  g_string_append_c(text, ']');
+}
+
+static bool holds_poison(const karat_comparison *comparison, const karat_tensor *tensor,
+                         int64_t index) {
+  const uint64_t poison = (uint64_t)comparison->poison * 0x0101010101010101;
+  return comparison->poison >= 0 &&
+         karat_bits_at(tensor, index) == poison >> (64 - 8 * karat_dtype_size(tensor->dtype));
+}
+
+void karat_reject(karat_comparison *comparison, int output, int64_t index, const char *reason,
+                  ...) {
+  if (comparison->wrong[output]++ >= ELEMENTS_SHOWN) return;
+  const karat_tensor *got = &comparison->got[output];
+  GString *lines = comparison->lines;
+  g_string_append(lines, karat_ops[comparison->call->op].outputs[output]);
+  append_position(lines, &got->shape, index);
+  g_string_append(lines, "   expected ");
+  append_value(lines, &comparison->call->outputs[output], index);
+  g_string_append(lines, "   got ");
+  append_value(lines, got, index);
+  g_string_append(lines,
+                  holds_poison(comparison, got, index) ? ", the poison: never written?\n" : "\n");
+  if (!reason) return;
+  va_list arguments;
+  va_start(arguments, reason);
+  g_string_append(lines, "  ");
+  g_string_append_vprintf(lines, reason, arguments);
+  g_string_append_c(lines, '\n');
+  va_end(arguments);
+}
+
+void karat_require_exact(karat_comparison *comparison, int output) {
+  const karat_tensor *expected = &comparison->call->outputs[output];
+  if (memcmp(expected->data, comparison->got[output].data, karat_byte_count(expected)) == 0) return;
+  const int64_t count = karat_element_count(expected);
+  for (int64_t i = 0; i < count; i++) {
+    if (!karat_is_exact(comparison, output, i)) karat_reject(comparison, output, i, NULL);
+  }
+}
+
+// Rounding never reverses an order, so the ends of an interval round to the ends of its image.
+static double rounded(karat_dtype dtype, long double value) {
+  return dtype == KARAT_F64 ? (double)value : karat_round(dtype, (float)value);
+}
+
+bool karat_is_near(const karat_comparison *comparison, int64_t index, long double truth,
+                   long double bound) {
+  const karat_dtype dtype = comparison->got[0].dtype;
+  const double got = karat_real_at(&comparison->got[0], index);
+  if (comparison->flushes && got == 0 &&
+      fabsl(truth) - bound < karat_format_of(dtype)->smallest_normal)
+    return true;
+  return got >= rounded(dtype, truth - bound) &&
+         got <= rounded(dtype, truth + bound);  // Not for a NaN.
+}
+
+void karat_require_near(karat_comparison *comparison, int64_t index, long double truth,
+                        long double bound) {
+  if (karat_is_near(comparison, index, truth, bound)) return;
+  karat_reject(comparison, 0, index, "the true value is %.*Lg, and the bound %.3Lg",
+               comparison->got[0].dtype == KARAT_F64 ? 17 : 9, truth, bound);
+}
+
+double karat_growth(double roundings, double roundoff) { return expm1(roundings * roundoff); }

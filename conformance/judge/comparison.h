@@ -1,0 +1,52 @@
+// Outputs of the right shapes against the reference's, and the tools that a family's bound uses.
+#ifndef KARAT_CONFORMANCE_JUDGE_COMPARISON_H_
+#define KARAT_CONFORMANCE_JUDGE_COMPARISON_H_
+
+#include <glib.h>
+
+#include "conformance/cases/family.h"
+#include "conformance/cases/formats.h"
+
+struct karat_comparison {
+  const karat_call *call;  // With the reference's outputs.
+  const karat_tensor *got;
+  int output_count;
+  bool flushes;
+  int poison;      // The byte that the outputs held beforehand, or -1.
+  bool judge_all;  // Even elements with the reference's bits, to test the bounds themselves.
+
+  int64_t wrong[KARAT_MAX_TENSORS], unjudged;
+  GString *lines;  // On the first few wrong elements.
+  bool too_noisy;  // No element is wrong, but their errors together are.
+};
+
+// A floating-point element, widened.
+double karat_real_at(const karat_tensor *tensor, int64_t index);
+
+// Whether an element has the reference's bits, or is a computed NaN like it (GEN-2).
+bool karat_is_exact(const karat_comparison *comparison, int output, int64_t index);
+
+static inline bool karat_needs_judging(const karat_comparison *comparison, int output,
+                                       int64_t index) {
+  return comparison->judge_all || !karat_is_exact(comparison, output, index);
+}
+
+// Counts an element as wrong. The reason, if any, is printed under both values.
+G_GNUC_PRINTF(4, 5)
+void karat_reject(karat_comparison *comparison, int output, int64_t index, const char *reason, ...);
+
+// Rejects each element of an output that is not exact.
+void karat_require_exact(karat_comparison *comparison, int output);
+
+// Whether an element of the first output is a value within `bound` of `truth`, rounded to its type.
+bool karat_is_near(const karat_comparison *comparison, int64_t index, long double truth,
+                   long double bound);
+
+// Rejects it if not.
+void karat_require_near(karat_comparison *comparison, int64_t index, long double truth,
+                        long double bound);
+
+// The relative error that this many roundings can add up to.
+double karat_growth(double roundings, double roundoff);
+
+#endif  // KARAT_CONFORMANCE_JUDGE_COMPARISON_H_

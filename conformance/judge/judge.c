@@ -1,0 +1,216 @@
+#include "conformance/judge/judge.h"
+
+#include <math.h>
+
+#include "conformance/judge/comparison.h"
+#include "karat/reference.h"
+#include "reference/element.h"
+#include "reference/slice/selection.h"
+
+const char *const karat_grade_names[KARAT_GRADE_COUNT] = {
+    "unsupported", "exact", "bounded", "fail", "crash", "timeout", "invalid"};
+
+karat_verdict karat_verdict_new(karat_grade grade) {
+  return (karat_verdict){.grade = grade, .detail = g_string_new(NULL)};
+}
+
+void karat_verdict_clear(karat_verdict *verdict) {
+  if (verdict->detail) g_string_free(g_steal_pointer(&verdict->detail), true);
+}
+
+void karat_verdict_add(karat_verdict *verdict, karat_grade grade, const char *rule,
+                       const char *line, ...) {
+  if (grade > verdict->grade) {
+    verdict->grade = grade;
+    verdict->rule = rule;
+  }
+  va_list arguments;
+  va_start(arguments, line);
+  g_string_append_vprintf(verdict->detail, line, arguments);
+  g_string_append_c(verdict->detail, '\n');
+  va_end(arguments);
+}
+
+// Which NaN arithmetic gives depends on the machine, and goldens and exported files must not.
+static void make_nans_canonical(karat_tensor *output) {
+  if (!karat_is_real(output->dtype) || output->dtype == KARAT_F64)
+    return;  // No f64 result is a NaN.
+  const int64_t count = karat_element_count(output);
+  for (int64_t i = 0; i < count; i++) {
+    if (isnan(karat_load(output, i))) karat_store(output, i, karat_f32_from_bits(0x7fc00000));
+  }
+}
+
+karat_status karat_expect(karat_call *call, bool compute) {
+  karat_status status = karat_plan(call);
+  if (status != KARAT_OK) return status;
+  if (!compute) return karat_reference_screen(call);
+  for (int i = 0; i < karat_ops[call->op].output_count; i++) {
+    call->outputs[i].data = g_try_malloc(karat_byte_count(&call->outputs[i]) + 1);  // Never NULL.
+    if (!call->outputs[i].data) return KARAT_FAILED;
+  }
+  status = karat_reference_run(call);
+  const karat_op_info *op = &karat_ops[call->op];
+  if (status == KARAT_OK && op->output_count > 0 && !op->moves_data)
+    make_nans_canonical(&call->outputs[0]);
+  return status;
+}
+
+static bool same_kind(const karat_tensor *a, const karat_tensor *b) {
+  return a->dtype == b->dtype && karat_lists_equal(&a->shape, &b->shape);
+}
+
+bool karat_shapes_agree(const karat_call *planned, const karat_result *result) {
+  const karat_op_info *op = &karat_ops[planned->op];
+  if (result->output_count < op->required_outputs || result->output_count > op->output_count)
+    return false;
+  for (int i = 0; i < result->output_count; i++) {
+    if (!same_kind(&planned->outputs[i], &result->outputs[i])) return false;
+  }
+  return true;
+}
+
+static char *describe_status(karat_status status, int64_t index, const char *note) {
+  const karat_status_info *info = &karat_statuses[status];
+  GString *text = g_string_new(status == KARAT_OK ? "no error" : info->name);
+  if (info->index_name) g_string_append_printf(text, " at %s %" PRId64, info->index_name, index);
+  if (status != KARAT_OK && note[0]) g_string_append_printf(text, " (%s)", note);
+  return g_string_free(text, false);
+}
+
+static void judge_errors(const karat_call *call, karat_status status, const karat_result *result,
+                         karat_verdict *verdict) {
+  if (status == result->status &&
+      (!karat_statuses[status].index_name || call->error_index == result->error_index))
+    return;
+  g_autofree char *expected = describe_status(status, call->error_index, call->note);
+  g_autofree char *got = describe_status(result->status, result->error_index, result->note);
+  const char *rule = karat_error_rule(call->op, status == KARAT_OK ? result->status : status);
+  karat_verdict_add(verdict, KARAT_GRADE_FAIL, rule, "expected %s\ngot      %s", expected, got);
+}
+
+static void describe_shapes(const karat_call *call, const karat_result *result,
+                            karat_verdict *verdict) {
+  const karat_op_info *op = &karat_ops[call->op];
+  const char *rule = karat_rules_of(call->op)->shape;
+  for (int i = 0; i < MIN(result->output_count, op->output_count); i++) {
+    const karat_tensor *expected = &call->outputs[i], *got = &result->outputs[i];
+    if (same_kind(expected, got)) continue;
+    karat_verdict_add(verdict, KARAT_GRADE_FAIL, rule, "%s   expected %s[%s]   got %s[%s]",
+                      op->outputs[i], karat_dtype_names[expected->dtype],
+                      expected->shape.length ? KARAT_ITEMS(expected->shape) : "",
+                      karat_dtype_names[got->dtype],
+                      got->shape.length ? KARAT_ITEMS(got->shape) : "");
+  }
+  if (verdict->grade != KARAT_GRADE_FAIL)
+    karat_verdict_add(verdict, KARAT_GRADE_FAIL, rule, "there are %d outputs",
+                      result->output_count);
+}
+
+// Why the input cannot be shared from this offset on, or NULL if it can.
+static const char *view_fault(const karat_call *call, int64_t offset) {
+  const size_t size = karat_byte_count(&call->outputs[0]);
+  if (offset < 0 || (uint64_t)offset > karat_byte_count(&call->inputs[0]) - size)
+    return "does not lie inside the input";
+  if (memcmp((const char *)call->inputs[0].data + offset, call->outputs[0].data, size) != 0)
+    return "holds other elements";
+  const bool aligned = karat_slice_is_aligned(call, offset) &&
+                       (size_t)offset % karat_dtype_size(call->inputs[0].dtype) == 0;
+  return aligned ? NULL : "is not aligned";
+}
+
+static void judge_view(const karat_call *call, int64_t view, karat_verdict *verdict) {
+  const char *rule = karat_rules_of(call->op)->planning;
+  if (view == KARAT_VIEW_UNSTATED || view == call->view) return;
+  if (!karat_ops[call->op].may_view) {
+    karat_verdict_add(verdict, KARAT_GRADE_FAIL, "GEN-6", "only a slice can be a view");
+    return;
+  }
+  if (karat_element_count(&call->outputs[0]) == 0) return;
+  g_autofree char *expected =
+      call->view < 0 ? g_strdup("a copy") : g_strdup_printf("a view at byte %" PRId64, call->view);
+  if (view == KARAT_COPY) {
+    karat_verdict_add(verdict, KARAT_GRADE_BOUNDED, rule, "expected %s   got a copy", expected);
+    return;
+  }
+  const char *fault = view_fault(call, view);
+  karat_verdict_add(verdict, fault ? KARAT_GRADE_FAIL : KARAT_GRADE_BOUNDED, rule,
+                    "expected %s   got a view at byte %" PRId64 "%s%s", expected, view,
+                    fault ? ", which " : "", fault ? fault : "");
+}
+
+// Adds what a comparison found, if anything.
+static bool add_findings(const karat_comparison *comparison, karat_grade grade, const char *finding,
+                         karat_verdict *verdict) {
+  const karat_call *call = comparison->call;
+  const karat_op_rules *rules = karat_rules_of(call->op);
+  bool found = comparison->too_noisy;
+  for (int i = 0; i < comparison->output_count; i++) {
+    if (comparison->wrong[i] == 0) continue;
+    karat_verdict_add(verdict, grade, rules->outputs[i], "%" PRId64 " of %" PRId64 " %s%s %s",
+                      comparison->wrong[i], karat_element_count(&call->outputs[i]),
+                      comparison->output_count > 1 ? "elements of " : "outputs",
+                      comparison->output_count > 1 ? karat_ops[call->op].outputs[i] : "", finding);
+    found = true;
+  }
+  if (found)
+    karat_verdict_add(verdict, grade, rules->outputs[0], "%.*s", (int)comparison->lines->len - 1,
+                      comparison->lines->str);
+  return found;
+}
+
+static void judge_values(const karat_call *call, const karat_result *result,
+                         karat_allowances allowances, karat_verdict *verdict) {
+  g_autoptr(GString) differences = g_string_new(NULL);
+  karat_comparison bitwise = {.call = call,
+                              .got = result->outputs,
+                              .output_count = result->output_count,
+                              .flushes = allowances.flushes,
+                              .poison = allowances.poison,
+                              .lines = differences};
+  karat_comparison bounded = bitwise;
+  for (int i = 0; i < result->output_count; i++) karat_require_exact(&bitwise, i);
+  if (differences->len == 0) return;
+
+  g_autoptr(GString) excesses = g_string_new(NULL);
+  bounded.lines = excesses;
+  const karat_suite *suite = karat_suite_of(call->op);
+  if (!suite->bound || !suite->bound(&bounded)) {
+    add_findings(&bitwise, KARAT_GRADE_FAIL, "differ", verdict);
+  } else if (!add_findings(&bounded, KARAT_GRADE_FAIL, "are wrong", verdict)) {
+    add_findings(&bitwise, KARAT_GRADE_BOUNDED, "differ, within the bound", verdict);
+  }
+  verdict->unjudged = bounded.unjudged;
+}
+
+static bool has_data(const karat_result *result) {
+  for (int i = 0; i < result->output_count; i++) {
+    if (!result->outputs[i].data) return false;
+  }
+  return true;
+}
+
+karat_verdict karat_judge(const karat_call *call, karat_status status, const karat_result *result,
+                          karat_allowances allowances) {
+  karat_verdict verdict = karat_verdict_new(KARAT_GRADE_EXACT);
+  if (result->status == KARAT_UNSUPPORTED) {
+    verdict.grade = KARAT_GRADE_UNSUPPORTED;
+    if (result->note[0])
+      karat_verdict_add(&verdict, KARAT_GRADE_UNSUPPORTED, NULL, "%s", result->note);
+  } else if (result->status == KARAT_FAILED) {
+    karat_verdict_add(&verdict, KARAT_GRADE_FAIL, NULL, "the call failed: %s",
+                      result->note[0] ? result->note : "no reason given");
+  } else if (status != KARAT_OK || result->status != KARAT_OK) {
+    judge_errors(call, status, result, &verdict);
+  } else if (!karat_shapes_agree(call, result)) {
+    describe_shapes(call, result, &verdict);
+  } else {
+    judge_view(call, result->view, &verdict);
+    if (has_data(result)) {
+      judge_values(call, result, allowances, &verdict);
+    } else if (result->view < 0) {
+      karat_verdict_add(&verdict, KARAT_GRADE_FAIL, "GEN-6", "an output has no data");
+    }
+  }
+  return verdict;
+}

@@ -1,0 +1,59 @@
+// From a call and a claimed result to a verdict (docs/spec/bounds.md).
+#ifndef KARAT_CONFORMANCE_JUDGE_JUDGE_H_
+#define KARAT_CONFORMANCE_JUDGE_JUDGE_H_
+
+#include <glib.h>
+
+#include "conformance/wire/messages.h"
+
+// From best to worst, so that the worst of several is the greatest.
+typedef enum karat_grade {
+  KARAT_GRADE_UNSUPPORTED,
+  KARAT_GRADE_EXACT,
+  KARAT_GRADE_BOUNDED,
+  KARAT_GRADE_FAIL,
+  KARAT_GRADE_CRASH,
+  KARAT_GRADE_TIMEOUT,
+  KARAT_GRADE_INVALID,
+  KARAT_GRADE_COUNT
+} karat_grade;
+
+extern const char *const karat_grade_names[KARAT_GRADE_COUNT];
+
+typedef struct karat_verdict {
+  karat_grade grade;
+  const char *rule;  // The one broken, or not met exactly; or NULL.
+  int64_t unjudged;  // Elements on which the bound has nothing to say.
+  GString *detail;   // Lines that say what differs. They may quote a port or a file.
+} karat_verdict;
+
+karat_verdict karat_verdict_new(karat_grade grade);
+void karat_verdict_clear(karat_verdict *verdict);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(karat_verdict, karat_verdict_clear)
+
+// Adds a line, and worsens the verdict to this grade and rule unless it is as bad already.
+G_GNUC_PRINTF(4, 5)
+void karat_verdict_add(karat_verdict *verdict, karat_grade grade, const char *rule,
+                       const char *line, ...);
+
+static inline bool karat_falls_short(karat_grade grade, karat_level level) {
+  return grade > (level == KARAT_EXACT ? KARAT_GRADE_EXACT : KARAT_GRADE_BOUNDED);
+}
+
+// Plans and screens a call and, if `compute`, allocates and writes its outputs. Returns the spec's
+// status, or KARAT_FAILED if memory runs out.
+karat_status karat_expect(karat_call *call, bool compute);
+
+// Whether a result claims the outputs' types and shapes that the planned call has.
+bool karat_shapes_agree(const karat_call *planned, const karat_result *result);
+
+typedef struct karat_allowances {
+  bool flushes;
+  int poison;  // The byte that the outputs held beforehand, or -1.
+} karat_allowances;
+
+// `call` and `status` come from karat_expect(), which need not have computed if shapes disagree.
+karat_verdict karat_judge(const karat_call *call, karat_status status, const karat_result *result,
+                          karat_allowances allowances);
+
+#endif  // KARAT_CONFORMANCE_JUDGE_JUDGE_H_

@@ -1,0 +1,88 @@
+#include "conformance/pool/recipe.h"
+
+#include "reference/pool/window.h"
+
+static void fill_image(const karat_case *self, karat_call *call, karat_rng *rng) {
+  const karat_pooling *recipe = self->recipe;
+  karat_fill_pattern(&call->inputs[0], recipe->pattern, rng);
+  if (!recipe->marked) return;
+
+  karat_call planned = *call;
+  karat_plan(&planned);
+  const int64_t count = karat_element_count(&planned.outputs[0]),
+                per_image = count / recipe->images;
+  const int64_t *extents = planned.outputs[0].shape.at;
+  for (int64_t output = 0; output < count; output++) {
+    const karat_window taps = karat_window_of(&planned, output);
+    const int64_t tap = output / per_image;
+    // A checkerboard, so that each lane is marked in some row and its neighbours are not.
+    const int64_t parity = output % extents[3] + output / extents[3] % extents[2] +
+                           output / (extents[3] * extents[2]) % extents[1];
+    if (parity % 2 == 0 && tap < taps.size)
+      karat_set_pattern(&call->inputs[0], karat_window_index(&taps, tap), recipe->mark, rng);
+  }
+}
+
+static const char *rules_of_data(const karat_pooling *call) {
+  if (call->marked || call->pattern == KARAT_NAN || call->pattern == KARAT_SPECIALS)
+    return "GEN-1 GEN-2";
+  return call->op == KARAT_AVG_POOL2D || call->pattern == KARAT_SUBNORMAL ? "GEN-1" : "";
+}
+
+static bool has_empty_window(const karat_call *unplanned) {
+  karat_call call = *unplanned;
+  if (karat_plan(&call) != KARAT_OK) return false;
+  // Only dilation and an empty image can cause one, and their cases are small.
+  const int64_t *dilation = call.params.pool.dilation;
+  if (dilation[0] == 1 && dilation[1] == 1 && karat_element_count(&call.inputs[0]) > 0)
+    return false;
+  for (int64_t i = 0; i < karat_element_count(&call.outputs[0]); i++) {
+    if (karat_window_of(&call, i).size == 0) return true;
+  }
+  return false;
+}
+
+karat_case karat_pool_case(const karat_pooling *call) {
+  karat_case pool;
+  karat_case_init(&pool, call->op);
+  const karat_axis y = call->y, x = call->x;
+  pool.call.params.pool = (karat_pool_params){{y.kernel, x.kernel},
+                                              {y.stride, x.stride},
+                                              {y.dilation, x.dilation},
+                                              {y.before, x.before, y.after, x.after},
+                                              call->layout,
+                                              call->ceil_mode,
+                                              call->count_include_pad};
+  karat_case_input(&pool, 0, call->dtype,
+                   call->layout == KARAT_NCHW
+                       ? KARAT_LIST(call->images, call->channels, y.extent, x.extent)
+                       : KARAT_LIST(call->images, y.extent, x.extent, call->channels));
+  pool.fill = fill_image;
+  pool.recipe = call;
+  pool.depth = call->depth;
+  if (call->has_offsets) karat_case_offsets(&pool, call->source_offset, call->destination_offset);
+  karat_case_tests(&pool, call->op == KARAT_AVG_POOL2D ? "POOL-1 POOL-3 POOL-7" : "POOL-1 POOL-3");
+  karat_case_tests(&pool, rules_of_data(call));
+  if (has_empty_window(&pool.call)) karat_case_tests(&pool, "POOL-8");
+  return pool;
+}
+
+void karat_emit_pool_case(karat_sink *sink, const karat_case *pool) {
+  const karat_pooling *call = pool->recipe;
+  const karat_axis y = call->y, x = call->x;
+  g_autoptr(GString) name = g_string_new(NULL);
+  g_string_printf(name, "k%ss%s", KARAT_DIMS(KARAT_LIST(y.kernel, x.kernel)),
+                  KARAT_DIMS(KARAT_LIST(y.stride, x.stride)));
+  if (y.dilation != 1 || x.dilation != 1)
+    g_string_append_printf(name, "d%s", KARAT_DIMS(KARAT_LIST(y.dilation, x.dilation)));
+  if (y.before || x.before || y.after || x.after)
+    g_string_append_printf(name, "p%s",
+                           KARAT_ITEMS(KARAT_LIST(y.before, x.before, y.after, x.after)));
+  g_string_append_printf(name, "%s%s/%s", call->ceil_mode ? "_ceil" : "",
+                         call->count_include_pad ? "_countpad" : "",
+                         karat_pattern_names[call->pattern]);
+  if (call->marked) g_string_append_printf(name, "+%s", karat_pattern_names[call->mark]);
+  karat_emit(sink, pool, "%s/%s/%s/%s", karat_dtype_names[call->dtype],
+             call->layout == KARAT_NCHW ? "nchw" : "nhwc", KARAT_DIMS(pool->call.inputs[0].shape),
+             name->str);
+}

@@ -1,0 +1,34 @@
+// A pooling case, described without regard to its layout.
+#ifndef KARAT_CONFORMANCE_POOL_RECIPE_H_
+#define KARAT_CONFORMANCE_POOL_RECIPE_H_
+
+#include "conformance/cases/case.h"
+
+// One axis of a call.
+typedef struct karat_axis {
+  int64_t extent, kernel, stride, dilation, before, after;
+} karat_axis;
+
+typedef struct karat_pooling {
+  karat_op op;
+  karat_dtype dtype;
+  karat_layout layout;
+  int64_t images, channels;
+  karat_axis y, x;
+  bool ceil_mode, count_include_pad;
+
+  karat_pattern pattern;
+  // Image n then has `mark` at tap n of every other window, and `pattern` everywhere else.
+  bool marked;
+  karat_pattern mark;
+
+  karat_depth depth;
+  bool has_offsets;
+  int source_offset, destination_offset;
+} karat_pooling;
+
+// The case points at the recipe, which must outlive it.
+karat_case karat_pool_case(const karat_pooling *call);
+void karat_emit_pool_case(karat_sink *sink, const karat_case *pool);
+
+#endif  // KARAT_CONFORMANCE_POOL_RECIPE_H_

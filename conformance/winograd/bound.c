@@ -1,0 +1,115 @@
+// The bounds on Winograd (docs/spec/bounds.md): each element by itself, then all of them together.
+#include <math.h>
+#include <stdio.h>
+
+#include "conformance/winograd/estimate.h"
+
+#define RMS_FACTOR 4
+#define DEVIATIONS_OF_ONE 6
+#define DEVIATIONS_OF_ALL 2
+#define DENSE_SAMPLE 64
+
+// Sums over the judged elements.
+typedef struct noise {
+  double count;
+  double port, reference;  // Of squared errors.
+  double reference_fourth, reference_worst;
+  double variance;
+} noise;
+
+static double error_of(const karat_tensor *output, const karat_estimate *estimates, int64_t i) {
+  return karat_real_at(output, i) - estimates[i].truth;
+}
+
+static noise measure(const karat_comparison *comparison, const karat_estimate *estimates,
+                     int64_t count) {
+  noise sums = {0};
+  for (int64_t i = 0; i < count; i++) {
+    const double ours = error_of(&comparison->call->outputs[0], estimates, i),
+                 theirs = error_of(&comparison->got[0], estimates, i);
+    if (estimates[i].taint == KARAT_OWN_TILE || !isfinite(ours) || !isfinite(theirs)) continue;
+    sums.count++;
+    sums.port += theirs * theirs;
+    sums.reference += ours * ours;
+    sums.reference_fourth += ours * ours * ours * ours;
+    sums.reference_worst = fmax(sums.reference_worst, fabs(ours));
+    sums.variance += estimates[i].variance;
+  }
+  return sums;
+}
+
+// Whether nine in ten elements are normal numbers that differ from their neighbour.
+static bool is_varied(const karat_tensor *tensor) {
+  const int64_t count = karat_element_count(tensor);
+  int64_t varied = 0;
+  for (int64_t i = 0; i < count; i++) {
+    const double value = karat_real_at(tensor, i);
+    varied += fabs(value) >= karat_format_of(tensor->dtype)->smallest_normal &&
+              value != karat_real_at(tensor, (i + 1) % count);
+  }
+  return 10 * varied >= 9 * count;
+}
+
+// Whether the reference's RMS error is a fair yardstick: made of many like errors, on varied data.
+static bool is_dense(const karat_call *call, const noise *sums) {
+  if (sums->reference == 0 ||
+      sums->reference * sums->reference < DENSE_SAMPLE * sums->reference_fourth)
+    return false;
+  return is_varied(&call->inputs[0]) &&
+         (call->op != KARAT_WINOGRAD_CONV2D || is_varied(&call->inputs[1]));
+}
+
+static void judge_element(karat_comparison *comparison, int64_t index,
+                          const karat_estimate *estimate, const noise *sums) {
+  const double got = karat_real_at(&comparison->got[0], index);
+  double bound = estimate->bound;
+  if (comparison->call->op == KARAT_WINOGRAD_CONV2D) {
+    bound = fmin(bound, fmax(DEVIATIONS_OF_ONE * sqrt(estimate->variance),
+                             RMS_FACTOR * sums->reference_worst));
+  }
+  if (estimate->taint == KARAT_OWN_TILE) {
+    const bool truly_finite =
+        fabs(estimate->truth) <= 2 * karat_format_of(comparison->got[0].dtype)->largest;
+    if (truly_finite) comparison->unjudged++;
+    if (!truly_finite && isfinite(got))
+      karat_reject(comparison, 0, index, "the true value is %g", estimate->truth);
+  } else if (estimate->taint == KARAT_OTHER_TILE && !isfinite(got)) {
+    comparison->unjudged++;
+  } else {
+    karat_require_near(comparison, index, estimate->truth, bound);
+  }
+}
+
+static void judge_noise(karat_comparison *comparison, const noise *sums) {
+  const karat_call *call = comparison->call;
+  const double port = sqrt(sums->port / sums->count),
+               reference = sqrt(sums->reference / sums->count);
+  double limit = RMS_FACTOR * reference;
+  if (!is_dense(call, sums) || comparison->flushes) {
+    if (call->op != KARAT_WINOGRAD_CONV2D) return;
+    limit = fmax(limit, DEVIATIONS_OF_ALL * sqrt(sums->variance / sums->count));
+  }
+  if (getenv("KARAT_RMS"))
+    fprintf(stderr, "RMS %s %s %d %g\n", karat_ops[call->op].name,
+            karat_dtype_names[call->inputs[0].dtype], is_dense(call, sums), port / limit);
+  if (port <= limit) return;
+  comparison->too_noisy = true;
+  g_string_append_printf(
+      comparison->lines,
+      "the RMS error is %.3g, above the limit of %.3g; the reference's is %.3g\n", port, limit,
+      reference);
+}
+
+bool karat_bound_winograd(karat_comparison *comparison) {
+  const int64_t count = karat_element_count(&comparison->got[0]);
+  if (count == 0) return true;
+  g_autofree karat_estimate *estimates = g_new(karat_estimate, count);
+  (comparison->call->op == KARAT_WINOGRAD_CONV2D ? karat_estimate_convolution
+                                                 : karat_estimate_stage)(comparison, estimates);
+  const noise sums = measure(comparison, estimates, count);
+  for (int64_t i = 0; i < count; i++) {
+    if (karat_needs_judging(comparison, 0, i)) judge_element(comparison, i, &estimates[i], &sums);
+  }
+  if (sums.count > 0 && comparison->wrong[0] == 0) judge_noise(comparison, &sums);
+  return true;
+}

@@ -1,0 +1,148 @@
+#include "conformance/wire/messages.h"
+
+const karat_kernel *karat_find_kernel(const karat_port_info *port, const karat_call *call) {
+  for (int i = 0; i < port->kernel_count; i++) {
+    const karat_kernel *kernel = &port->kernels[i];
+    if (kernel->op != call->op) continue;
+    if (kernel->types == 0 || kernel->types & KARAT_TYPE(karat_call_type(call))) return kernel;
+  }
+  return NULL;
+}
+
+void karat_put_port_info(karat_bytes *bytes, const karat_port_info *port) {
+  karat_begin_frame(bytes, KARAT_FRAME_PORT);
+  karat_put_int(bytes, port->state);
+  karat_put_text(bytes, port->name);
+  karat_put_text(bytes, port->device.name);
+  karat_put_text(bytes, port->device.note);
+  karat_put_int(bytes, port->device.emulated);
+  karat_put_int(bytes, port->owns_memory);
+  karat_put_int(bytes, port->kernel_count);
+  for (int i = 0; i < port->kernel_count; i++) {
+    const karat_kernel *kernel = &port->kernels[i];
+    karat_put_int(bytes, kernel->op);
+    karat_put_int(bytes, kernel->level);
+    karat_put_int(bytes, (int64_t)kernel->types);
+    karat_put_int(bytes, kernel->alignment);
+    karat_put_int(bytes, kernel->overread_bytes);
+    karat_put_int(bytes, kernel->flushes_subnormals);
+    karat_put_int(bytes, kernel->optional_outputs);
+    karat_put_int(bytes, port->functions[i].plans);
+    karat_put_int(bytes, port->functions[i].needs_scratch);
+  }
+  karat_end_frame(bytes);
+}
+
+bool karat_get_port_info(karat_bytes *bytes, karat_port_info *port) {
+  port->state = (karat_port_state)karat_get_between(bytes, 0, KARAT_PORT_UNUSABLE);
+  karat_get_text(bytes, port->name);
+  karat_get_text(bytes, port->device.name);
+  karat_get_text(bytes, port->device.note);
+  port->device.emulated = karat_get_bool(bytes);
+  port->owns_memory = karat_get_bool(bytes);
+  port->kernel_count = (int)karat_get_between(bytes, 0, KARAT_MAX_KERNELS);
+  for (int i = 0; i < port->kernel_count; i++) {
+    karat_kernel *kernel = &port->kernels[i];
+    *kernel = (karat_kernel){.op = (karat_op)karat_get_between(bytes, 0, KARAT_OP_COUNT - 1)};
+    kernel->level = (karat_level)karat_get_between(bytes, KARAT_BOUNDED, KARAT_EXACT);
+    kernel->types = (uint64_t)karat_get_int(bytes);
+    kernel->alignment = (uint32_t)karat_get_between(bytes, 0, UINT32_MAX);
+    kernel->overread_bytes = (uint32_t)karat_get_between(bytes, 0, UINT32_MAX);
+    kernel->flushes_subnormals = karat_get_bool(bytes);
+    kernel->optional_outputs = karat_get_bool(bytes);
+    port->functions[i].plans = karat_get_bool(bytes);
+    port->functions[i].needs_scratch = karat_get_bool(bytes);
+  }
+  return karat_bytes_done(bytes);
+}
+
+void karat_put_call(karat_bytes *bytes, const karat_call *call,
+                    const karat_placements *placements) {
+  const karat_op_info *op = &karat_ops[call->op];
+  karat_begin_frame(bytes, KARAT_FRAME_CALL);
+  karat_put_int(bytes, call->op);
+  for (int i = 0; i < op->param_count; i++) {
+    const karat_list value = karat_param_get(&call->params, &op->params[i]);
+    karat_put_list(bytes, &value);
+  }
+  for (int i = 0; i < op->input_count; i++) karat_put_tensor(bytes, &call->inputs[i]);
+  karat_put_int(bytes, placements->count);
+  for (int i = 0; i < placements->count; i++) {
+    const karat_placement *placement = &placements->at[i];
+    karat_put_int(bytes, placement->edge);
+    karat_put_int(bytes, placement->poison);
+    karat_put_int(bytes, placement->optional_outputs);
+    for (int j = 0; j < op->input_count; j++) karat_put_int(bytes, placement->input_offsets[j]);
+    for (int j = 0; j < op->output_count; j++) karat_put_int(bytes, placement->output_offsets[j]);
+  }
+  karat_end_frame(bytes);
+}
+
+static uint8_t get_byte(karat_bytes *bytes) {
+  return (uint8_t)karat_get_between(bytes, 0, UINT8_MAX);
+}
+
+bool karat_get_call(karat_bytes *bytes, karat_call *call, karat_placements *placements) {
+  karat_call_init(call, (karat_op)karat_get_between(bytes, 0, KARAT_OP_COUNT - 1));
+  const karat_op_info *op = &karat_ops[call->op];
+  for (int i = 0; i < op->param_count; i++) {
+    karat_list value;
+    karat_get_list(bytes, &value);
+    const int length = karat_param_length(&op->params[i]);
+    if (length >= 0 && value.length != length) return false;
+    karat_param_set(&call->params, &op->params[i], &value);
+  }
+  for (int i = 0; i < op->input_count; i++) {
+    karat_get_tensor(bytes, &call->inputs[i]);
+    if (!call->inputs[i].data) return false;
+  }
+  placements->count = (int)karat_get_between(bytes, 1, KARAT_MAX_PLACEMENTS);
+  for (int i = 0; i < placements->count; i++) {
+    karat_placement *placement = &placements->at[i];
+    placement->edge = (karat_edge)karat_get_between(bytes, 0, KARAT_AT_START_GUARD);
+    placement->poison = get_byte(bytes);
+    placement->optional_outputs = karat_get_bool(bytes);
+    for (int j = 0; j < op->input_count; j++) placement->input_offsets[j] = get_byte(bytes);
+    for (int j = 0; j < op->output_count; j++) placement->output_offsets[j] = get_byte(bytes);
+  }
+  return karat_bytes_done(bytes) && karat_call_type(call) >= 0 &&
+         karat_call_type(call) < KARAT_DTYPE_COUNT;
+}
+
+void karat_put_result(karat_bytes *bytes, const karat_result *result) {
+  karat_begin_frame(bytes, KARAT_FRAME_RESULT);
+  karat_put_int(bytes, result->status);
+  karat_put_int(bytes, result->error_index);
+  karat_put_int(bytes, result->view);
+  karat_put_text(bytes, result->note);
+  karat_put_int(bytes, result->output_count);
+  for (int i = 0; i < result->output_count; i++) karat_put_tensor(bytes, &result->outputs[i]);
+  karat_end_frame(bytes);
+}
+
+bool karat_get_result(karat_bytes *bytes, karat_result *result) {
+  result->status = (karat_status)karat_get_between(bytes, 0, KARAT_STATUS_COUNT - 1);
+  result->error_index = karat_get_int(bytes);
+  result->view = karat_get_int(bytes);
+  karat_get_text(bytes, result->note);
+  result->output_count = (int)karat_get_between(bytes, 0, KARAT_MAX_TENSORS);
+  for (int i = 0; i < result->output_count; i++) karat_get_tensor(bytes, &result->outputs[i]);
+  return karat_bytes_done(bytes);
+}
+
+void karat_put_pass(karat_bytes *bytes, int64_t frame, const karat_pass *pass) {
+  karat_begin_frame(bytes, frame);
+  karat_put_int(bytes, pass->last);
+  karat_put_int(bytes, pass->breach);
+  karat_put_text(bytes, pass->detail);
+  karat_put_text(bytes, pass->path);
+  karat_end_frame(bytes);
+}
+
+bool karat_get_pass(karat_bytes *bytes, karat_pass *pass) {
+  pass->last = karat_get_bool(bytes);
+  pass->breach = (karat_breach)karat_get_between(bytes, 0, KARAT_CHANGED_INPUT);
+  karat_get_text(bytes, pass->detail);
+  karat_get_text(bytes, pass->path);
+  return karat_bytes_done(bytes);
+}

@@ -1,0 +1,140 @@
+#include "conformance/worker/slot.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// Poison would count as initialised, so MemorySanitizer has to be told.
+#ifdef __has_feature
+#if __has_feature(memory_sanitizer)
+#include <sanitizer/msan_interface.h>
+#define MARK_UNSET(start, size) __msan_poison(start, size)
+#define MARK_SET(start, size) __msan_unpoison(start, size)
+#endif
+#endif
+#ifndef MARK_UNSET
+#define MARK_UNSET(start, size) ((void)0)
+#define MARK_SET(start, size) ((void)0)
+#endif
+
+#define SLACK 1024
+
+static size_t round_up(size_t value, size_t multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+static size_t region_size(const karat_slot *slot) { return slot->lead + slot->bytes + slot->trail; }
+
+static void lay_out(karat_slot *slot, karat_edge edge) {
+  const size_t margin = round_up(SLACK, slot->alignment);
+  slot->lead = edge == KARAT_AT_START_GUARD ? 0 : margin;
+  slot->trail = slot->overread + SLACK;
+  if (edge == KARAT_BETWEEN_CANARIES)
+    slot->lead += slot->offset / slot->alignment * slot->alignment;
+  if (edge == KARAT_AT_END_GUARD)
+    slot->trail = round_up(slot->bytes + slot->overread, slot->alignment) - slot->bytes;
+}
+
+static const char *upload(karat_slot *slot, karat_tensor *tensor) {
+  slot->buffer = slot->memory->allocate(region_size(slot));
+  if (!slot->buffer) return "the port could not allocate device memory";
+  tensor->buffer = slot->buffer;
+  tensor->offset = slot->lead;
+  tensor->data = (char *)slot->buffer + slot->lead;
+  return slot->memory->upload(slot->buffer, slot->region, region_size(slot))
+             ? NULL
+             : "the port could not upload a tensor";
+}
+
+const char *karat_slot_place(karat_slot *slot, const karat_placement *placement,
+                             karat_tensor *tensor) {
+  slot->bytes = karat_byte_count(tensor);
+  if (slot->bytes > SIZE_MAX / 2) return "the worker is out of memory";
+  lay_out(slot, placement->edge);
+  const size_t size = region_size(slot);
+  if (!karat_arena_reserve(&slot->arena, size)) return "the worker is out of memory";
+  slot->region =
+      slot->arena.start + (placement->edge == KARAT_AT_END_GUARD ? slot->arena.size - size : 0);
+
+  // An input's slack is poison, to spoil whatever is computed from it. An output's is something
+  // else, or a copy that ran past both ends would write just what was there.
+  slot->slack = slot->contents ? placement->poison : placement->poison ^ 0x5a;
+  memset(slot->region, slot->slack, slot->lead);
+  memset(slot->region + size - slot->trail, slot->slack, slot->trail);
+  if (slot->contents) {
+    memcpy(karat_slot_data(slot), slot->contents, slot->bytes);
+  } else {
+    memset(karat_slot_data(slot), placement->poison, slot->bytes);
+  }
+  slot->placed = true;
+  if (slot->memory) return upload(slot, tensor);
+
+  MARK_UNSET(slot->region, size);
+  if (slot->contents) MARK_SET(karat_slot_data(slot), slot->bytes);
+  tensor->data = karat_slot_data(slot);
+  // Only this catches a kernel that changes an input and puts it back.
+  slot->read_only = slot->contents && placement->edge == KARAT_AT_START_GUARD;
+  return slot->read_only && !karat_arena_protect(&slot->arena, size, true)
+             ? "the worker could not protect an input"
+             : NULL;
+}
+
+static void describe(const karat_slot *slot, const void *address, const char *verb,
+                     karat_pass *pass) {
+  const uintptr_t at = (uintptr_t)address, start = (uintptr_t)karat_slot_data(slot);
+  const char *where = "into";
+  size_t distance = at - start;
+  pass->breach = KARAT_STRAY_ACCESS;
+  if (at < start) {
+    where = "before the start of";
+    distance = start - at;
+  } else if (distance >= slot->bytes) {
+    where = "past the end of";
+    distance -= slot->bytes;
+  } else {
+    pass->breach = KARAT_CHANGED_INPUT;
+  }
+  (void)snprintf(pass->detail, sizeof pass->detail, "%s at %zu bytes %s `%s`", verb, distance,
+                 where, slot->name);
+}
+
+// The first byte that is not `value`, or NULL.
+static const uint8_t *find_other(const uint8_t *bytes, size_t size, uint8_t value) {
+  MARK_SET(bytes, size);
+  if (size == 0 || (bytes[0] == value && memcmp(bytes, bytes + 1, size - 1) == 0)) return NULL;
+  while (*bytes == value) bytes++;
+  return bytes;
+}
+
+static const uint8_t *find_damage(const karat_slot *slot) {
+  const uint8_t *data = karat_slot_data(slot), *contents = slot->contents;
+  const uint8_t *damage = find_other(data + slot->bytes, slot->trail, slot->slack);
+  if (!damage) damage = find_other(slot->region, slot->lead, slot->slack);
+  if (damage || !contents || memcmp(data, contents, slot->bytes) == 0) return damage;
+  while (*data == *contents++) data++;
+  return data;
+}
+
+const char *karat_slot_collect(karat_slot *slot, karat_pass *pass) {
+  if (!slot->placed) return NULL;
+  slot->placed = false;
+  bool intact = true;
+  if (slot->buffer) {
+    intact = slot->memory->download(slot->region, slot->buffer, region_size(slot));
+    slot->memory->release(slot->buffer);
+    slot->buffer = NULL;
+  }
+  if (!intact) return "the port could not download a tensor";
+  if (slot->read_only && !karat_arena_protect(&slot->arena, region_size(slot), false)) {
+    return "the worker could not unprotect an input";
+  }
+  const uint8_t *damage = find_damage(slot);
+  if (damage && pass->breach == KARAT_NO_BREACH) describe(slot, damage, "wrote", pass);
+  return NULL;
+}
+
+bool karat_slot_explain(const karat_slot *slot, const void *address, karat_pass *pass) {
+  if (!slot->placed || !karat_arena_covers(&slot->arena, address)) return false;
+  const bool readable = (uintptr_t)address - (uintptr_t)slot->arena.start < slot->arena.size;
+  describe(slot, address, readable ? "wrote" : "read or wrote", pass);
+  return true;
+}

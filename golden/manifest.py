@@ -1,0 +1,71 @@
+"""The manifests of docs/goldens.md: a digest for each case, in a file for each family."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import xxhash
+
+from golden.casefile import Result, Tensor
+
+_HEADER = "# Karat goldens, format 1, spec version {}"
+_FAMILIES = {
+    "random": "^(philox|random)_",
+    "slice": "slice$",
+    "sparse": "^sparse_",
+    "pool": "_pool2d$",
+    "winograd": "^winograd_",
+}
+# The order of the spec's tables.
+_INPUTS = ["key", "keys", "counter", "counters", "indices", "values", "default_value"]
+_INPUTS += ["input", "weights", "bias"]
+
+
+@dataclass(frozen=True)
+class Goldens:
+    """The digest of each case by its id, and the spec version that they are for."""
+
+    spec_version: int
+    digests: dict[str, str]
+
+
+def digest(inputs: dict[str, Tensor], result: Result) -> str:
+    """What conformance/driver/goldens.c computes from the reference's result."""
+    state = xxhash.xxh3_64()
+    tensors = {name: inputs[name] for name in sorted(inputs, key=_INPUTS.index)} | result.outputs
+    for name, tensor in tensors.items():
+        state.update(" ".join([name, tensor.dtype, *map(str, tensor.bits.shape)]).encode() + b"\n")
+        state.update(tensor.bits.tobytes())
+    error = dict(result.error or {})
+    lines = {"view": result.view, "error": error.pop("kind", None)} | error
+    state.update("".join(f"{k} {v}\n" for k, v in lines.items() if v is not None).encode())
+    return state.hexdigest()
+
+
+def family_of(case_id: str) -> str:
+    """The family whose manifest lists a case."""
+    op = case_id.partition("/")[0]
+    return next(family for family, pattern in _FAMILIES.items() if re.search(pattern, op))
+
+
+def read(folder: Path) -> Goldens:
+    """Every manifest in a folder. With none, the spec version is 0."""
+    versions, digests = [], {}
+    for path in folder.glob("*.txt"):
+        header, *lines = path.read_text().splitlines()
+        found = re.fullmatch(_HEADER.format(r"(\d+)"), header)
+        rows = [line.split(" ") for line in lines]
+        if not found or any(len(row) != 2 for row in rows):
+            raise ValueError(f"{path} is not a manifest of format 1; restore it from git")
+        versions.append(int(found[1]))
+        digests |= {row[0]: row[1] for row in rows}
+    # The oldest, so that a regeneration that was cut short can be run again.
+    return Goldens(min(versions, default=0), digests)
+
+
+def render(goldens: Goldens) -> dict[str, bytes]:
+    """The contents of each manifest, by its file name."""
+    lines = {family: [_HEADER.format(goldens.spec_version)] for family in _FAMILIES}
+    for case_id, case_digest in sorted(goldens.digests.items()):
+        lines[family_of(case_id)].append(f"{case_id} {case_digest}")
+    return {f"{family}.txt": "\n".join([*each, ""]).encode() for family, each in lines.items()}

@@ -1,0 +1,99 @@
+// The table of operations, and the spec's checks of their parameters. Case files, the wire format
+// and reports all read this table, so that none of them has code for a particular operation.
+#ifndef KARAT_OPS_H_
+#define KARAT_OPS_H_
+
+#include "karat/port.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define KARAT_SPEC_VERSION 1
+
+typedef enum karat_family {
+  KARAT_FAMILY_RANDOM,
+  KARAT_FAMILY_SLICE,
+  KARAT_FAMILY_SPARSE,
+  KARAT_FAMILY_POOL,
+  KARAT_FAMILY_WINOGRAD,
+  KARAT_FAMILY_COUNT
+} karat_family;
+
+// How a parameter is stored in karat_params.
+typedef enum karat_param_kind {
+  KARAT_PARAM_INT,    // int64_t
+  KARAT_PARAM_ARRAY,  // int64_t[length]
+  KARAT_PARAM_LIST,   // karat_list
+  KARAT_PARAM_BOOL,   // bool
+  KARAT_PARAM_CHOICE  // int32_t, an index into `choices`
+} karat_param_kind;
+
+typedef struct karat_param_info {
+  const char *name;
+  size_t offset;  // In karat_params.
+  karat_param_kind kind;
+  int length;
+  const char *const *choices;  // Ends with NULL.
+  // Whether it has a default. That is `fallback` in every entry or, for a list, 0, 1, 2 and so on
+  // for as many entries as the operation's first parameter has.
+  bool optional;
+  int64_t fallback;
+} karat_param_info;
+
+typedef struct karat_op_info {
+  const char *name;
+  karat_family family;
+  int param_count, input_count, output_count;
+  int required_outputs;  // Those after them are optional.
+  int type_input;        // The input whose type is the call's, or -1 for the `dtype` parameter.
+  bool may_view;
+  bool moves_data;  // GEN-2: its NaNs keep their bits.
+  const karat_param_info *params;
+  const char *inputs[KARAT_MAX_TENSORS], *outputs[KARAT_MAX_TENSORS];
+  karat_status (*plan)(karat_call *call);  // Use karat_plan().
+} karat_op_info;
+
+typedef struct karat_status_info {
+  const char *name;
+  const char *index_name;  // "row", "dim", or NULL if `error_index` means nothing.
+} karat_status_info;
+
+extern const karat_op_info karat_ops[KARAT_OP_COUNT];
+extern const karat_status_info karat_statuses[KARAT_STATUS_COUNT];
+extern const char *const karat_family_names[KARAT_FAMILY_COUNT];
+extern const char *const karat_dtype_names[KARAT_DTYPE_COUNT + 1];  // Ends with NULL.
+
+// Any parameter as a list of integers, and back. A list to be stored must have the right length:
+// karat_param_length(), where that is not -1.
+karat_list karat_param_get(const karat_params *params, const karat_param_info *info);
+void karat_param_set(karat_params *params, const karat_param_info *info, const karat_list *value);
+int karat_param_length(const karat_param_info *info);
+
+// Gives an optional parameter its default.
+void karat_param_reset(karat_call *call, const karat_param_info *info);
+
+// Clears a call, and gives its parameters their defaults. That of `order` depends on `shape`: use
+// karat_param_reset() after setting it.
+void karat_call_init(karat_call *call, karat_op op);
+
+karat_dtype karat_call_type(const karat_call *call);
+
+// Applies every rule that needs no tensor's elements. Sets the type and shape of each output, and
+// `view`; or returns the error, with `error_index` and `note`. It can serve as a kernel's `plan`.
+karat_status karat_plan(karat_call *call);
+
+// Whether a shape has no negative extent and passes GEN-7's limit on size.
+bool karat_tensor_fits(const karat_tensor *tensor);
+
+bool karat_lists_equal(const karat_list *a, const karat_list *b);
+
+// KARAT_LIST(2, 3) is the karat_list [2, 3]. For C only.
+#define KARAT_LIST(...) \
+  ((karat_list){sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t), {__VA_ARGS__}})
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif  // KARAT_OPS_H_

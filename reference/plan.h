@@ -1,0 +1,45 @@
+// Each operation's checks of its parameters, and what they share.
+#ifndef KARAT_REFERENCE_PLAN_H_
+#define KARAT_REFERENCE_PLAN_H_
+
+#include <inttypes.h>
+
+#include "karat/ops.h"
+
+// Returns `status`, having written the reason into the call's note.
+#ifdef __GNUC__
+__attribute__((format(printf, 3, 4)))
+#endif
+karat_status
+karat_refuse(karat_call *call, karat_status status, const char *format, ...);
+
+// Whether an input has this type and shape. An extent of KARAT_ANY matches any.
+enum { KARAT_ANY = -1 };
+bool karat_tensor_is(const karat_tensor *tensor, karat_dtype dtype, karat_list shape);
+
+static inline void karat_describe(karat_tensor *tensor, karat_dtype dtype, karat_list shape) {
+  tensor->dtype = dtype;
+  tensor->shape = shape;
+}
+
+// Whether the sum of three numbers, none of them negative, is an int64_t.
+static inline bool karat_sum_fits(int64_t a, int64_t b, int64_t c) {
+  return b <= INT64_MAX - a && c <= INT64_MAX - a - b;
+}
+
+// a / b rounded up, for a >= 0 and b > 0, without overflow.
+static inline int64_t karat_divide_up(int64_t a, int64_t b) { return a / b + (a % b != 0); }
+
+karat_status karat_plan_philox_block(karat_call *call);
+karat_status karat_plan_fill(karat_call *call);
+karat_status karat_plan_slice(karat_call *call);
+karat_status karat_plan_sparse_validate(karat_call *call);
+karat_status karat_plan_sparse_to_dense(karat_call *call);
+karat_status karat_plan_sparse_reorder(karat_call *call);
+karat_status karat_plan_pool(karat_call *call);
+karat_status karat_plan_winograd_input(karat_call *call);
+karat_status karat_plan_winograd_filter(karat_call *call);
+karat_status karat_plan_winograd_output(karat_call *call);
+karat_status karat_plan_winograd_conv2d(karat_call *call);
+
+#endif  // KARAT_REFERENCE_PLAN_H_

@@ -1,0 +1,41 @@
+// Where each output's window lies in the input (POOL-1 and POOL-3).
+#ifndef KARAT_REFERENCE_POOL_WINDOW_H_
+#define KARAT_REFERENCE_POOL_WINDOW_H_
+
+#include "karat/port.h"
+
+// The dimension that holds the height (axis 0) or the width (axis 1).
+static inline int karat_pool_dim(const karat_pool_params *params, int axis) {
+  return (params->layout == KARAT_NCHW ? 2 : 1) + axis;
+}
+
+// One output's taps along one axis.
+typedef struct karat_taps {
+  int64_t first, step, count;  // Those inside the image.
+  int64_t padded_count;        // Those inside the padded image.
+} karat_taps;
+
+typedef struct karat_window {
+  karat_taps rows, columns;
+  int64_t size;          // Its elements.
+  int64_t divisor;       // POOL-7.
+  int64_t width;         // Of the image.
+  int64_t plane, pitch;  // Place y * width + x of its plane is input element plane + pitch * place.
+} karat_window;
+
+// The window of an output element of a planned call, by its row-major index.
+karat_window karat_window_of(const karat_call *call, int64_t output_index);
+
+// y * W + x of the window's element i, in the order of POOL-3.
+static inline int64_t karat_window_place(const karat_window *window, int64_t i) {
+  const int64_t y = window->rows.first + i / window->columns.count * window->rows.step;
+  const int64_t x = window->columns.first + i % window->columns.count * window->columns.step;
+  return y * window->width + x;
+}
+
+// The row-major index in the input of the window's element i.
+static inline int64_t karat_window_index(const karat_window *window, int64_t i) {
+  return window->plane + window->pitch * karat_window_place(window, i);
+}
+
+#endif  // KARAT_REFERENCE_POOL_WINDOW_H_

@@ -1,0 +1,64 @@
+#include "reference/random/philox.h"
+
+#include "reference/kernels.h"
+#include "reference/random/constants.h"
+
+// RAND-1.
+karat_block karat_philox(uint32_t key0, uint32_t key1, karat_block counter) {
+  for (int round = 0; round < KARAT_PHILOX_ROUNDS; round++) {
+    const uint64_t p = (uint64_t)KARAT_PHILOX_MULTIPLIER_0 * counter.word[0];
+    const uint64_t q = (uint64_t)KARAT_PHILOX_MULTIPLIER_1 * counter.word[2];
+    counter = (karat_block){{(uint32_t)(q >> 32) ^ counter.word[1] ^ key0, (uint32_t)q,
+                             (uint32_t)(p >> 32) ^ counter.word[3] ^ key1, (uint32_t)p}};
+    key0 += KARAT_PHILOX_KEY_STEP_0;
+    key1 += KARAT_PHILOX_KEY_STEP_1;
+  }
+  return counter;
+}
+
+karat_status karat_run_philox_block(karat_call *call) {
+  const uint32_t *keys = call->inputs[0].data;
+  const karat_block *counters = call->inputs[1].data;
+  karat_block *blocks = call->outputs[0].data;
+  for (int64_t row = 0; row < call->outputs[0].shape.at[0]; row++) {
+    blocks[row] = karat_philox(keys[2 * row], keys[2 * row + 1], counters[row]);
+  }
+  return KARAT_OK;
+}
+
+// RAND-2.
+karat_stream karat_stream_of(const karat_call *fill) {
+  const uint64_t *key = fill->inputs[0].data;
+  const uint64_t *counter = fill->inputs[1].data;
+  return (karat_stream){key[0], counter[0], counter[1]};
+}
+
+// RAND-2: 128-bit arithmetic, in halves.
+karat_stream karat_stream_skip(karat_stream stream, uint64_t count, uint32_t spacing) {
+  const uint64_t low = count * spacing;
+  const uint64_t high = ((count >> 32) * spacing + ((count & UINT32_MAX) * spacing >> 32)) >> 32;
+  stream.low += low;
+  stream.high += high + (stream.low < low);
+  return stream;
+}
+
+karat_block karat_stream_next(karat_stream *stream) {
+  const karat_block counter = {{(uint32_t)stream->low, (uint32_t)(stream->low >> 32),
+                                (uint32_t)stream->high, (uint32_t)(stream->high >> 32)}};
+  *stream = karat_stream_skip(*stream, 1, 1);
+  return karat_philox((uint32_t)stream->key, (uint32_t)(stream->key >> 32), counter);
+}
+
+double karat_uniform(karat_dtype dtype, const karat_block *block, int position) {
+  switch (dtype) {
+    case KARAT_F16:
+      return (block->word[position] & 0x3ff) * 0x1p-10;
+    case KARAT_BF16:
+      return (block->word[position] & 0x7f) * 0x1p-7;
+    case KARAT_F32:
+      return (block->word[position] & 0x7fffff) * 0x1p-23;
+    default:
+      return (block->word[2 * position] & 0xfffff) * 0x1p-20 +
+             block->word[2 * position + 1] * 0x1p-52;
+  }
+}

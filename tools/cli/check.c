@@ -1,0 +1,175 @@
+// karat check.
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "conformance/driver/case_file.h"
+#include "conformance/driver/explain.h"
+#include "conformance/driver/goldens.h"
+#include "conformance/driver/text.h"
+#include "tools/cli/options.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/report.h"
+#include "tools/cli/tally.h"
+
+typedef struct checker {
+  const karat_options *options;
+  karat_report *report;
+  GHashTable *findings;
+  karat_progress progress;
+  karat_tally total, by_op[KARAT_OP_COUNT];
+} checker;
+
+static int compare_paths(const void *a, const void *b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+// Adds the case files below a folder, in order. `entered` keeps links from leading in a circle.
+static bool find_files(const char *folder, GHashTable *entered, GPtrArray *files, GError **error) {
+  struct stat identity = {0};
+  if (stat(folder, &identity) == 0 &&
+      !g_hash_table_add(entered, g_strdup_printf("%ju:%ju", (uintmax_t)identity.st_dev,
+                                                 (uintmax_t)identity.st_ino)))
+    return true;
+  g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
+  if (!listing) return false;
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+  for (const char *name; (name = g_dir_read_name(listing));) {
+    // macOS leaves a ._NAME beside each file that it copies.
+    if (!g_str_has_prefix(name, "._")) g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+  }
+  g_ptr_array_sort(paths, compare_paths);
+  for (guint i = 0; i < paths->len; i++) {
+    g_autofree char *lower = g_ascii_strdown(paths->pdata[i], -1);
+    if (g_file_test(paths->pdata[i], G_FILE_TEST_IS_DIR)) {
+      if (!find_files(paths->pdata[i], entered, files, error)) return false;
+    } else if (g_str_has_suffix(lower, ".safetensors")) {
+      g_ptr_array_add(files, g_strdup(paths->pdata[i]));
+    }
+  }
+  return true;
+}
+
+static bool gather(char **arguments, GPtrArray *files, GError **error) {
+  if (!arguments[0]) return KARAT_FAIL(error, "check takes case files, or folders of them");
+  for (char **path = arguments; *path; path++) {
+    g_autoptr(GHashTable) entered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const guint before = files->len;
+    if (!g_file_test(*path, G_FILE_TEST_IS_DIR)) {
+      g_ptr_array_add(files, g_strdup(*path));
+    } else if (!find_files(*path, entered, files, error)) {
+      return false;
+    }
+    if (files->len == before) return KARAT_FAIL(error, "%s holds no .safetensors file", *path);
+  }
+  return true;
+}
+
+// A filter may match the file's path, or OP/ and the path as a case's id would begin.
+static bool is_chosen(char **filters, const char *path, const karat_case_file *file) {
+  g_autofree char *id =
+      g_strconcat(file->has_op ? karat_ops[file->call.op].name : "", "/", path, NULL);
+  for (char **filter = filters; filter && *filter; filter++) {
+    if (fnmatch(*filter, path, 0) == 0 || fnmatch(*filter, id, 0) == 0) return true;
+    for (const char *tail = strchr(path, '/'); tail; tail = strchr(tail + 1, '/')) {
+      if (fnmatch(*filter, tail + 1, 0) == 0) return true;
+    }
+  }
+  return !filters || !file->has_op;
+}
+
+static bool judge_file(const checker *work, karat_case_file *file, karat_verdict *verdict,
+                       GError **error) {
+  if (!karat_vouch_for(file->call.op, error)) return false;
+  // Parameters alone can ask for any size, so compute only outputs that the file itself has.
+  karat_status status = karat_expect(&file->call, false);
+  if (status == KARAT_OK && karat_shapes_agree(&file->call, &file->result))
+    status = karat_expect(&file->call, true);
+  if (status == KARAT_FAILED) return KARAT_FAIL(error, "the reference ran out of memory");
+  *verdict = karat_judge(&file->call, status, &file->result,
+                         (karat_allowances){work->options->flushes, -1});
+  return true;
+}
+
+static void print_shortfall(checker *work, const char *path, karat_op op,
+                            const karat_verdict *verdict) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  karat_explain_verdict(text, path, NULL, op, verdict);
+  g_string_append_printf(text, "  repeat  karat check%s%s%s",
+                         work->options->level == KARAT_EXACT ? " --level exact" : "",
+                         work->options->flushes ? " --flushes-subnormals" : "",
+                         path[0] == '-' ? " --" : "");
+  karat_append_word(text, path);
+  karat_progress_hide(&work->progress);
+  printf("%s\n\n", text->str);
+}
+
+static bool check_file(checker *work, const char *path, GError **error) {
+  g_auto(karat_case_file) file = {0};
+  g_auto(karat_verdict) verdict = {0};
+  g_autoptr(GError) fault = NULL;
+  const karat_level level = work->options->level;
+  karat_case_file_read(&file, path, &fault);
+  if (!is_chosen(work->options->choice.filters, path, &file)) return true;
+
+  if (fault) {
+    verdict = karat_verdict_new(KARAT_GRADE_EXACT);
+    karat_verdict_add(&verdict, KARAT_GRADE_INVALID, NULL, "%s", fault->message);
+    g_autofree char *line = g_strdup_printf("%s: %s", path, fault->message);
+    g_autofree char *printable = karat_printable(line);
+    karat_progress_hide(&work->progress);
+    (void)fprintf(stderr, "karat: %s\n", printable);
+  } else {
+    if (!judge_file(work, &file, &verdict, error)) return false;
+    karat_tally_add(&work->by_op[file.call.op], &verdict, level);
+    if (karat_falls_short(verdict.grade, level) &&
+        karat_findings_admit(work->findings, file.call.op, &verdict))
+      print_shortfall(work, path, file.call.op, &verdict);
+  }
+  karat_tally_add(&work->total, &verdict, level);
+  if (work->report->path)
+    karat_report_add(work->report,
+                     karat_report_entry(path, file.has_op ? karat_ops[file.call.op].name : NULL,
+                                        &verdict, level));
+  return true;
+}
+
+static int conclude(const checker *work, GError **error) {
+  const int64_t ran = karat_tally_ran(&work->total),
+                invalid = work->total.grades[KARAT_GRADE_INVALID];
+  if (ran == 0) {
+    if (invalid == 0) (void)KARAT_FAIL(error, "no file matches the filter");
+    return KARAT_EXIT_TROUBLE;
+  }
+  karat_findings_print_rest(work->findings);
+  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
+    g_autofree char *counts = karat_tally_text(&work->by_op[op]);
+    if (counts[0]) printf("%-25s%s\n", karat_ops[op].name, counts);
+  }
+  g_autofree char *counts = karat_tally_text(&work->total);
+  printf("%s at level %s: %s\n", work->total.short_of_level ? "FAILED" : "PASSED",
+         work->options->level == KARAT_EXACT ? "exact" : "bounded", counts);
+  if (invalid) return KARAT_EXIT_TROUBLE;
+  return work->total.short_of_level ? KARAT_EXIT_FELL_SHORT : KARAT_EXIT_PASSED;
+}
+
+int karat_check(const karat_options *options, GError **error) {
+  g_auto(karat_report) report = {0};
+  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GHashTable) findings = karat_findings_new();
+  if (!karat_report_begin(&report, options->json, "check", error)) return KARAT_EXIT_TROUBLE;
+
+  bool whole = gather(options->arguments, files, error);
+  checker work = {.options = options,
+                  .report = &report,
+                  .findings = findings,
+                  .progress = {.label = "check", .total = files->len}};
+  for (guint i = 0; whole && i < files->len; i++) {
+    whole = check_file(&work, files->pdata[i], error);
+    karat_progress_step(&work.progress);
+  }
+  karat_progress_hide(&work.progress);
+  json_object_set_new(report.head, "counts", karat_tally_json(&work.total));
+  return karat_report_finish(&report, whole ? conclude(&work, error) : KARAT_EXIT_TROUBLE, error);
+}

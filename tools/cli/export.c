@@ -1,0 +1,73 @@
+// karat list and karat export.
+#include <errno.h>
+#include <stdio.h>
+
+#include "conformance/driver/case_file.h"
+#include "conformance/driver/goldens.h"
+#include "conformance/driver/text.h"
+#include "conformance/judge/judge.h"
+#include "tools/cli/options.h"
+#include "tools/cli/progress.h"
+
+static bool print_id(const karat_case *visited, void *unused) {
+  (void)unused;
+  return puts(visited->id) >= 0;
+}
+
+int karat_list_cases(const karat_options *options, GError **error) {
+  if (options->arguments[0]) {
+    (void)KARAT_FAIL(error, "list takes no arguments; choose cases with --filter");
+  } else if (karat_count_cases(&options->choice, error) > 0) {
+    karat_walk_cases(&options->choice, print_id, NULL);
+  }
+  return KARAT_EXIT_PASSED;
+}
+
+typedef struct exporter {
+  const karat_options *options;
+  karat_progress progress;
+  GError **error;
+} exporter;
+
+static bool write_case(const exporter *work, const karat_case *visited, karat_call *call) {
+  karat_status status;
+  if (work->options->unchecked) {
+    status = karat_expect(call, true);
+    if (status == KARAT_FAILED)
+      return KARAT_FAIL(work->error, "the reference ran out of memory on %s", visited->id);
+  } else if (!karat_expect_golden(visited->id, call, &status, work->error)) {
+    return false;
+  }
+  g_autofree char *path =
+      g_strdup_printf("%s/%s.safetensors", work->options->arguments[0], visited->id);
+  g_autofree char *folder = g_path_get_dirname(path);
+  if (g_mkdir_with_parents(folder, 0777) != 0)
+    return KARAT_FAIL(work->error, "cannot make %s: %s", folder, g_strerror(errno));
+  return karat_case_file_write(path, visited, call, status, work->error);
+}
+
+static bool export_case(const karat_case *visited, void *context) {
+  exporter *work = context;
+  karat_call call;
+  karat_case_build(visited, &call);
+  const bool written = write_case(work, visited, &call);
+  karat_call_release(&call);
+  karat_progress_step(&work->progress);
+  return written;
+}
+
+int karat_export(const karat_options *options, GError **error) {
+  if (g_strv_length(options->arguments) != 1 || !options->arguments[0][0]) {
+    (void)KARAT_FAIL(error, "export takes one folder");
+    return KARAT_EXIT_TROUBLE;
+  }
+  exporter work = {
+      options, {.label = "export", .total = karat_count_cases(&options->choice, error)}, error};
+  const bool whole =
+      work.progress.total > 0 && karat_walk_cases(&options->choice, export_case, &work);
+  karat_progress_hide(&work.progress);
+  if (!whole) return KARAT_EXIT_TROUBLE;
+  g_autofree char *folder = karat_printable(options->arguments[0]);
+  printf("wrote %" PRId64 " case files to %s\n", work.progress.total, folder);
+  return KARAT_EXIT_PASSED;
+}

@@ -1,0 +1,30 @@
+#include "tools/cli/progress.h"
+
+#include <glib.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define WIDTH 30
+#define MICROSECONDS_BETWEEN_DRAWS 100000
+
+void karat_progress_step(karat_progress *progress) {
+  progress->done++;
+  const gint64 now = g_get_monotonic_time();
+  if (now < progress->next_draw) return;
+  progress->next_draw = now + MICROSECONDS_BETWEEN_DRAWS;
+  if (!isatty(STDERR_FILENO) || g_strcmp0(g_getenv("TERM"), "dumb") == 0) return;
+
+  g_autofree char *filled = g_strnfill((gsize)(WIDTH * progress->done / progress->total), '=');
+  g_autofree char *label =
+      g_utf8_substring(progress->label, 0, MIN(g_utf8_strlen(progress->label, -1), 24));
+  (void)fflush(stdout);
+  (void)fprintf(stderr, "\r%s [%-*s] %" PRId64 "/%" PRId64 "\033[K", label, WIDTH, filled,
+                progress->done, progress->total);
+  progress->visible = true;
+}
+
+void karat_progress_hide(karat_progress *progress) {
+  if (progress->visible) (void)fputs("\r\033[K", stderr);
+  progress->visible = false;
+}

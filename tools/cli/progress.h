@@ -1,0 +1,21 @@
+// A progress bar on standard error, if that is a terminal.
+#ifndef KARAT_TOOLS_CLI_PROGRESS_H_
+#define KARAT_TOOLS_CLI_PROGRESS_H_
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct karat_progress {
+  const char *label;  // Printable.
+  int64_t total, done;
+  int64_t next_draw;
+  bool visible;
+} karat_progress;
+
+// Counts one more item as done.
+void karat_progress_step(karat_progress *progress);
+
+// Takes the bar away, before other output and at the end.
+void karat_progress_hide(karat_progress *progress);
+
+#endif  // KARAT_TOOLS_CLI_PROGRESS_H_

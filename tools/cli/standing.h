@@ -1,0 +1,32 @@
+// How one port did in a run, and the ways to show that.
+#ifndef KARAT_TOOLS_CLI_STANDING_H_
+#define KARAT_TOOLS_CLI_STANDING_H_
+
+#include "conformance/driver/session.h"
+#include "tools/cli/tally.h"
+
+typedef struct karat_standing {
+  char *name;     // Unique in the run.
+  char *skipped;  // Why the port could not run, or NULL.
+  karat_tally total, by_family[KARAT_FAMILY_COUNT];
+  // For each rule that a case of one of its kernels names: whether the port ran any such case.
+  GHashTable *rules;
+} karat_standing;
+
+karat_standing *karat_standing_new(const char *name);
+void karat_standing_free(void *standing);
+
+void karat_standing_add(karat_standing *standing, const karat_case *tested,
+                        const karat_outcome *outcome, karat_level level);
+
+// The port's device and declarations, before it runs; and its counts and untested rules, after.
+void karat_print_port(const karat_standing *standing, const karat_port_info *port);
+void karat_print_standing(const karat_standing *standing);
+
+// `port` is NULL if it was skipped.
+json_t *karat_standing_json(const karat_standing *standing, const karat_port_info *port);
+
+// Ports by family.
+void karat_print_table(const GPtrArray *standings);
+
+#endif  // KARAT_TOOLS_CLI_STANDING_H_

@@ -1,0 +1,34 @@
+package(default_visibility = ["//visibility:public"])
+
+exports_files(["python.sh"])
+
+toolchain_type(name = "cuda_toolchain_type")
+
+constraint_setting(
+    name = "sanitizer",
+    default_constraint_value = ":no_sanitizer",
+)
+
+constraint_value(
+    name = "no_sanitizer",
+    constraint_setting = ":sanitizer",
+)
+
+constraint_value(
+    name = "memory_sanitizer",
+    constraint_setting = ":sanitizer",
+)
+
+platform(
+    name = "aarch64",
+    constraint_values = [
+        "@platforms//cpu:aarch64",
+        "@platforms//os:linux",
+    ],
+)
+
+platform(
+    name = "msan",
+    constraint_values = [":memory_sanitizer"],
+    parents = ["@local_config_platform//:host"],
+)

@@ -1,0 +1,56 @@
+"""Helpers for targets that need an optional toolchain, another platform, or Python."""
+
+load("@karat_machine//:facts.bzl", "MISSING", "PYTHON")
+
+def why_missing(capabilities):
+    """A line on the first of these capabilities of machine.bzl that is absent, or ""."""
+    return ([MISSING[name] for name in capabilities if name in MISSING] + [""])[0]
+
+def needs(*capabilities):
+    """A `target_compatible_with` that skips the target if a capability is absent."""
+    return ["@platforms//:incompatible"] if why_missing(capabilities) else []
+
+def _to_platform_impl(_settings, attr):
+    return {"//command_line_option:platforms": str(attr.platform)}
+
+_to_platform = transition(
+    implementation = _to_platform_impl,
+    inputs = [],
+    outputs = ["//command_line_option:platforms"],
+)
+
+def _built_for_impl(ctx):
+    # A name of its own, since runfiles can hold only one build of a target.
+    output = ctx.actions.declare_file(ctx.label.name)
+    ctx.actions.symlink(output = output, target_file = ctx.file.binary)
+    return [DefaultInfo(files = depset([output]), runfiles = ctx.runfiles([output]))]
+
+built_for = rule(
+    implementation = _built_for_impl,
+    doc = "A program or shared library, built for another platform.",
+    attrs = {
+        "binary": attr.label(allow_single_file = True, cfg = _to_platform, mandatory = True),
+        "platform": attr.label(mandatory = True),
+    },
+)
+
+def _python_command(rule, name, command, data, capabilities, **kwargs):
+    rule(
+        name = name,
+        srcs = [Label(":python.sh")],
+        args = command,
+        data = data + [Label("//:pyproject.toml")],
+        env = {"KARAT_PYTHON": PYTHON},
+        target_compatible_with = needs("python", *capabilities),
+        **kwargs
+    )
+
+def python_binary(name, module, data, **kwargs):
+    """Runs a module in the environment that tools/bazel installs."""
+    _python_command(native.sh_binary, name, ["-m", module], data, [], **kwargs)
+
+def python_test(name, data = [], capabilities = [], src = None, **kwargs):
+    """Runs pytest on `src`, by default NAME.py, in the environment that tools/bazel installs."""
+    src = src or name + ".py"
+    command = ["-m", "pytest", "$(rootpath {})".format(src)]
+    _python_command(native.sh_test, name, command, data + [src], capabilities, **kwargs)
