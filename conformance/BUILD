@@ -35,22 +35,22 @@ cc_library(
 )
 
 cc_binary(
-    name = "worker",
+    name = "karat_worker",
     visibility = ["//visibility:public"],
     deps = [":worker_main"],
 )
 
 built_for(
-    name = "worker_aarch64",
-    binary = ":worker",
+    name = "karat_worker_aarch64",
+    binary = ":karat_worker",
     platform = "//tools/toolchains:aarch64",
     target_compatible_with = needs("aarch64"),
     visibility = ["//visibility:public"],
 )
 
 built_for(
-    name = "worker_msan",
-    binary = ":worker",
+    name = "karat_worker_msan",
+    binary = ":karat_worker",
     platform = "//tools/toolchains:msan",
     target_compatible_with = needs("msan"),
 )
@@ -114,7 +114,7 @@ builtin(
         "qemu",
     ],
     launcher = AARCH64_LAUNCHER,
-    worker = ":worker_aarch64",
+    worker = ":karat_worker_aarch64",
 )
 
 builtin(
@@ -134,7 +134,7 @@ builtin(
     capabilities = ["msan"],
     launcher = MSAN_LAUNCHER,
     library = ":libkarat_reference_msan.so",
-    worker = ":worker_msan",
+    worker = ":karat_worker_msan",
 )
 
 builtin(
@@ -156,7 +156,7 @@ builtin(
     ],
     launcher = AARCH64_LAUNCHER,
     library = "//accelerated/neon:libkarat_neon.so",
-    worker = ":worker_aarch64",
+    worker = ":karat_worker_aarch64",
 )
 
 builtin(
@@ -174,9 +174,14 @@ builtin(
 # What the karat command knows.
 filegroup(
     name = "builtin_ports",
-    srcs = [
+    data = [
         "aarch64.worker",
+        "cuda.port",
+        "cuda-sim.port",
         "host.worker",
+        "neon.port",
+        "opencl.port",
+        "opencl-rows.port",
         "reference.port",
     ],
 )

@@ -28,7 +28,7 @@ _description = rule(
     },
 )
 
-def builtin(name, worker = ":worker", library = None, launcher = [], capabilities = []):
+def builtin(name, worker = ":karat_worker", library = None, launcher = [], capabilities = []):
     """Tells driver/target.c how to start a NAME.port or a NAME.worker, or why it cannot.
 
     Args:

@@ -32,3 +32,11 @@ platform(
     constraint_values = [":memory_sanitizer"],
     parents = ["@local_config_platform//:host"],
 )
+
+# No platform has this. @platforms//:incompatible would do, but its package fetches rules_license.
+constraint_setting(name = "possibility")
+
+constraint_value(
+    name = "never",
+    constraint_setting = ":possibility",
+)

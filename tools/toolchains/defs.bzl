@@ -8,7 +8,7 @@ def why_missing(capabilities):
 
 def needs(*capabilities):
     """A `target_compatible_with` that skips the target if a capability is absent."""
-    return ["@platforms//:incompatible"] if why_missing(capabilities) else []
+    return [Label(":never")] if why_missing(capabilities) else []
 
 def _to_platform_impl(_settings, attr):
     return {"//command_line_option:platforms": str(attr.platform)}

@@ -39,7 +39,7 @@ def _impl(ctx):
         name = repr(ctx.name),
         includes = includes,
         linkopts = linkopts or [],
-        constraints = ["@platforms//:incompatible"] if linkopts == None else [],
+        constraints = [str(Label(":never"))] if linkopts == None else [],
     ))
 
 system_library = repository_rule(
