@@ -4,3 +4,9 @@ filegroup(
     srcs = glob(["spec/*.md"]),
     visibility = ["//visibility:public"],
 )
+
+filegroup(
+    name = "manual",
+    srcs = glob(["*.md"]),
+    visibility = ["//conformance/tests:__pkg__"],
+)

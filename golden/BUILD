@@ -1,4 +1,4 @@
-load("//tools/toolchains:defs.bzl", "python_binary", "python_test")
+load("//tools/toolchains:defs.bzl", "python_module", "python_test")
 
 filegroup(
     name = "manifests",
@@ -27,13 +27,34 @@ filegroup(
     visibility = ["//conformance:__subpackages__"],
 )
 
-python_binary(
+python_module(
     name = "regenerate",
+    command = ["golden.regenerate"],
     data = [
         ":python",
         "//tools:karat",
     ],
-    module = "golden.regenerate",
+)
+
+# The reference, the model and the committed goldens agree on every case.
+python_module(
+    name = "goldens_test",
+    size = "large",
+    command = [
+        "golden.regenerate",
+        "--check",
+    ],
+    data = [
+        ":python",
+        ":samples",
+        "//tools:karat",
+    ],
+    test = True,
+)
+
+python_test(
+    name = "regenerate_test",
+    data = ["//conformance/tests:support"],
 )
 
 python_test(

@@ -50,7 +50,8 @@ def family_of(case_id: str) -> str:
 
 def read(folder: Path) -> Goldens:
     """Every manifest in a folder. With none, the spec version is 0."""
-    versions, digests = [], {}
+    versions = []
+    digests: dict[str, str] = {}
     for path in folder.glob("*.txt"):
         header, *lines = path.read_text().splitlines()
         found = re.fullmatch(_HEADER.format(r"(\d+)"), header)

@@ -1,5 +1,7 @@
 load("//tools/toolchains:defs.bzl", "python_test")
 
+exports_files(["include/karat/port.h"])
+
 # karat/port.h: all that a port needs.
 cc_library(
     name = "port_header",

@@ -37,9 +37,10 @@ const karat_status_info karat_statuses[KARAT_STATUS_COUNT] = {
 static const char *const layouts[] = {"NCHW", "NHWC", NULL};
 static const char *const precisions[] = {"f32", "f32_f16", "f16", NULL};
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): offsetof takes no parentheses.
+// NOLINTBEGIN(bugprone-macro-parentheses): offsetof takes no parentheses.
 #define PARAM(group, member, how) \
   .name = #member, .offset = offsetof(karat_params, group.member), .kind = KARAT_PARAM_##how
+// NOLINTEND(bugprone-macro-parentheses)
 #define DEFAULT(value) .optional = true, .fallback = (value)
 
 // Related operations share a list, of which each takes the first `param_count`.

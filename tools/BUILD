@@ -1,10 +1,4 @@
-load("//tools/toolchains:defs.bzl", "python_binary")
-
-exports_files([
-    "bazel",
-    "requirements.txt",
-    "setup.sh",
-])
+load("//tools/toolchains:defs.bzl", "python_module", "python_test")
 
 cc_binary(
     name = "karat",
@@ -12,4 +6,20 @@ cc_binary(
     data = ["//conformance:builtin_ports"],
     visibility = ["//visibility:public"],
     deps = ["//conformance:driver"],
+)
+
+python_module(
+    name = "compile_commands",
+    command = ["tools.compile_commands"],
+    data = ["compile_commands.py"],
+)
+
+python_test(
+    name = "launcher_test",
+    data = [
+        "bazel",
+        "requirements.txt",
+        "setup.sh",
+        "//:.bazelversion",
+    ],
 )

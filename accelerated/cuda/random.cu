@@ -137,7 +137,7 @@ struct Uniform16 {
 __device__ void store_halves(uint8_t *to, const uint4 &chunk, uint64_t bytes) {
   const uint32_t words[4] = {chunk.x, chunk.y, chunk.z, chunk.w};
 #pragma unroll
-  for (uint32_t i = 0; i < 8; i++) {
+  for (uint64_t i = 0; i < 8; i++) {
     if (2 * i < bytes)
       reinterpret_cast<uint16_t *>(to)[i] = static_cast<uint16_t>(words[i / 2] >> (i % 2 * 16));
   }

@@ -5,7 +5,7 @@
 #include "accelerated/neon/neon.h"
 #include "accelerated/neon/pool_general.h"
 
-#define LANES 4
+#define LANES INT64_C(4)
 
 // Whether square windows of this side tile an f32 NCHW image, with none cut short. Rows and columns
 // left over at the edges are fine. So is any address: AArch64 loads need no alignment.

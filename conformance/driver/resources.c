@@ -2,12 +2,14 @@
 
 #include <string.h>
 
-// Bazel puts a program's files beside it, unless the program is itself among another's files.
+// Bazel puts a program's files beside it, unless the program is itself among another's files. A
+// test's files may belong to another workspace.
 char *karat_resource(const char *path) {
+  const char *root = g_getenv("KARAT_RUNFILES"), *of_test = g_getenv("TEST_SRCDIR");
+  g_autofree char *ours = of_test ? g_build_filename(of_test, "karat", NULL) : NULL;
+  if (!root && ours && g_file_test(ours, G_FILE_TEST_IS_DIR)) root = of_test;
   g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
   g_autofree char *beside = g_strconcat(program ? program : "", ".runfiles", NULL);
-  const char *root = g_getenv("TEST_SRCDIR");
-  if (!root) root = g_getenv("KARAT_RUNFILES");
   return g_build_filename(root ? root : beside, "karat", path, NULL);
 }
 

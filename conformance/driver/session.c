@@ -115,11 +115,11 @@ static void consider(trial *work, karat_verdict verdict) {
   }
   karat_verdict_clear(&outcome->verdict);
   outcome->verdict = verdict;
-  g_clear_pointer(&outcome->placement, g_free);
-  if (verdict.grade > KARAT_GRADE_EXACT && work->status == KARAT_OK) {
-    outcome->placement =
-        karat_describe_placement(&work->placements.at[work->index], &work->call, outcome->kernel);
-  }
+  const bool matters = verdict.grade > KARAT_GRADE_EXACT && work->status == KARAT_OK;
+  g_free(outcome->placement);
+  outcome->placement = matters ? karat_describe_placement(&work->placements.at[work->index],
+                                                          &work->call, outcome->kernel)
+                               : NULL;
 }
 
 static void consider_breach(trial *work, const karat_pass *pass, karat_grade grade) {
@@ -224,8 +224,8 @@ bool karat_session_try(karat_session *session, const karat_case *tested, karat_o
   }
   outcome->plans = session->port.functions[outcome->kernel - session->port.kernels].plans;
   if (!session->process.pid) {
-    g_autofree karat_port_info *again = g_new(karat_port_info, 1);
-    if (!start(session, again, error)) {
+    karat_port_info again;
+    if (!start(session, &again, error)) {
       g_prefix_error(error, "cannot start it again: ");
       return false;
     }

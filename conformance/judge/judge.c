@@ -147,10 +147,11 @@ static bool add_findings(const karat_comparison *comparison, karat_grade grade, 
   bool found = comparison->too_noisy;
   for (int i = 0; i < comparison->output_count; i++) {
     if (comparison->wrong[i] == 0) continue;
+    const bool is_main = strcmp(karat_ops[call->op].outputs[i], "output") == 0;
     karat_verdict_add(verdict, grade, rules->outputs[i], "%" PRId64 " of %" PRId64 " %s%s %s",
                       comparison->wrong[i], karat_element_count(&call->outputs[i]),
-                      comparison->output_count > 1 ? "elements of " : "outputs",
-                      comparison->output_count > 1 ? karat_ops[call->op].outputs[i] : "", finding);
+                      is_main ? "outputs" : "elements of ",
+                      is_main ? "" : karat_ops[call->op].outputs[i], finding);
     found = true;
   }
   if (found)
@@ -177,7 +178,7 @@ static void judge_values(const karat_call *call, const karat_result *result,
   const karat_suite *suite = karat_suite_of(call->op);
   if (!suite->bound || !suite->bound(&bounded)) {
     add_findings(&bitwise, KARAT_GRADE_FAIL, "differ", verdict);
-  } else if (!add_findings(&bounded, KARAT_GRADE_FAIL, "are wrong", verdict)) {
+  } else if (!add_findings(&bounded, KARAT_GRADE_FAIL, "differ, and not legitimately", verdict)) {
     add_findings(&bitwise, KARAT_GRADE_BOUNDED, "differ, within the bound", verdict);
   }
   verdict->unjudged = bounded.unjudged;

@@ -92,11 +92,8 @@ static void judge_average(karat_comparison *comparison, int64_t index) {
     const bool may_clash = sums.others > 0 ? may_fall : may_rise;
     if (got != sums.others && !(isnan(got) && (isnan(sums.others) || may_clash)))
       karat_reject(comparison, 0, index, NULL);
-  } else if (may_rise != may_fall && fabsl(sum) - error > FLT_MAX) {
-    // Every order overflows in f32, and only one way. Scaling first, or a wider sum, does not.
-    if (got != (sum > 0 ? INFINITY : -INFINITY))
-      karat_require_near(comparison, index, truth, bound);
-  } else if (may_rise || may_fall) {
+  } else if (isnan(got) ? may_rise && may_fall : isinf(got) && (got > 0 ? may_rise : may_fall)) {
+    // Some order overflows like this. One that gives a finite result did not, and is judged below.
     comparison->unjudged++;
   } else {
     karat_require_near(comparison, index, truth, bound);

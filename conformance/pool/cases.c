@@ -228,7 +228,7 @@ static bool fits(karat_pooling call, karat_axis along) {
 // Sorts every small axis into those that the spec accepts and those that it refuses.
 static void enumerate_axes(karat_pooling call, GArray *accepted, GArray *refused) {
   KARAT_EACH(extent, 1, 2, 3, 4, 5, 7) {
-    for (int64_t code = 0; code < 4 * 3 * 2; code++) {
+    for (int64_t code = 0; code < 24; code++) {
       karat_axis along = {extent, code % 4 + 1, code / 4 % 3 + 1, code / 12 + 1, 0, 0};
       const int64_t span = along.dilation * (along.kernel - 1) + 1;
       // Each pad is 0, 1, the largest allowed, or the smallest refused.

@@ -138,7 +138,7 @@ static void list_carries(karat_sink *sink, karat_case fill) {
     emit_near_boundary(sink, fill, 5000 * group_size(&fill), boundary, 4111 * group_spacing(&fill));
     // K10: in `output_counter` alone.
     for (int64_t step = -1; step <= 1; step++)
-      emit_near_boundary(sink, fill, 5, boundary, 5 * KARAT_RESERVED_PER_VALUE + step);
+      emit_near_boundary(sink, fill, 5, boundary, INT64_C(5) * KARAT_RESERVED_PER_VALUE + step);
     // Inside the first group of a truncated normal. About one key in eight needs that second block.
     for (int64_t count = 1; count <= 32 && group_spacing(&fill) > 1; count++) {
       emit_near_boundary(sink, fill, group_size(&fill) + count - 1, boundary, 1);

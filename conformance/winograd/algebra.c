@@ -40,7 +40,7 @@ static karat_algorithm direct_algorithm(void) {
 
 // Toom-Cook at the first of the usual points and at infinity, with the fractions in G as usual.
 static karat_algorithm textbook_algorithm(int outputs) {
-  static const double points[] = {0, 1, -1, 2, -2, 0.5, -0.5};
+  static const double points[] = {0, 1, -1, 2, -2};
   karat_algorithm textbook = with_outputs(outputs);
   const int last = outputs + 1;
   for (int i = 0; i <= last; i++) {
@@ -55,9 +55,9 @@ static karat_algorithm textbook_algorithm(int outputs) {
     }
     for (int j = 0; j <= last; j++) set(&textbook.b, i, j, polynomial[j]);
     if (i == last) break;
-    const double scale = fabs(points[i]) == 0.5 ? 32 : 1;  // Keeps A whole.
-    for (int j = 0; j < 3; j++) set(&textbook.g, i, j, pow(points[i], j) / at_point / scale);
-    for (int j = 0; j < outputs; j++) set(&textbook.a, j, i, pow(points[i], j) * scale);
+
+    for (int j = 0; j < 3; j++) set(&textbook.g, i, j, pow(points[i], j) / at_point);
+    for (int j = 0; j < outputs; j++) set(&textbook.a, j, i, pow(points[i], j));
   }
   set(&textbook.g, last, 2, 1);
   set(&textbook.a, outputs - 1, last, 1);

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#define KARAT_LARGEST_TILE 8
+#define KARAT_LARGEST_TILE 6
 
 // A sum of products, taken three ways.
 typedef struct karat_sum {
@@ -27,8 +27,8 @@ typedef struct karat_algorithm {
   karat_matrix b, g, a;
 } karat_algorithm;
 
-// The spec's comes first.
-enum { KARAT_SPEC_ALGORITHM, KARAT_DIRECT_ALGORITHM, KARAT_ALGORITHM_COUNT = 5 };
+// After these two come the textbook's F(2x2, 3x3) and F(4x4, 3x3).
+enum { KARAT_SPEC_ALGORITHM, KARAT_DIRECT_ALGORITHM, KARAT_ALGORITHM_COUNT = 4 };
 
 // `stray` is the magnitude to assume for the three entries of B that TFLite gets slightly off zero.
 karat_algorithm karat_algorithm_of(int index, double stray);

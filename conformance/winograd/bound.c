@@ -1,6 +1,5 @@
 // The bounds on Winograd (docs/spec/bounds.md): each element by itself, then all of them together.
 #include <math.h>
-#include <stdio.h>
 
 #include "conformance/winograd/estimate.h"
 
@@ -14,7 +13,7 @@ typedef struct noise {
   double count;
   double port, reference;  // Of squared errors.
   double reference_fourth, reference_worst;
-  double variance;
+  double variance, direct_variance;
 } noise;
 
 static double error_of(const karat_tensor *output, const karat_estimate *estimates, int64_t i) {
@@ -34,6 +33,7 @@ static noise measure(const karat_comparison *comparison, const karat_estimate *e
     sums.reference_fourth += ours * ours * ours * ours;
     sums.reference_worst = fmax(sums.reference_worst, fabs(ours));
     sums.variance += estimates[i].variance;
+    sums.direct_variance += estimates[i].direct_variance;
   }
   return sums;
 }
@@ -84,14 +84,14 @@ static void judge_noise(karat_comparison *comparison, const noise *sums) {
   const karat_call *call = comparison->call;
   const double port = sqrt(sums->port / sums->count),
                reference = sqrt(sums->reference / sums->count);
-  double limit = RMS_FACTOR * reference;
-  if (!is_dense(call, sums) || comparison->flushes) {
-    if (call->op != KARAT_WINOGRAD_CONV2D) return;
-    limit = fmax(limit, DEVIATIONS_OF_ALL * sqrt(sums->variance / sums->count));
-  }
-  if (getenv("KARAT_RMS"))
-    fprintf(stderr, "RMS %s %s %d %g\n", karat_ops[call->op].name,
-            karat_dtype_names[call->inputs[0].dtype], is_dense(call, sums), port / limit);
+  const bool dense = is_dense(call, sums) && !comparison->flushes;
+  // In f32 the worst case of one transform is sharp enough, and TFLite's matrices exceed the
+  // factor.
+  if (call->op != KARAT_WINOGRAD_CONV2D && (!dense || call->outputs[0].dtype == KARAT_F32)) return;
+  // Direct convolution's sums are nine times as long, which shows where terms have one sign.
+  const double variance = dense ? sums->direct_variance : sums->variance;
+  const double limit =
+      fmax(RMS_FACTOR * reference, DEVIATIONS_OF_ALL * sqrt(variance / sums->count));
   if (port <= limit) return;
   comparison->too_noisy = true;
   g_string_append_printf(

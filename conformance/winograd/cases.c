@@ -121,9 +121,10 @@ static void list_values(karat_sink *sink, karat_convolution call) {
   if (call.op == KARAT_WINOGRAD_FILTER) return;
 
   // A special value on each edge of a padded image must spoil only its own tiles.
-  KARAT_EACH(place, 0, 6, 12, 6 * 13, 6 * 13 + 12, 13 * 13, 13 * 13 + 6, 14 * 13 - 1) {
+  const int64_t row = 13;
+  KARAT_EACH(place, 0, 6, 12, 6 * row, 6 * row + 12, 13 * row, 13 * row + 6, 14 * row - 1) {
     KARAT_EACH(mark, KARAT_MINUS_INFINITY, KARAT_NAN) {
-      karat_convolution edge = probing(sized(deep(call, 2, 2), 14, 13, 1), KARAT_ONE_PLACE, place);
+      karat_convolution edge = probing(sized(deep(call, 2, 2), 14, row, 1), KARAT_ONE_PLACE, place);
       edge.mark = (karat_pattern)mark;
       emit(sink, edge);
     }

@@ -11,8 +11,10 @@ typedef enum karat_taint { KARAT_CLEAN, KARAT_OTHER_TILE, KARAT_OWN_TILE } karat
 
 typedef struct karat_estimate {
   double truth;
-  double bound;     // The worst error.
-  double variance;  // Of the error, at most, if roundings are independent. Only for a convolution.
+  double bound;  // The worst error.
+  // Only for a convolution: the most that the variance of the error can be if roundings are
+  // independent, for any admitted algorithm and for direct convolution.
+  double variance, direct_variance;
   karat_taint taint;
 } karat_estimate;
 

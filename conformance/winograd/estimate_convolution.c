@@ -11,7 +11,8 @@ typedef struct analysis {
   double sum_roundoff;  // Of the channel sum.
   int index;
   karat_algorithm algorithm;
-  karat_grid *u, *v;  // Transformed: every filter's channels, and one tile's.
+  karat_grid *u, *v;          // Transformed: every filter's channels, and one tile's.
+  double *u_peaks, *v_peaks;  // karat_peak() of each.
   karat_estimate *estimates;
 } analysis;
 
@@ -48,14 +49,16 @@ typedef struct channel_sum {
   double peak;   // Of any factor or partial sum.
 } channel_sum;
 
-static channel_sum sum_channels(const analysis *work, const karat_grid *u, const double *peaks) {
+static channel_sum sum_channels(const analysis *work, int64_t filter) {
+  const karat_grid *u = work->u + filter * work->channels;
   const int size = work->algorithm.b.rows;
   channel_sum sum = {0};
   double reach[KARAT_LARGEST_TILE][KARAT_LARGEST_TILE] = {{0}};
   for (int64_t channel = 0; channel < work->channels; channel++) {
-    const double u_peak = karat_peak(&u[channel], size);
-    sum.peak = fmax(sum.peak, fmax(u_peak, peaks[channel]));
-    if (u_peak == 0 || peaks[channel] == 0) continue;
+    const double u_peak = work->u_peaks[filter * work->channels + channel],
+                 v_peak = work->v_peaks[channel];
+    sum.peak = fmax(sum.peak, fmax(u_peak, v_peak));
+    if (u_peak == 0 || v_peak == 0) continue;
     sum.terms++;
     for (int r = 0; r < size; r++) {
       for (int c = 0; c < size; c++) {
@@ -68,12 +71,12 @@ static channel_sum sum_channels(const analysis *work, const karat_grid *u, const
   return sum;
 }
 
-static void estimate_tile(const analysis *work, const double *peaks, int64_t image, int64_t top,
-                          int64_t left, int64_t filter) {
+static void estimate_tile(const analysis *work, int64_t image, int64_t top, int64_t left,
+                          int64_t filter) {
   const karat_arithmetic *arithmetic = &work->arithmetic;
   const karat_algorithm *algorithm = &work->algorithm;
   const int size = algorithm->b.rows, outputs = algorithm->a.rows;
-  channel_sum sum = sum_channels(work, work->u + filter * work->channels, peaks);
+  channel_sum sum = sum_channels(work, filter);
   const double floor = sum.terms ? arithmetic->floor : 0,
                bias = karat_real_at(&work->call->inputs[2], filter);
 
@@ -93,10 +96,12 @@ static void estimate_tile(const analysis *work, const double *peaks, int64_t ima
   const karat_taint taint = work->index == KARAT_SPEC_ALGORITHM ? KARAT_OWN_TILE : KARAT_OTHER_TILE;
 
   // The three transforms, and storing U, the product, storing the sum, and the bias.
-  const double fixed = karat_roundings(arithmetic, &algorithm->b) +
-                       karat_roundings(arithmetic, &algorithm->g) +
-                       karat_roundings(arithmetic, &algorithm->a) + 4;
-  const double additions = sum.terms * (work->index == KARAT_DIRECT_ALGORITHM ? 9 : 1);
+  const bool direct = work->index == KARAT_DIRECT_ALGORITHM;
+  const double transforms = karat_roundings(arithmetic, &algorithm->b) +
+                            karat_roundings(arithmetic, &algorithm->g) +
+                            karat_roundings(arithmetic, &algorithm->a);
+  const double fixed = 4 + (direct ? 0 : transforms);
+  const double additions = sum.terms * (direct ? 9 : 1);
   const double growth =
       sum.terms ? karat_growth(fixed + additions * work->sum_roundoff / arithmetic->roundoff,
                                arithmetic->roundoff)
@@ -116,6 +121,7 @@ static void estimate_tile(const analysis *work, const double *peaks, int64_t ima
           3;
       estimate->bound = fmax(estimate->bound, growth * (term.magnitude + fabs(bias)));
       estimate->variance = fmax(estimate->variance, variance);
+      if (direct) estimate->direct_variance = variance;
     }
   }
 }
@@ -127,18 +133,18 @@ static void estimate_algorithm(const analysis *work) {
   for (int64_t i = 0; i < work->filters * work->channels; i++) {
     work->u[i] = transformed(work, &work->algorithm.g, &call->inputs[1], i / work->channels, 0, 0,
                              i % work->channels);
+    work->u_peaks[i] = karat_peak(&work->u[i], work->algorithm.b.rows);
   }
-  g_autofree double *peaks = g_new(double, work->channels + 1);
   for (int64_t image = 0; image < out[0]; image++) {
     for (int64_t top = 0; top < out[1]; top += step) {
       for (int64_t left = 0; left < out[2]; left += step) {
         for (int64_t channel = 0; channel < work->channels; channel++) {
           work->v[channel] = transformed(work, &work->algorithm.b, &call->inputs[0], image,
                                          top - padding[0], left - padding[1], channel);
-          peaks[channel] = karat_peak(&work->v[channel], work->algorithm.b.rows);
+          work->v_peaks[channel] = karat_peak(&work->v[channel], work->algorithm.b.rows);
         }
         for (int64_t filter = 0; filter < work->filters; filter++)
-          estimate_tile(work, peaks, image, top, left, filter);
+          estimate_tile(work, image, top, left, filter);
       }
     }
   }
@@ -150,7 +156,8 @@ void karat_estimate_convolution(const karat_comparison *comparison, karat_estima
   for (int64_t i = 0; i < count; i++) estimates[i] = (karat_estimate){.truth = convolve(call, i)};
 
   const int64_t filters = call->inputs[1].shape.at[0], channels = call->inputs[1].shape.at[3];
-  g_autofree karat_grid *grids = g_new(karat_grid, (filters + 1) * channels + 1);
+  karat_grid *grids = g_new(karat_grid, (filters + 1) * channels + 1);
+  double *peaks = g_new(double, (filters + 1) * channels + 1);
   analysis work = {
       .call = call,
       .channels = channels,
@@ -159,10 +166,14 @@ void karat_estimate_convolution(const karat_comparison *comparison, karat_estima
       .sum_roundoff = call->params.winograd.precision == KARAT_PRECISION_F16 ? 0x1p-11 : 0x1p-24,
       .u = grids + channels,
       .v = grids,
+      .u_peaks = peaks + channels,
+      .v_peaks = peaks,
       .estimates = estimates,
   };
   for (work.index = 0; work.index < KARAT_ALGORITHM_COUNT; work.index++) {
     work.algorithm = karat_algorithm_of(work.index, work.arithmetic.stray);
     estimate_algorithm(&work);
   }
+  g_free(peaks);
+  g_free(grids);
 }

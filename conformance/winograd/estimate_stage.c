@@ -99,7 +99,7 @@ static void estimate_tile(const stage *work, int64_t outer, int64_t tile, int64_
     const karat_sum sum = result.at[i / size][i % size];
     if (target >= 0)
       estimates[target] = (karat_estimate){sum.value + bias, growth * (sum.magnitude + fabs(bias)),
-                                           0, clean ? KARAT_CLEAN : KARAT_OWN_TILE};
+                                           0, 0, clean ? KARAT_CLEAN : KARAT_OWN_TILE};
   }
 }
 

@@ -89,12 +89,12 @@ static void describe(const karat_slot *slot, const void *address, const char *ve
     distance = start - at;
   } else if (distance >= slot->bytes) {
     where = "past the end of";
-    distance -= slot->bytes;
+    distance -= slot->bytes - 1;  // The first byte past the end is 1, like the last one before.
   } else {
     pass->breach = KARAT_CHANGED_INPUT;
   }
-  (void)snprintf(pass->detail, sizeof pass->detail, "%s at %zu bytes %s `%s`", verb, distance,
-                 where, slot->name);
+  (void)snprintf(pass->detail, sizeof pass->detail, "%s %zu %s %s `%s`", verb, distance,
+                 distance == 1 ? "byte" : "bytes", where, slot->name);
 }
 
 // The first byte that is not `value`, or NULL.

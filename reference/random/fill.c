@@ -33,7 +33,7 @@ static void append_real(writer *out, double value) {
 }
 
 // RAND-4.
-static uint64_t bits(karat_dtype dtype, const karat_block *block, int position) {
+static uint64_t bits(karat_dtype dtype, const karat_block *block, size_t position) {
   if (karat_dtype_size(dtype) == 4) return block->word[position];
   return block->word[2 * position] | (uint64_t)block->word[2 * position + 1] << 32;
 }

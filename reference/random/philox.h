@@ -59,7 +59,7 @@ static inline int karat_group_size(karat_dtype dtype) {
 }
 
 // RAND-6: the uniform value at a position in the block's group.
-static inline double karat_uniform(karat_dtype dtype, const karat_block *block, int position) {
+static inline double karat_uniform(karat_dtype dtype, const karat_block *block, size_t position) {
   switch (dtype) {
     case KARAT_F16:
       return (block->word[position] & 0x3ff) * 0x1p-10;

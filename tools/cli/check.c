@@ -26,6 +26,7 @@ static int compare_paths(const void *a, const void *b) {
 }
 
 // Adds the case files below a folder, in order. `entered` keeps links from leading in a circle.
+// NOLINTNEXTLINE(misc-no-recursion): the limit on the length of a path bounds it.
 static bool find_files(const char *folder, GHashTable *entered, GPtrArray *files, GError **error) {
   struct stat identity = {0};
   if (stat(folder, &identity) == 0 &&

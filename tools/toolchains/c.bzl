@@ -56,7 +56,13 @@ _config = rule(
 )
 
 def c_toolchain(name, constraints, **settings):
-    """Declares a toolchain for the platforms that have all of `constraints`."""
+    """Declares a toolchain.
+
+    Args:
+      name: its name.
+      constraints: what a platform must have to use it.
+      **settings: `compiler`, `archiver`, the compiler's own `includes`, and extra `flags`.
+    """
     _config(name = name + "_config", **settings)
     native.filegroup(name = name + "_files")
     kinds = ["all", "compiler", "dwp", "linker", "objcopy", "strip"]

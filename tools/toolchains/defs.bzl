@@ -34,20 +34,20 @@ built_for = rule(
     },
 )
 
-def _python_command(rule, name, command, data, capabilities, **kwargs):
+def _python_command(rule, name, command, data, capabilities, env = {}, **kwargs):
     rule(
         name = name,
         srcs = [Label(":python.sh")],
         args = command,
         data = data + [Label("//:pyproject.toml")],
-        env = {"KARAT_PYTHON": PYTHON},
+        env = env | {"KARAT_PYTHON": PYTHON},
         target_compatible_with = needs("python", *capabilities),
         **kwargs
     )
 
-def python_binary(name, module, data, **kwargs):
-    """Runs a module in the environment that tools/bazel installs."""
-    _python_command(native.sh_binary, name, ["-m", module], data, [], **kwargs)
+def python_module(name, command, data, test = False, **kwargs):
+    """Runs `python -m` in the environment that tools/bazel installs, as a program or as a test."""
+    _python_command(native.sh_test if test else native.sh_binary, name, ["-m"] + command, data, [], **kwargs)
 
 def python_test(name, data = [], capabilities = [], src = None, **kwargs):
     """Runs pytest on `src`, by default NAME.py, in the environment that tools/bazel installs."""

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Starts Karat's Python for python_binary and python_test, from the root of the runfiles.
+# Starts Karat's Python for python_module and python_test, from the root of the runfiles.
 set -euo pipefail
 export PYTHONDONTWRITEBYTECODE=1
 # For the karat command, which is among these files and has none beside it.
 export KARAT_RUNFILES=${PWD%/*}
-if [[ -n ${TEST_TMPDIR:-} ]]; then
+if [[ $2 == pytest ]]; then
   set -- "$@" --basetemp="$TEST_TMPDIR/pytest" --junitxml="$XML_OUTPUT_FILE"
 fi
 exec "$KARAT_PYTHON" "$@"

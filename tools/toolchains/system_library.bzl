@@ -11,7 +11,15 @@ _BUILD = """cc_library(
 """
 
 def pkg_config(ctx, *arguments):
-    """pkg-config's output as words, or None if it is absent or fails."""
+    """Runs pkg-config.
+
+    Args:
+      ctx: the repository's context.
+      *arguments: for the command.
+
+    Returns:
+      Its output as words, or None if it is absent or fails.
+    """
     program = ctx.which("pkg-config")
     result = ctx.execute([program] + list(arguments)) if program else None
     if not result or result.return_code:

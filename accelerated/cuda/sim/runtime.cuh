@@ -8,7 +8,8 @@
 
 #include "accelerated/cuda/sim/machine.h"
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's.
+// The names are CUDA's.
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 #define __global__
 #define __device__
 #define gridDim karat_sim.grid_size
@@ -17,9 +18,14 @@
 #define threadIdx karat_sim.thread
 
 // Copying a vector is what loads and stores it, so that is where its alignment is checked.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define KARAT_SIM_CHECKED_COPIES(type)                                    \
   type(const type &other) { karat_sim_move(this, &other, sizeof other); } \
-  void operator=(const type &other) { karat_sim_move(this, &other, sizeof other); }
+  type &operator=(const type &other) {                                    \
+    if (this != &other) karat_sim_move(this, &other, sizeof other);       \
+    return *this;                                                         \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct alignas(8) uint2 {
   uint2(uint32_t first, uint32_t second) : x(first), y(second) {}
@@ -54,7 +60,7 @@ inline uint32_t __umulhi(uint32_t a, uint32_t b) {
 inline uint64_t __umul64hi(uint64_t a, uint64_t b) {
   return static_cast<uint64_t>(static_cast<__uint128_t>(a) * b >> 64);
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 enum cudaError_t {
   cudaSuccess,

@@ -1,0 +1,102 @@
+"""Regeneration after a change, on a few cases in a scratch checkout."""
+
+import re
+import shutil
+
+import pytest
+
+from conformance.tests.support import karat, save
+from golden import casefile, model
+from golden.model import pool
+from golden.regenerate import RefusalError, regenerate
+
+CHANGED = "avg_pool2d/f32/nchw/2x3x4x6/k2x2s2x2/bell"
+
+
+@pytest.fixture
+def root(tmp_path):
+    """A checkout with goldens for the cases in its folder `cases`."""
+    assert (
+        karat(
+            "export", tmp_path / "cases", "--filter=*_pool2d/f32/nchw/2x3x4x?/k2x2s2x2/bell"
+        ).status
+        == 0
+    )
+    (tmp_path / "golden").mkdir()
+    (tmp_path / "docs/spec").mkdir(parents=True)
+    (tmp_path / "docs/spec/README.md").write_text(f"Spec version: {model.SPEC_VERSION}\n")
+    assert not update(tmp_path)
+    return tmp_path
+
+
+def update(root, write=True):
+    return regenerate(root, root / "cases", write=write)
+
+
+def snapshot(root):
+    return {path: path.read_bytes() for path in (root / "golden").rglob("*.*")}
+
+
+def negated(result):
+    bits = result.outputs["output"].bits ^ 0x80000000
+    return casefile.Result({"output": casefile.Tensor("f32", bits)})
+
+
+def change_reference(root):
+    for path in (root / "cases/avg_pool2d").rglob("*.safetensors"):
+        case = casefile.load(path)
+        save(path, case.inputs | negated(case.result).outputs, **case.metadata)
+
+
+def change_model(monkeypatch):
+    monkeypatch.setitem(
+        model._OPERATIONS, "avg_pool2d", lambda *call: negated(pool.avg_pool2d(*call))
+    )
+
+
+def raise_version(root, monkeypatch):
+    version = model.SPEC_VERSION + 1
+    monkeypatch.setattr(model, "SPEC_VERSION", version)
+    for path in (root / "cases").rglob("*.safetensors"):
+        case = casefile.load(path)
+        save(path, case.inputs | case.result.outputs, **case.metadata | {"spec_version": version})
+    with pytest.raises(RefusalError, match=r"in docs/spec/README\.md"):
+        update(root)
+    (root / "docs/spec/README.md").write_text(f"Spec version: {version}\n")
+
+
+def test_a_second_regeneration_changes_nothing(root):
+    before = snapshot(root)
+    assert update(root)
+    assert snapshot(root) == before
+    assert len(list((root / "golden/samples").iterdir())) == 2
+
+
+def test_a_changed_rule_is_refused_until_the_model_and_the_version_follow(
+    root, monkeypatch, capsys
+):
+    before = snapshot(root)
+    change_reference(root)
+    with pytest.raises(RefusalError, match=r"(?s)disagree.*POOL-6: 4 of its 4 cases"):
+        update(root)
+    change_model(monkeypatch)
+    with pytest.raises(RefusalError, match="the spec version is still"):
+        update(root)
+    raise_version(root, monkeypatch)
+    assert not update(root, write=False)
+    assert snapshot(root) == before
+
+    capsys.readouterr()
+    assert not update(root)
+    printed = capsys.readouterr().out
+    assert re.search(rf"(?s)changed cases \(4\):.*{CHANGED}.*POOL-6: 4 of its 4 cases", printed)
+    assert "max_pool2d" not in printed
+    assert update(root)
+
+
+def test_a_case_may_be_added_but_not_removed_within_a_version(root):
+    assert karat("export", root / "cases", "--filter=random_bits/u32/5/any").status == 0
+    assert not update(root)
+    shutil.rmtree(root / "cases/random_bits")
+    with pytest.raises(RefusalError, match=r"removed cases \(1\)"):
+        update(root)
