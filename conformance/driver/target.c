@@ -99,7 +99,7 @@ char **karat_target_command(const karat_target *target, bool *emulated, GError *
   *emulated = false;
   for (char **word = launcher; word && *word; word++) {
     g_autofree char *name = g_path_get_basename(*word);
-    *emulated |= g_str_has_prefix(name, "qemu-");
+    *emulated |= g_str_has_prefix(name, "qemu-") || strcmp(name, "oclgrind") == 0;
     g_strv_builder_add(command, *word);
   }
   g_strv_builder_add(command, worker);

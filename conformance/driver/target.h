@@ -13,7 +13,7 @@ typedef struct karat_target {
 // The names of the built-in ports, sorted. Free them with g_strfreev().
 char **karat_builtin_ports(GError **error);
 
-// NULL on error. `emulated` says whether the launcher is QEMU.
+// NULL on error. `emulated` says whether the launcher is QEMU or Oclgrind.
 char **karat_target_command(const karat_target *target, bool *emulated, GError **error);
 
 #endif  // KARAT_CONFORMANCE_DRIVER_TARGET_H_
