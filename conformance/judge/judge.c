@@ -178,7 +178,7 @@ static void judge_values(const karat_call *call, const karat_result *result,
   const karat_suite *suite = karat_suite_of(call->op);
   if (!suite->bound || !suite->bound(&bounded)) {
     add_findings(&bitwise, KARAT_GRADE_FAIL, "differ", verdict);
-  } else if (!add_findings(&bounded, KARAT_GRADE_FAIL, "differ, and not legitimately", verdict)) {
+  } else if (!add_findings(&bounded, KARAT_GRADE_FAIL, "differ", verdict)) {
     add_findings(&bitwise, KARAT_GRADE_BOUNDED, "differ, within the bound", verdict);
   }
   verdict->unjudged = bounded.unjudged;
