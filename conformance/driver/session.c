@@ -200,7 +200,10 @@ static bool run_trial(karat_session *session, const karat_case *tested, trial *w
   karat_process_allow(&session->process, session->timeout);
   karat_transfer transfer = karat_process_send(&session->process, &session->frame);
   // The reference runs while the port does.
-  if (!karat_expect_golden(tested->id, &work->call, &work->status, error)) return false;
+  if (!karat_expect_golden(tested->id, &work->call, &work->status, error)) {
+    g_free(stop(session, KARAT_LATE));  // Or its answer would be taken for the next case's.
+    return false;
+  }
 
   karat_pass fault = {0};
   karat_process_allow(&session->process, session->timeout);

@@ -53,6 +53,7 @@ python_test(
     name = "command_test",
     data = [
         ":support",
+        "//conformance:reference_pool",
         "//docs:manual",
         "//golden:samples",
     ],

@@ -146,3 +146,11 @@ def test_a_reference_that_strays_from_the_goldens_judges_nothing(tmp_path, old, 
     sample = next(Path("golden/samples").glob("max_pool2d--f32*"))
     for words in (["run", "reference", FEW], ["check", sample], ["export", tmp_path, FEW]):
         assert cause in karat(*words, KARAT_RUNFILES=str(tmp_path)).complaint()
+
+    # The Bazel test of that group fails too, and the group after it is unharmed.
+    shim = ["conformance/reference_pool", "reference", "pool", "--gtest_filter=max_pool2d.f*"]
+    done = subprocess.run(
+        shim, env={"KARAT_RUNFILES": tmp_path}, capture_output=True, text=True, check=False
+    )
+    assert (done.returncode, cause in done.stdout) == (1, True)
+    assert ("OK ] max_pool2d.f16" in done.stdout) == ("golden" in cause)
