@@ -86,6 +86,15 @@ cc_binary(
     "float_test",
 ]]
 
+cc_test(
+    name = "interface_test",
+    srcs = ["interface_test.c"],
+    deps = [
+        ":ops",
+        "@glib",
+    ],
+)
+
 python_test(
     name = "fit_test",
     src = "numerics/fit_test.py",

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "conformance/judge/comparison.h"
-#include "reference/random/constants.h"
 #include "reference/random/philox.h"
 
 _Static_assert(LDBL_MANT_DIG >= 64, "the truth about an f64 normal needs a wider type");
@@ -82,7 +81,7 @@ bool karat_bound_random(karat_comparison *comparison) {
 
   const int64_t count = karat_element_count(&call->outputs[0]),
                 size = karat_group_size(call->outputs[0].dtype);
-  const uint32_t spacing = truncated ? KARAT_RESERVED_PER_VALUE / 4 * (uint32_t)size : 1;
+  const uint32_t spacing = karat_group_spacing(call);
   for (int64_t first = 0; first < count; first += size) {
     const int64_t end = MIN(first + size, count);
     bool differs = false;

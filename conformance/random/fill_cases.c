@@ -42,12 +42,7 @@ static int64_t group_size(const karat_case *fill) {
   return karat_group_size(fill->call.params.random.dtype);
 }
 
-// Blocks from one group's first to the next one's.
-static int64_t group_spacing(const karat_case *fill) {
-  return fill->call.op == KARAT_RANDOM_TRUNCATED_NORMAL
-             ? KARAT_RESERVED_PER_VALUE / 4 * group_size(fill)
-             : 1;
-}
+static int64_t group_spacing(const karat_case *fill) { return karat_group_spacing(&fill->call); }
 
 static void fill_state(const karat_case *self, karat_call *call, karat_rng *rng) {
   (void)rng;

@@ -98,17 +98,15 @@ static void append_block(writer *out, const karat_call *call, karat_stream strea
 karat_status karat_run_fill(karat_call *call) {
   const karat_stream start = karat_stream_of(call);
   writer out = {&call->outputs[0], 0, karat_element_count(&call->outputs[0])};
-  // RAND-10: 256 words a value, at four words a block.
-  const uint32_t reserved =
-      KARAT_RESERVED_PER_VALUE / 4 * (uint32_t)karat_group_size(out.tensor->dtype);
 
   for (uint64_t group = 0; out.next < out.count; group++) {
+    const karat_stream stream = karat_stream_skip(start, group, karat_group_spacing(call));
     if (call->op == KARAT_RANDOM_TRUNCATED_NORMAL) {
-      append_normals(&out, karat_stream_skip(start, group, reserved), 2);
+      append_normals(&out, stream, 2);
     } else if (call->op == KARAT_RANDOM_NORMAL) {
-      append_normals(&out, karat_stream_skip(start, group, 1), INFINITY);
+      append_normals(&out, stream, INFINITY);
     } else {
-      append_block(&out, call, karat_stream_skip(start, group, 1));
+      append_block(&out, call, stream);
     }
   }
 

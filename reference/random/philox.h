@@ -58,6 +58,12 @@ static inline int karat_group_size(karat_dtype dtype) {
   return karat_dtype_size(dtype) == 8 ? 2 : 4;
 }
 
+// Blocks from one group's first to the next one's. RAND-10 reserves words, at four a block.
+static inline uint32_t karat_group_spacing(const karat_call *fill) {
+  if (fill->op != KARAT_RANDOM_TRUNCATED_NORMAL) return 1;
+  return KARAT_RESERVED_PER_VALUE / 4 * (uint32_t)karat_group_size(fill->params.random.dtype);
+}
+
 // RAND-6: the uniform value at a position in the block's group.
 static inline double karat_uniform(karat_dtype dtype, const karat_block *block, size_t position) {
   switch (dtype) {
