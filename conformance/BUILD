@@ -94,7 +94,11 @@ cc_library(
 cc_library(
     name = "gtest_shim",
     testonly = True,
-    srcs = glob(["gtest/*"]),
+    srcs = glob([
+        "gtest/*.c",
+        "gtest/*.cc",
+        "gtest/*.h",
+    ]),
     linkopts = ["-lstdc++"],
     deps = [
         ":driver",

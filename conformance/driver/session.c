@@ -103,6 +103,7 @@ typedef struct trial {
   size_t frame_limit;
   karat_placements placements;
   int index;  // Of the placement whose answer is due.
+  int worst;  // Of the placement that the verdict is about.
   karat_outcome *outcome;
 } trial;
 
@@ -115,11 +116,7 @@ static void consider(trial *work, karat_verdict verdict) {
   }
   karat_verdict_clear(&outcome->verdict);
   outcome->verdict = verdict;
-  const bool matters = verdict.grade > KARAT_GRADE_EXACT && work->status == KARAT_OK;
-  g_free(outcome->placement);
-  outcome->placement = matters ? karat_describe_placement(&work->placements.at[work->index],
-                                                          &work->call, outcome->kernel)
-                               : NULL;
+  work->worst = work->index;
 }
 
 static void consider_breach(trial *work, const karat_pass *pass, karat_grade grade) {
@@ -209,6 +206,11 @@ static bool run_trial(karat_session *session, const karat_case *tested, trial *w
   karat_process_allow(&session->process, session->timeout);
   if (transfer == KARAT_TRANSFERRED) transfer = collect(session, work, &fault);
   if (transfer != KARAT_TRANSFERRED) consider_loss(session, work, transfer, &fault);
+
+  if (work->outcome->verdict.grade > KARAT_GRADE_EXACT && sound) {
+    work->outcome->placement = karat_describe_placement(&work->placements.at[work->worst],
+                                                        &work->call, work->outcome->kernel);
+  }
 
   GString *printed = session->process.printed;
   karat_process_drain(&session->process);

@@ -37,7 +37,6 @@ int main(int argc, char **argv) {
   }
   const karat_group *group = karat_groups_open(argv[1], argv[2]);
   if (group == nullptr) return 2;
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): googletest owns what is registered.
   for (; group->op != nullptr; group++) {
     testing::RegisterTest(group->op, group->type, nullptr, nullptr, __FILE__, __LINE__,
                           [group] { return new GroupTest(group); });

@@ -132,8 +132,8 @@ def test_exported_files_open_in_the_library_and_check_as_exact(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("2x3x4x6/k2x2s2x2/bell [0-9a-f]+", "2x3x4x6/k2x2s2x2/bell 0", "does not match its golden"),
-        ("2x3x4x6/k2x2s2x2/bell ", "renamed ", "has no golden"),
+        ("(f32/nchw/2x3x4x6/k2x2s2x2/bell) [0-9a-f]+", r"\1 0", "does not match its golden"),
+        ("f32/nchw/2x3x4x6/k2x2s2x2/bell ", "renamed ", "has no golden"),
         (r"spec version \d+", "spec version 0", "is not for spec version"),
     ],
 )
