@@ -9,7 +9,10 @@ SOURCES = [
 ]
 
 exports_files(
-    [name + ".cu" for name in SOURCES] + ["port.c"],
+    [
+        "port.c",
+        "random.cu",
+    ],
     visibility = ["//conformance:__subpackages__"],
 )
 

@@ -92,8 +92,9 @@ static bool check_if_small(const karat_case *visited, void *error) {
 
 bool karat_vouch_for(karat_op op, GError **error) {
   static bool vouched[KARAT_OP_COUNT];
+  if (vouched[op]) return true;
   g_autofree char *filter = g_strconcat(karat_ops[op].name, "/*", NULL);
   const karat_choice choice = {KARAT_QUICK, (char *[]){filter, NULL}};
-  if (!vouched[op]) vouched[op] = karat_walk_cases(&choice, check_if_small, error);
+  vouched[op] = karat_walk_cases(&choice, check_if_small, error);
   return vouched[op];
 }

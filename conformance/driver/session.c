@@ -107,25 +107,27 @@ typedef struct trial {
   karat_outcome *outcome;
 } trial;
 
-// Keeps the worst verdict of the placements, and of equals the first. Takes this one over.
-static void consider(trial *work, karat_verdict verdict) {
-  karat_outcome *outcome = work->outcome;
-  if (verdict.grade <= outcome->verdict.grade && outcome->verdict.detail) {
-    karat_verdict_clear(&verdict);
-    return;
-  }
-  karat_verdict_clear(&outcome->verdict);
-  outcome->verdict = verdict;
+// Makes this the case's verdict, and takes it over.
+static void adopt(trial *work, karat_verdict verdict) {
+  karat_verdict_clear(&work->outcome->verdict);
+  work->outcome->verdict = verdict;
   work->worst = work->index;
 }
 
-static void consider_breach(trial *work, const karat_pass *pass, karat_grade grade) {
+// Keeps the worst verdict of the placements, and of equals the first. Takes this one over.
+static void consider(trial *work, karat_verdict verdict) {
+  if (work->index == 0 || verdict.grade > work->outcome->verdict.grade) {
+    adopt(work, verdict);
+  } else {
+    karat_verdict_clear(&verdict);
+  }
+}
+
+static karat_verdict verdict_on(const karat_pass *breach, karat_grade grade) {
   karat_verdict verdict = karat_verdict_new(KARAT_GRADE_EXACT);
-  karat_verdict_add(&verdict, grade, pass->breach == KARAT_CHANGED_INPUT ? "GEN-4" : "GEN-3", "%s",
-                    pass->detail);
-  // It explains any wrong value, so it comes before one.
-  if (work->outcome->verdict.grade <= grade) karat_verdict_clear(&work->outcome->verdict);
-  consider(work, verdict);
+  karat_verdict_add(&verdict, grade, breach->breach == KARAT_CHANGED_INPUT ? "GEN-4" : "GEN-3",
+                    "%s", breach->detail);
+  return verdict;
 }
 
 // Reads answers until the last one. `fault` gets what the worker said, if anything, before dying.
@@ -156,8 +158,8 @@ static karat_transfer collect(karat_session *session, trial *work, karat_pass *f
         g_ptr_array_add(work->outcome->paths, g_strdup(pass.path));
       }
       if (pass.breach != KARAT_NO_BREACH) {
-        consider_breach(work, &pass, KARAT_GRADE_FAIL);
-        g_free(stop(session, KARAT_LATE));  // It may have written anywhere else too.
+        adopt(work, verdict_on(&pass, KARAT_GRADE_FAIL));  // It explains any wrong value.
+        g_free(stop(session, KARAT_LATE));                 // It may have written anywhere else too.
       }
       if (pass.last || pass.breach != KARAT_NO_BREACH) return KARAT_TRANSFERRED;
       if (work->index + 1 == work->placements.count) return KARAT_GARBLED;
@@ -168,20 +170,19 @@ static karat_transfer collect(karat_session *session, trial *work, karat_pass *f
   }
 }
 
+// Nothing that came before it is as bad as losing the worker, so this replaces any verdict so far.
 static void consider_loss(karat_session *session, trial *work, karat_transfer transfer,
                           const karat_pass *fault) {
   g_autofree char *ending = stop(session, transfer);
-  karat_verdict verdict = karat_verdict_new(KARAT_GRADE_EXACT);
-  if (fault->breach != KARAT_NO_BREACH) {
-    consider_breach(work, fault, KARAT_GRADE_CRASH);
-    karat_verdict_add(&work->outcome->verdict, KARAT_GRADE_CRASH, NULL, "the worker %s", ending);
-  } else if (transfer == KARAT_LATE) {
+  karat_verdict verdict = fault->breach != KARAT_NO_BREACH ? verdict_on(fault, KARAT_GRADE_CRASH)
+                                                           : karat_verdict_new(KARAT_GRADE_EXACT);
+  if (transfer == KARAT_LATE) {
     karat_verdict_add(&verdict, KARAT_GRADE_TIMEOUT, NULL, "no answer within %g s (see --timeout)",
                       session->timeout);
   } else {
     karat_verdict_add(&verdict, KARAT_GRADE_CRASH, NULL, "the worker %s", ending);
   }
-  consider(work, verdict);
+  adopt(work, verdict);
 }
 
 static bool run_trial(karat_session *session, const karat_case *tested, trial *work,

@@ -6,13 +6,10 @@
 #include <string.h>
 
 #include "conformance/driver/resources.h"
+#include "conformance/driver/text.h"
 
 // conformance/defs.bzl writes a NAME.port or NAME.worker here for each port and worker.
 #define DESCRIPTIONS "conformance/builtin"
-
-static int compare_names(const void *a, const void *b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
 
 char **karat_builtin_ports(GError **error) {
   g_autofree char *path = karat_resource(DESCRIPTIONS);
@@ -26,7 +23,7 @@ char **karat_builtin_ports(GError **error) {
     if (g_str_has_suffix(name, ".port"))
       g_ptr_array_add(names, g_strndup(name, strlen(name) - strlen(".port")));
   }
-  g_ptr_array_sort(names, compare_names);
+  karat_sort_strings(names);
   g_ptr_array_add(names, NULL);
   return (char **)g_ptr_array_free(names, false);
 }

@@ -35,3 +35,9 @@ void karat_append_word(GString *command, const char *word) {
     g_string_append_c(command, '\'');
   }
 }
+
+static int compare_strings(const void *a, const void *b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void karat_sort_strings(GPtrArray *strings) { g_ptr_array_sort(strings, compare_strings); }

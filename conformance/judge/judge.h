@@ -36,8 +36,17 @@ G_GNUC_PRINTF(4, 5)
 void karat_verdict_add(karat_verdict *verdict, karat_grade grade, const char *rule,
                        const char *line, ...);
 
+// The worst grade that a level passes, whose name it shares.
+static inline karat_grade karat_grade_of(karat_level level) {
+  return level == KARAT_EXACT ? KARAT_GRADE_EXACT : KARAT_GRADE_BOUNDED;
+}
+
+static inline const char *karat_level_name(karat_level level) {
+  return karat_grade_names[karat_grade_of(level)];
+}
+
 static inline bool karat_falls_short(karat_grade grade, karat_level level) {
-  return grade > (level == KARAT_EXACT ? KARAT_GRADE_EXACT : KARAT_GRADE_BOUNDED);
+  return grade > karat_grade_of(level);
 }
 
 // Plans and screens a call and, if `compute`, allocates and writes its outputs. Returns the spec's

@@ -21,10 +21,6 @@ typedef struct checker {
   karat_tally total, by_op[KARAT_OP_COUNT];
 } checker;
 
-static int compare_paths(const void *a, const void *b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 // Adds the case files below a folder, in order. `entered` keeps links from leading in a circle.
 // NOLINTNEXTLINE(misc-no-recursion): the limit on the length of a path bounds it.
 static bool find_files(const char *folder, GHashTable *entered, GPtrArray *files, GError **error) {
@@ -40,7 +36,7 @@ static bool find_files(const char *folder, GHashTable *entered, GPtrArray *files
     // macOS leaves a ._NAME beside each file that it copies.
     if (!g_str_has_prefix(name, "._")) g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
   }
-  g_ptr_array_sort(paths, compare_paths);
+  karat_sort_strings(paths);
   for (guint i = 0; i < paths->len; i++) {
     g_autofree char *lower = g_ascii_strdown(paths->pdata[i], -1);
     if (g_file_test(paths->pdata[i], G_FILE_TEST_IS_DIR)) {
@@ -150,7 +146,7 @@ static int conclude(const checker *work, GError **error) {
   }
   g_autofree char *counts = karat_tally_text(&work->total);
   printf("%s at level %s: %s\n", work->total.short_of_level ? "FAILED" : "PASSED",
-         work->options->level == KARAT_EXACT ? "exact" : "bounded", counts);
+         karat_level_name(work->options->level), counts);
   if (invalid) return KARAT_EXIT_TROUBLE;
   return work->total.short_of_level ? KARAT_EXIT_FELL_SHORT : KARAT_EXIT_PASSED;
 }

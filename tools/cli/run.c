@@ -73,22 +73,21 @@ static char *command_for(const karat_options *options, const char *port) {
     karat_append_word(command, settings[i][1]);
   }
   if (options->has_level)
-    g_string_append(command, options->level == KARAT_EXACT ? " --level exact" : " --level bounded");
+    g_string_append_printf(command, " --level %s", karat_level_name(options->level));
   return g_string_free(command, false);
 }
 
-static bool has_name(const void *standing, const void *name) {
+static gboolean has_name(const void *standing, const void *name) {
   return strcmp(((const karat_standing *)standing)->name, name) == 0;
 }
 
 // Two builds of one port may be compared in a run, and must be told apart.
 static karat_standing *add_standing(runner *work, const char *name) {
   g_autofree char *unique = g_strdup(name);
-  for (guint i = 0, number = 2; i < work->standings->len;) {
-    if (!has_name(work->standings->pdata[i++], unique)) continue;
+  for (int number = 2; g_ptr_array_find_with_equal_func(work->standings, unique, has_name, NULL);
+       number++) {
     g_free(unique);
-    unique = g_strdup_printf("%s#%u", name, number++);
-    i = 0;
+    unique = g_strdup_printf("%s#%d", name, number);
   }
   karat_standing *standing = karat_standing_new(unique);
   g_ptr_array_add(work->standings, standing);

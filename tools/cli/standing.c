@@ -132,8 +132,8 @@ json_t *karat_standing_json(const karat_standing *standing, const karat_port_inf
     json_array_append_new(
         kernels,
         json_pack("{ss so ss sI sI sb sb sb sb}", "op", karat_ops[kernel->op].name, "types",
-                  types_of(kernel), "level", kernel->level == KARAT_EXACT ? "exact" : "bounded",
-                  "alignment", (json_int_t)kernel->alignment, "overread_bytes",
+                  types_of(kernel), "level", karat_level_name(kernel->level), "alignment",
+                  (json_int_t)kernel->alignment, "overread_bytes",
                   (json_int_t)kernel->overread_bytes, "flushes_subnormals",
                   kernel->flushes_subnormals, "optional_outputs", kernel->optional_outputs, "plans",
                   port->functions[i].plans, "needs_scratch", port->functions[i].needs_scratch));
