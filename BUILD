@@ -1,4 +1,6 @@
 exports_files([
     ".bazelversion",
+    "LICENSE",
+    "README.md",
     "pyproject.toml",
 ])

@@ -1,19 +1,11 @@
-load("@karat_machine//:facts.bzl", "AARCH64_LAUNCHER", "MSAN_LAUNCHER")
+load("@karat_machine//:facts.bzl", "AARCH64_LAUNCHER", "LAUNCHERS", "MSAN_LAUNCHER")
 load("//tools/toolchains:defs.bzl", "built_for", "needs")
-load(":defs.bzl", "builtin", "conformance_tests", "names_flag")
+load(":defs.bzl", "FAMILIES", "builtin", "conformance_tests", "names_flag")
 
 package(default_visibility = [
     "//conformance:__subpackages__",
     "//tools:__subpackages__",
 ])
-
-FAMILIES = [
-    "random",
-    "slice",
-    "sparse",
-    "pool",
-    "winograd",
-]
 
 # The worker, which needs only libc.
 
@@ -24,13 +16,34 @@ cc_library(
     deps = ["//reference:ops"],
 )
 
+cc_library(
+    name = "worker",
+    srcs = glob(
+        ["worker/*.c"],
+        exclude = ["worker/main.c"],
+    ),
+    hdrs = glob(["worker/*.h"]),
+    linkopts = [
+        "-ldl",
+        "-lm",
+    ],
+    deps = [":wire"],
+)
+
+filegroup(
+    name = "worker_sources",
+    srcs = glob([
+        "wire/*",
+        "worker/*",
+    ]),
+)
+
 # Link this with a port for a worker that needs no shared library.
 cc_library(
     name = "worker_main",
-    srcs = glob(["worker/*"]),
-    linkopts = ["-ldl"],
+    srcs = ["worker/main.c"],
     visibility = ["//visibility:public"],
-    deps = [":wire"],
+    deps = [":worker"],
     alwayslink = True,
 )
 
@@ -49,6 +62,13 @@ built_for(
 )
 
 built_for(
+    name = "karat_worker_armv7",
+    binary = ":karat_worker",
+    platform = "//tools/toolchains:armv7",
+    target_compatible_with = needs("armv7"),
+)
+
+built_for(
     name = "karat_worker_msan",
     binary = ":karat_worker",
     platform = "//tools/toolchains:msan",
@@ -56,15 +76,22 @@ built_for(
 )
 
 # The cases, and the verdict on a result.
+filegroup(
+    name = "convention_sources",
+    srcs = glob(["conventions/*.c"]),
+)
+
 cc_library(
     name = "suite",
     srcs = glob([folder + "/*.c" for folder in [
         "cases",
+        "conventions",
         "judge",
     ] + FAMILIES]),
     hdrs = glob(
         [folder + "/*.h" for folder in [
             "cases",
+            "conventions",
             "judge",
         ] + FAMILIES],
         allow_empty = True,
@@ -109,6 +136,14 @@ cc_library(
 
 # The built-in ports.
 
+X86 = {
+    "x86": "avx2",
+    "x86-avx2": "avx2",
+    "x86-avx512": "avx512",
+}
+
+OPENCL = "the OpenCL loader and a driver: apt-get install ocl-icd-libopencl1 pocl-opencl-icd"
+
 builtin(name = "host.worker")
 
 builtin(
@@ -145,6 +180,7 @@ builtin(
     name = "cuda.port",
     capabilities = ["nvcc"],
     library = "//accelerated/cuda:libkarat_cuda.so",
+    to_run = "an NVIDIA GPU and its driver",
 )
 
 builtin(
@@ -160,20 +196,39 @@ builtin(
     ],
     launcher = AARCH64_LAUNCHER,
     library = "//accelerated/neon:libkarat_neon.so",
+    to_run = "QEMU and Arm's C library: apt-get install qemu-user libc6-arm64-cross",
     worker = ":karat_worker_aarch64",
+)
+
+builtin(
+    name = "neon-armv7.port",
+    capabilities = ["armv7"],
+    launcher = LAUNCHERS["armv7"],
+    library = "//accelerated/neon:libkarat_neon_armv7.so",
+    to_run = "QEMU and Arm's C library: apt-get install qemu-user libc6-armhf-cross",
+    worker = ":karat_worker_armv7",
 )
 
 builtin(
     name = "opencl.port",
     capabilities = ["opencl"],
     library = "//accelerated/opencl:libkarat_opencl.so",
+    to_run = OPENCL,
 )
 
 builtin(
     name = "opencl-rows.port",
     capabilities = ["opencl"],
     library = "//accelerated/opencl:libkarat_opencl_rows.so",
+    to_run = OPENCL,
 )
+
+[builtin(
+    name = name + ".port",
+    capabilities = ["x86"],
+    library = "//accelerated/x86:libkarat_{}.so".format(name.replace("-", "_")),
+    to_run = "a CPU with {}, and OpenMP: apt-get install libgomp1".format(X86[name].upper()),
+) for name in X86]
 
 # What the karat command knows.
 filegroup(
@@ -184,10 +239,11 @@ filegroup(
         "cuda-sim.port",
         "host.worker",
         "neon.port",
+        "neon-armv7.port",
         "opencl.port",
         "opencl-rows.port",
         "reference.port",
-    ],
+    ] + [name + ".port" for name in X86],
 )
 
 # The tests of the ports. --require=PORT fails, instead of skipping, those that cannot run.
@@ -206,6 +262,8 @@ conformance_tests(
     name = "reference-msan",
     capabilities = ["msan"],
     families = FAMILIES,
+    group = "builds",
+    options = ["--unlisted"],
 )
 
 conformance_tests(
@@ -214,12 +272,12 @@ conformance_tests(
         "nvcc",
         "gpu",
     ],
-    families = ["random"],
+    families = FAMILIES,
 )
 
 conformance_tests(
     name = "cuda-sim",
-    families = ["random"],
+    families = FAMILIES,
 )
 
 conformance_tests(
@@ -228,7 +286,14 @@ conformance_tests(
         "aarch64",
         "qemu",
     ],
+    families = FAMILIES,
+)
+
+conformance_tests(
+    name = "neon-armv7",
+    capabilities = ["armv7"],
     families = ["pool"],
+    options = ["--level=bounded"],
 )
 
 [conformance_tests(
@@ -237,8 +302,17 @@ conformance_tests(
         "opencl",
         "opencl_device",
     ],
-    families = ["winograd"],
-) for name in [
-    "opencl",
-    "opencl-rows",
-]]
+    families = families,
+) for name, families in {
+    "opencl": FAMILIES,
+    "opencl-rows": ["winograd"],
+}.items()]
+
+[conformance_tests(
+    name = name,
+    capabilities = [
+        "x86",
+        instructions,
+    ],
+    families = FAMILIES,
+) for name, instructions in X86.items()]

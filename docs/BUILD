@@ -8,5 +8,17 @@ filegroup(
 filegroup(
     name = "manual",
     srcs = glob(["*.md"]),
-    visibility = ["//conformance/tests:__pkg__"],
+    visibility = [
+        "//conformance:__subpackages__",
+        "//tools:__subpackages__",
+    ],
+)
+
+filegroup(
+    name = "pictures",
+    srcs = glob([
+        "*.png",
+        "*.svg",
+    ]),
+    visibility = ["//tools:__subpackages__"],
 )

@@ -6,7 +6,10 @@ filegroup(
         ["manifests/*.txt"],
         allow_empty = True,
     ),
-    visibility = ["//conformance:__subpackages__"],
+    visibility = [
+        "//conformance:__subpackages__",
+        "//tools:__subpackages__",
+    ],
 )
 
 filegroup(
@@ -15,7 +18,10 @@ filegroup(
         ["samples/*.safetensors"],
         allow_empty = True,
     ),
-    visibility = ["//conformance:__subpackages__"],
+    visibility = [
+        "//conformance:__subpackages__",
+        "//tools:__subpackages__",
+    ],
 )
 
 filegroup(
@@ -36,21 +42,36 @@ python_module(
     ],
 )
 
-# The reference, the model and the committed goldens agree on every case.
-python_module(
-    name = "goldens_test",
-    size = "large",
+# The reference, the model and the committed goldens agree on every listed case. The enumerations
+# take several times as long, so they are tested only when asked for.
+[python_module(
+    name = name,
+    size = size,
     command = [
         "golden.regenerate",
         "--check",
-    ],
+    ] + options,
     data = [
         ":python",
         ":samples",
         "//tools:karat",
     ],
+    tags = tags,
     test = True,
-)
+) for name, size, options, tags in [
+    (
+        "goldens_test",
+        "large",
+        ["--listed"],
+        [],
+    ),
+    (
+        "all_goldens_test",
+        "enormous",
+        [],
+        ["manual"],
+    ),
+]]
 
 python_test(
     name = "regenerate_test",

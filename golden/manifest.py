@@ -23,7 +23,7 @@ _INPUTS += ["input", "weights", "bias"]
 
 @dataclass(frozen=True)
 class Goldens:
-    """The digest of each case by its id, and the spec version that they are for."""
+    """The digest on each line by its name, and the spec version that they are for."""
 
     spec_version: int
     digests: dict[str, str]
@@ -40,6 +40,24 @@ def digest(inputs: dict[str, Tensor], result: Result) -> str:
     lines = {"view": result.view, "error": error.pop("kind", None)} | error
     state.update("".join(f"{k} {v}\n" for k, v in lines.items() if v is not None).encode())
     return state.hexdigest()
+
+
+def name_of(case_id: str) -> str:
+    """The name of a case's line: its id, or for an enumeration a glob that matches all of it."""
+    op, dtype, *_, last = case_id.split("/")
+    return f"{op}/{dtype}/*/{last}" if last.startswith("every_") else case_id
+
+
+def by_name(digests: dict[str, str]) -> dict[str, str]:
+    """The lines for these cases. That of an enumeration does not depend on its order."""
+    lines: dict[str, str] = {}
+    for case_id, case_digest in digests.items():
+        name = name_of(case_id)
+        if name != case_id:
+            member = xxhash.xxh3_64_intdigest(f"{case_id} {case_digest}".encode())
+            case_digest = f"{(int(lines.get(name, '0'), 16) + member) % 2**64:016x}"
+        lines[name] = case_digest
+    return lines
 
 
 def family_of(case_id: str) -> str:

@@ -56,13 +56,15 @@ def _describe_moves(
     kept = old.digests.keys() & new.digests.keys()
     changed = sorted(case_id for case_id in kept if old.digests[case_id] != new.digests[case_id])
     removed = sorted(old.digests.keys() - kept)
+    moved = set(changed)
+    members = [case_id for case_id in findings if manifest.name_of(case_id) in moved]
 
     def moves(most: int | None) -> str:
         return (
             _listing("changed cases", changed, most)
             + _listing("removed cases", removed, most)
             + _listing("added cases", sorted(new.digests.keys() - kept), most)
-            + _listing("rules that the changed cases test", by_rule(changed, findings))
+            + _listing("rules that the changed cases test", by_rule(members, findings))
         )
 
     if new.spec_version < old.spec_version:
@@ -91,20 +93,29 @@ def _samples(folder: Path, findings: dict[str, Finding]) -> dict[Path, bytes]:
         if (
             group not in chosen
             and not finding.refused
+            and manifest.name_of(finding.id) == finding.id
             and finding.path.stat().st_size in _SAMPLE_BYTES
         ):
             chosen[group] = finding
     return {path_of(finding): finding.path.read_bytes() for finding in chosen.values()}
 
 
-def regenerate(root: Path, exported: Path, *, write: bool) -> bool:
-    """Brings the goldens of the checkout at `root` up to date. Returns whether they were."""
+def regenerate(root: Path, exported: Path, *, write: bool, listed_only: bool = False) -> bool:
+    """Brings the goldens of the checkout at `root` up to date. Returns whether they were.
+
+    With `listed_only` no enumeration was exported, and their lines stay as they are.
+    """
     findings = survey(exported)
     _check_agreement(findings)
-    digests = {case_id: finding.digest for case_id, finding in findings.items()}
-    new = manifest.Goldens(_spec_version(root, findings), digests)
     manifests, samples = root / "golden/manifests", root / "golden/samples"
-    print(_describe_moves(manifest.read(manifests), new, findings), end="")
+    old = manifest.read(manifests)
+    digests = manifest.by_name({case_id: finding.digest for case_id, finding in findings.items()})
+    if listed_only:
+        if old.spec_version != model.SPEC_VERSION:
+            raise RefusalError("a new spec version needs the enumerations too: drop --listed.\n")
+        digests |= {name: digest for name, digest in old.digests.items() if "*" in name}
+    new = manifest.Goldens(_spec_version(root, findings), digests)
+    print(_describe_moves(old, new, findings), end="")
 
     files = {manifests / name: text for name, text in manifest.render(new).items()}
     files |= _samples(samples, findings)
@@ -129,14 +140,18 @@ def main() -> int:
     """The command behind //golden:regenerate."""
     parser = argparse.ArgumentParser(prog="regenerate", description=__doc__)
     parser.add_argument("--check", action="store_true", help="write nothing; fail if out of date")
+    parser.add_argument("--listed", action="store_true", help="leave the enumerations as they are")
     arguments = parser.parse_args()
     root = Path(os.environ.get("BUILD_WORKSPACE_DIRECTORY", "."))
     with tempfile.TemporaryDirectory(prefix="karat-") as exported:
         command = ["tools/karat", "export", "--depth", "full", "--unchecked", exported]
+        command += ["--exclude=*/every_*"] if arguments.listed else []
         if subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode:
             return 2
         try:
-            current = regenerate(root, Path(exported), write=not arguments.check)
+            current = regenerate(
+                root, Path(exported), write=not arguments.check, listed_only=arguments.listed
+            )
         except (RefusalError, ValueError, OSError) as refusal:
             print(f"regenerate: {str(refusal).rstrip()}", file=sys.stderr)
             return 1 if isinstance(refusal, RefusalError) else 2

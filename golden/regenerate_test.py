@@ -100,3 +100,17 @@ def test_a_case_may_be_added_but_not_removed_within_a_version(root):
     shutil.rmtree(root / "cases/random_bits")
     with pytest.raises(RefusalError, match=r"removed cases \(1\)"):
         update(root)
+
+
+def test_an_enumeration_has_one_line_which_any_of_its_cases_changes(root):
+    group = "random_bits/u32/*/every_shape"
+    assert karat("export", root / "cases", "--depth=full", f"--filter={group}").status == 0
+    assert not update(root)
+    lines = (root / "golden/manifests/random.txt").read_text().splitlines()[1:]
+    assert [line.split()[0] for line in lines] == [group]
+
+    shutil.rmtree(root / "cases/random_bits/u32/2x3")
+    with pytest.raises(RefusalError, match=rf"changed cases \(1\):\n  {re.escape(group)}"):
+        update(root)
+    shutil.rmtree(root / "cases/random_bits")
+    assert regenerate(root, root / "cases", write=False, listed_only=True)

@@ -2,32 +2,71 @@ load("//tools/toolchains:defs.bzl", "python_test")
 
 exports_files(["include/karat/port.h"])
 
+# For builds with other flags, or with a mutation.
+filegroup(
+    name = "sources",
+    srcs = glob([
+        "**/*.c",
+        "**/*.h",
+    ]),
+    visibility = [
+        "//conformance/mutation:__pkg__",
+        "//conformance/x86:__pkg__",
+    ],
+)
+
+filegroup(
+    name = "port_header_files",
+    srcs = [
+        "include/karat/clock.h",
+        "include/karat/port.h",
+    ],
+    visibility = ["//tools:__subpackages__"],
+)
+
 # karat/port.h: all that a port needs.
 cc_library(
     name = "port_header",
-    hdrs = ["include/karat/port.h"],
+    hdrs = [":port_header_files"],
     includes = ["include"],
     visibility = ["//visibility:public"],
+)
+
+filegroup(
+    name = "public_headers",
+    srcs = glob(["include/karat/*.h"]),
+    visibility = ["//tools:__subpackages__"],
+)
+
+OPS_SOURCES = [
+    "call.c",
+    "ops.c",
+    "plan.c",
+] + glob(["*/plan.c"])
+
+OPS_HEADERS = [
+    "include/karat/ops.h",
+    "numerics/coefficients.h",
+    "plan.h",
+    "pool/window.h",
+    "random/constants.h",
+    "slice/selection.h",
+    "winograd/matrices.h",
+    "winograd/tiling.h",
+]
+
+# What the worker is built from.
+filegroup(
+    name = "ops_sources",
+    srcs = OPS_SOURCES + OPS_HEADERS + [":port_header_files"],
+    visibility = ["//tools:__subpackages__"],
 )
 
 # The table of operations, the checks of their parameters, and the spec's constants. No kernels.
 cc_library(
     name = "ops",
-    srcs = [
-        "call.c",
-        "ops.c",
-        "plan.c",
-    ] + glob(["*/plan.c"]),
-    hdrs = [
-        "include/karat/ops.h",
-        "numerics/coefficients.h",
-        "plan.h",
-        "pool/window.h",
-        "random/constants.h",
-        "slice/selection.h",
-        "winograd/matrices.h",
-        "winograd/tiling.h",
-    ],
+    srcs = OPS_SOURCES,
+    hdrs = OPS_HEADERS,
     visibility = ["//visibility:public"],
     deps = [":port_header"],
 )
@@ -47,7 +86,6 @@ cc_library(
         "slice/slice.c",
         "sparse/sparse.c",
         "winograd/tile.c",
-        "winograd/tile.h",
         "winograd/winograd.c",
     ],
     hdrs = [
@@ -56,8 +94,12 @@ cc_library(
         "numerics/elementary.h",
         "numerics/float.h",
         "random/philox.h",
+        "winograd/tile.h",
     ],
-    copts = ["-O3"],
+    copts = [
+        "-O3",
+        "-ffp-contract=off",  # Karat's toolchains have it, and a user's may not.
+    ],
     linkopts = ["-lm"],
     visibility = [
         "//conformance:__subpackages__",
@@ -70,7 +112,10 @@ cc_binary(
     name = "libkarat_reference.so",
     srcs = ["port.c"],
     linkshared = True,
-    visibility = ["//conformance:__subpackages__"],
+    visibility = [
+        "//conformance:__subpackages__",
+        "//tools:__subpackages__",
+    ],
     deps = [":reference"],
 )
 
@@ -91,6 +136,15 @@ cc_test(
     srcs = ["interface_test.c"],
     deps = [
         ":ops",
+        "@glib",
+    ],
+)
+
+cc_test(
+    name = "api_test",
+    srcs = ["api_test.c"],
+    deps = [
+        ":reference",
         "@glib",
     ],
 )

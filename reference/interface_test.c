@@ -2,6 +2,7 @@
 // values of its constants. These figures may be added to, and never changed.
 #include <glib.h>
 
+#include "karat/clock.h"
 #include "karat/ops.h"
 
 #define EXPECT_AT(type, member, offset) g_assert_cmpuint(offsetof(type, member), ==, offset)
@@ -20,6 +21,8 @@ static void members_keep_their_places(void) {
   EXPECT_AT(karat_call, inputs, 2064);
   EXPECT_AT(karat_call, outputs, 4272);
   EXPECT_AT(karat_call, note, 7056);
+  EXPECT_AT(karat_call, thread_order, 7316);
+  EXPECT_AT(karat_call, seconds, 7328);
   EXPECT_AT(karat_kernel, run, 24);
   EXPECT_AT(karat_kernel, optional_outputs, 49);
   EXPECT_AT(karat_memory, download, 24);
@@ -51,9 +54,20 @@ static void constants_keep_their_values(void) {
   g_assert_cmpint(KARAT_F8_E5M2FNUZ, ==, 18);
 }
 
+static void an_earlier_workers_call_is_not_timed(void) {
+  karat_call call;
+  karat_call_init(&call, KARAT_SLICE);
+  g_assert_false(karat_is_timed(&call));
+  call.timed = true;
+  g_assert_true(karat_is_timed(&call));
+  call.size = offsetof(karat_call, timed);
+  g_assert_false(karat_is_timed(&call));
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/interface/layout", members_keep_their_places);
   g_test_add_func("/interface/constants", constants_keep_their_values);
+  g_test_add_func("/interface/timed", an_earlier_workers_call_is_not_timed);
   return g_test_run();
 }

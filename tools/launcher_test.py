@@ -41,11 +41,11 @@ class Machine:
         )
         return hashlib.sha256(release.encode()).hexdigest()
 
-    def run(self, **environment):
+    def run(self, words=("test", "two words"), **environment):
         (self.folder / "log").write_text("")
         settings = {"PATH": str(self.bin), "HOME": str(self.folder)} | environment
         done = subprocess.run(
-            [self.launcher, "test", "two words"],
+            [self.launcher, *words],
             env=settings,
             capture_output=True,
             text=True,
@@ -76,6 +76,28 @@ def test_missing_packages_are_named_and_installed(machine):
     assert done.returncode == 0
     assert "these packages are missing: libjansson-dev" in done.stderr
     assert "apt-get -qq install -y --no-install-recommends libjansson-dev\n" in log
+
+
+@pytest.mark.parametrize(
+    ("command", "wanted"),
+    [
+        ("test //conformance/...", True),
+        ("--batch test //...", True),
+        ("build //conformance/builds:all", True),
+        ("build //conformance/adapters/native:libonednn.so", True),
+        ("run //tools:karat -- run", False),
+        ("run //tools:karat -- export test", False),
+    ],
+)
+def test_the_packages_that_only_tests_use_are_installed_only_for_tests(machine, command, wanted):
+    machine.add("gcc", script="[[ $1 != -E ]]")  # It finds no header.
+    machine.add("bazel", script=BAZEL.format("7.7.1"))
+    machine.add("apt-get")
+    machine.add("sudo", script='exec "$@"')
+    done, log = machine.run(command.split())
+    assert done.returncode == 0
+    for package in ("gcc-arm-linux-gnueabihf", "gcc-s390x-linux-gnu", "libxnnpack-dev"):
+        assert (package in log) == wanted
 
 
 @pytest.mark.parametrize("environment", [{}, {"KARAT_NO_INSTALL": "1"}])

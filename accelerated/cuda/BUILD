@@ -1,28 +1,57 @@
 load("//tools/toolchains:cuda.bzl", "cuda_compile")
 load("//tools/toolchains:defs.bzl", "needs", "python_test")
+load(":defs.bzl", "SIM_COPTS", "as_host")
 
 package(default_visibility = ["//visibility:public"])
 
-SOURCES = [
-    "device",
+exports_files(["cuda.h"])
+
+KERNELS = [
+    "pool",
     "random",
+    "slice",
+    "sparse",
+    "sparse_validate",
+    "winograd_sum",
+    "winograd_transforms",
+]
+
+SOURCES = KERNELS + [
+    "device",
+    "library",
+    "sort",
+    "winograd",
 ]
 
 exports_files(
-    [
+    glob(["*.cu"]) + [
         "port.c",
-        "random.cu",
+        "sim/port.c",
+    ],
+    visibility = ["//conformance:__subpackages__"],
+)
+
+# What a run on a device is evidence for.
+filegroup(
+    name = "device_sources",
+    srcs = glob([
+        "*.cu",
+        "*.cuh",
+        "*.h",
+    ]) + [
+        "port.c",
+        "//tools/toolchains:cuda.bzl",
     ],
     visibility = ["//conformance:__subpackages__"],
 )
 
 cc_library(
     name = "headers",
-    hdrs = [
-        "cuda.h",
-        "runtime.cuh",
-    ],
-    visibility = ["//visibility:private"],
+    hdrs = glob([
+        "*.cuh",
+        "*.h",
+    ]),
+    visibility = ["//conformance:__subpackages__"],
     deps = ["//reference:ops"],
 )
 
@@ -32,7 +61,7 @@ cc_library(
     out = output,
     target_compatible_with = needs("nvcc"),
     deps = [":headers"],
-) for output in [name + ".o" for name in SOURCES] + ["random.ptx"]]
+) for output in [name + ".o" for name in SOURCES] + [name + ".ptx" for name in KERNELS]]
 
 cc_library(
     name = "cuda",
@@ -50,40 +79,53 @@ cc_binary(
     deps = [":cuda"],
 )
 
-python_test(
-    name = "ptx_test",
-    data = ["random.ptx"],
+cc_binary(
+    name = "libkarat_cuda_scalar.so",
+    srcs = ["port.c"],
+    linkshared = True,
+    local_defines = ["KARAT_CUDA_SCALAR"],
+    deps = [":cuda"],
 )
 
-# The same sources for the host's compiler, which Bazel gives only files that end in .cc.
+python_test(
+    name = "ptx_test",
+    data = [name + ".ptx" for name in KERNELS],
+)
 
-[genrule(
-    name = "as_host_" + name,
-    srcs = [name + ".cu"],
-    outs = [name + "_sim.cc"],
-    cmd = "(echo '#line 1 \"$<\"'; cat $<) > $@",
-) for name in SOURCES]
+# The same sources for the host's compiler.
 
 cc_library(
     name = "simulator",
-    srcs = glob(["sim/*.c"]),
+    srcs = [
+        "sim/machine.c",
+        "sim/schedules.c",
+    ],
     hdrs = glob([
         "sim/*.h",
         "sim/*.cuh",
     ]),
-    defines = ["KARAT_CUDA_SIM"],
-    linkopts = ["-lstdc++"],
+    # A fortified longjmp refuses to change stacks.
+    copts = ["-U_FORTIFY_SOURCE"],
+    linkopts = [
+        "-lstdc++",
+        "-lm",
+    ],
     visibility = ["//conformance:__subpackages__"],
     deps = [":headers"],
 )
 
+cc_library(
+    name = "simulated",
+    srcs = [as_host(name = name) for name in SOURCES],
+    copts = SIM_COPTS,
+    linkstatic = True,
+    visibility = ["//conformance:__subpackages__"],
+    deps = [":simulator"],
+)
+
 cc_binary(
     name = "libkarat_cuda_sim.so",
-    srcs = [name + "_sim.cc" for name in SOURCES] + ["port.c"],
-    copts = [
-        "-Wno-unknown-pragmas",
-        "-fno-strict-aliasing",
-    ],
+    srcs = ["sim/port.c"],
     linkshared = True,
-    deps = [":simulator"],
+    deps = [":simulated"],
 )

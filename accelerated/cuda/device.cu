@@ -1,6 +1,9 @@
 // The device, and its memory.
+#include <stdio.h>
+
 #include "accelerated/cuda/cuda.h"
 #include "accelerated/cuda/runtime.cuh"
+#include "karat/clock.h"
 
 karat_status karat_cuda_open(karat_device *device) {
   int ordinal = 0;
@@ -8,35 +11,63 @@ karat_status karat_cuda_open(karat_device *device) {
   cudaError_t error = cudaGetDevice(&ordinal);
   if (error == cudaSuccess) error = cudaGetDeviceProperties(&properties, ordinal);
   if (error != cudaSuccess) {
-    (void)snprintf(device->note, sizeof device->note, "no NVIDIA GPU can be used (%s)",
-                   cudaGetErrorString(error));
+    // CUDA says the same of a missing driver as of an old one.
+    const char *hint = error == cudaErrorInsufficientDriver ? ", or there is no driver" : "";
+    (void)snprintf(device->note, sizeof device->note, "no NVIDIA GPU can be used (%s%s)",
+                   cudaGetErrorString(error), hint);
     return KARAT_UNSUPPORTED;
   }
   (void)snprintf(device->name, sizeof device->name, "%s", properties.name);
-  device->emulated = KARAT_CUDA_EMULATED;
+  device->emulated = karat_cuda::kEmulated;
   return KARAT_OK;
 }
 
 namespace {
 
+// karat_memory has no place for a reason. What a port prints is kept with the case.
+bool succeeded(const char *function, cudaError_t error) {
+  if (error == cudaSuccess) return true;
+  (void)fprintf(stderr, "%s: %s\n", function, cudaGetErrorString(error));
+  (void)cudaGetLastError();  // Or CUB would report it as its own.
+  return false;
+}
+
 void *allocate(size_t bytes) {
   void *buffer = nullptr;
-  return cudaMalloc(&buffer, bytes) == cudaSuccess ? buffer : nullptr;
+  // For 0 bytes CUDA gives NULL, which here means that the device is full.
+  return succeeded("cudaMalloc", cudaMalloc(&buffer, bytes ? bytes : 1)) ? buffer : nullptr;
 }
 
-void release(void *buffer) {
-  const cudaError_t error = cudaFree(buffer);
-  if (error != cudaSuccess) (void)fprintf(stderr, "cudaFree: %s\n", cudaGetErrorString(error));
-}
+void release(void *buffer) { succeeded("cudaFree", cudaFree(buffer)); }
 
 bool upload(void *buffer, const void *host, size_t bytes) {
-  return cudaMemcpy(buffer, host, bytes, cudaMemcpyHostToDevice) == cudaSuccess;
+  return succeeded("cudaMemcpy", cudaMemcpy(buffer, host, bytes, cudaMemcpyHostToDevice));
 }
 
 bool download(void *host, void *buffer, size_t bytes) {
-  return cudaMemcpy(host, buffer, bytes, cudaMemcpyDeviceToHost) == cudaSuccess;
+  return succeeded("cudaMemcpy", cudaMemcpy(host, buffer, bytes, cudaMemcpyDeviceToHost));
+}
+
+cudaEvent_t events[2];
+bool started;
+
+bool record(cudaEvent_t &event) {
+  return (event || succeeded("cudaEventCreate", cudaEventCreate(&event))) &&
+         succeeded("cudaEventRecord", cudaEventRecord(event, nullptr));
 }
 
 }  // namespace
+
+void karat_cuda_start_timing(const karat_call *call) {
+  if (karat_is_timed(call)) started = record(events[0]);
+}
+
+void karat_cuda_stop_timing(karat_call *call) {
+  float milliseconds = 0;
+  if (karat_is_timed(call) && started && record(events[1]) &&
+      succeeded("cudaStreamSynchronize", cudaStreamSynchronize(nullptr)) &&
+      succeeded("cudaEventElapsedTime", cudaEventElapsedTime(&milliseconds, events[0], events[1])))
+    call->seconds = milliseconds / 1e3;
+}
 
 const karat_memory karat_cuda_memory = {allocate, release, upload, download};

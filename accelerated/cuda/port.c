@@ -1,27 +1,33 @@
-// The ports `cuda` and `cuda-sim`.
+// The port `cuda` and, with KARAT_CUDA_SCALAR, its build whose fills store an element at a time.
 #include "accelerated/cuda/cuda.h"
-#include "karat/ops.h"
+#include "accelerated/cuda/kernel_table.h"
 
-#ifdef KARAT_CUDA_SIM
-#include "accelerated/cuda/sim/schedules.h"
-#define NAME "cuda-sim"
-static karat_status fill(karat_call *call) {
-  return karat_sim_run_every_schedule(karat_cuda_fill, call);
-}
+#ifdef KARAT_CUDA_SCALAR
+#define NAME "cuda-scalar"
+#define RUN karat_cuda_run_scalar
 #else
 #define NAME "cuda"
-static karat_status fill(karat_call *call) { return karat_cuda_fill(call); }
+#define RUN karat_cuda_run
 #endif
 
-#define FILL .level = KARAT_EXACT, .plan = karat_plan, .run = fill, .optional_outputs = true
+// The worker allocates and frees for every call. CUDA serves small buffers from a larger mapping,
+// and this one is there to keep that from being unmapped each time.
+static void *resident;
 
-static const karat_kernel kernels[] = {
-    {.op = KARAT_RANDOM_BITS, FILL},
-    {.op = KARAT_RANDOM_INT, FILL},
-    {.op = KARAT_RANDOM_UNIFORM, FILL},
-};
+static karat_status open_device(karat_device *device) {
+  const karat_status status = karat_cuda_open(device);
+  if (status == KARAT_OK) resident = karat_cuda_memory.allocate(1);
+  return status;
+}
 
-static const karat_port port = {KARAT_PORT_KERNELS(kernels), .name = NAME, .open = karat_cuda_open,
-                                .memory = &karat_cuda_memory};
+static void close_device(void) {
+  if (resident) karat_cuda_memory.release(resident);
+}
 
-const karat_port *karat_get_port(void) { return &port; }
+const karat_port *karat_get_port(void) {
+  static karat_kernel kernels[KARAT_OP_COUNT];
+  static const karat_port port = {KARAT_PORT_KERNELS(kernels), .name = NAME, .open = open_device,
+                                  .close = close_device, .memory = &karat_cuda_memory};
+  karat_cuda_list_kernels(kernels, RUN);
+  return &port;
+}

@@ -3,44 +3,74 @@
 import re
 from pathlib import Path
 
-PTX = Path("accelerated/cuda/random.ptx").read_text()
-KERNELS = dict(re.findall(r"\.entry (\w+)\((.*?)\n}", PTX, re.S))
-WIDE_STORE = r"st\.global\.(?:v4\.[bfu]32|v2\.[bfu]64)\s"
+import pytest
+
+PTX = "".join(path.read_text() for path in Path("accelerated/cuda").glob("*.ptx"))
+KERNELS = dict(re.findall(r"\.entry (\w+)\((.*?)(?=\.entry|\Z)", PTX, re.S))
 
 
-def kernels_for(alignment):
-    chosen = {name: body for name, body in KERNELS.items() if f"fill_chunksILi{alignment}E" in name}
-    assert len(chosen) == 7  # Bits, two widths of integers, and four uniforms.
-    return chosen.values()
+def kernels(pattern, count):
+    """Those whose mangled names match."""
+    chosen = [body for name, body in KERNELS.items() if re.search(pattern, name)]
+    assert len(chosen) == count
+    return chosen
 
 
-def test_an_aligned_chunk_is_one_16_byte_store():
-    for body in kernels_for(16):
-        assert len(re.findall(WIDE_STORE, body)) >= 1
-        # The others are the ragged tail's, and the two halves of output_counter.
-        assert set(re.findall(r"st\.global\.(?!v4|v2\.[bfu]64)(\S+)", body)) <= {
-            "u16",
-            "b16",
-            "u64",
-            "b64",
-        }
+def widths(body, verb):
+    """The bytes of each load or store of global memory."""
+    found = re.findall(rf"\b{verb}\.global(?:\.nc|\.wb)?(?:\.v(\d))?\.[bfsu](\d+)", body)
+    return [int(lanes or 1) * int(bits) // 8 for lanes, bits in found]
 
 
-def test_no_store_is_wider_than_its_alignment():
-    for alignment in (8, 4, 2):
-        for body in kernels_for(alignment):
-            stores = re.findall(r"st\.global\.v(\d)\.[bfu](\d+)", body)
-            assert all(int(lanes) * int(bits) <= 8 * alignment for lanes, bits in stores)
+# Two widths of bits and of integers, and four types of three distributions.
+VECTOR_FILLS, SCALAR_FILLS = (rf"fill_chunksIL\w*StoresE{number}E" for number in (0, 1))
+CHANNEL_VECTORS = r"pool_windows\w*Li[48]E"
 
 
-def test_arithmetic_is_rounded_and_never_contracted():
-    operations = re.findall(r"\b(?:add|sub|mul|mad|fma|div)\.[a-z.]*f(?:32|64)\b", PTX)
-    assert operations
+@pytest.mark.parametrize(
+    ("pattern", "count"),
+    [(VECTOR_FILLS, 16), ("philox_blocksILi4E", 1), ("gather_chunks", 5), (CHANNEL_VECTORS, 9)],
+)
+def test_16_byte_stores_where_they_are_promised(pattern, count):
+    assert all(16 in widths(body, "st") for body in kernels(pattern, count))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "count"),
+    [(r"gather_chunks\w*Pack", 1), ("AlignedPairs", 1), ("pool_2x2", 9), (CHANNEL_VECTORS, 9)],
+)
+def test_16_byte_loads_where_they_are_promised(pattern, count):
+    assert all(set(widths(body, "ld")) == {16} for body in kernels(pattern, count))
+
+
+def test_kernels_for_any_alignment_access_single_elements():
+    assert all(max(widths(body, "st")) == 8 for body in kernels(SCALAR_FILLS, 16))
+    for body in kernels(SCALAR_FILLS + r"\w*F32", 3):
+        assert widths(body, "st").count(8) == 2  # The halves of output_counter.
+    for body in kernels(r"pool_windows\w*Li1E", 9):
+        assert set(widths(body, "ld")) == {4 if "ld.global.f32" in body else 2}
+
+
+def test_half_is_native():
+    for body in kernels(r"put_tilesI7__half2", 2):
+        assert {"add.rn.f16x2", "mul.rn.f16x2"} <= set(re.findall(r"[\w.]+", body))
+        assert not re.search(r"(add|mul)\.rn\.f32", body)
+
+
+def test_arithmetic_is_rounded():
+    operations = set(re.findall(r"\b(?:add|sub|mul|mad|fma|div|sqrt)\.[a-z.]*f\d\d\w*", PTX))
+    assert {"div.rn.f32", "sqrt.rn.f32", "sqrt.rn.f64", "add.rn.f16"} <= operations
     # Without a rounding mode of its own, the assembler may still fuse an instruction.
-    assert all(re.fullmatch(r"(add|sub|mul)\.rn\.f\d\d", each) for each in operations)
+    assert all(re.fullmatch(r"\w+\.rn\.f\w+", each) for each in operations)
     assert ".ftz" not in PTX
     assert ".approx" not in PTX
 
 
-def test_no_kernel_divides_or_spills():
-    assert not re.search(r"\b(div|rem)\.|\.local\b", PTX)
+def test_only_what_the_spec_fuses_is_fused():
+    fusing = {name for name, body in KERNELS.items() if re.search(r"\b(fma|mad)\.rn", body)}
+    assert fusing == {name for name in KERNELS if re.search("Normal|Fused", name)}
+
+
+def test_no_kernel_divides_integers_or_keeps_arrays_in_memory():
+    assert len(KERNELS) == PTX.count(".entry")
+    assert not re.search(r"\b(div|rem)\.[su]\d|\.local\b", PTX)

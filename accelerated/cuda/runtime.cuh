@@ -2,23 +2,33 @@
 #ifndef KARAT_ACCELERATED_CUDA_RUNTIME_CUH_
 #define KARAT_ACCELERATED_CUDA_RUNTIME_CUH_
 
+#include <stdint.h>
+#include <string.h>
+
 #ifdef __CUDACC__
+#include <cuda_fp16.h>
 #include <cuda_runtime.h>
-#define KARAT_LAUNCH(kernel, blocks, threads, ...) kernel<<<blocks, threads>>>(__VA_ARGS__)
-#define KARAT_CUDA_EMULATED false
 #else
+#include "accelerated/cuda/sim/language.cuh"
 #include "accelerated/cuda/sim/runtime.cuh"
 #endif
 
-#include <stdio.h>
+namespace karat_cuda {
 
-#include "karat/port.h"
+#ifdef __CUDACC__
+constexpr bool kEmulated = false;
+extern __shared__ uint4 shared_bytes[];
+#else
+constexpr bool kEmulated = true;
+static uint8_t *const shared_bytes = karat_sim_shared;
+#endif
 
-// KARAT_OK, or KARAT_FAILED with the error's text in the note.
-inline karat_status karat_cuda_status(cudaError_t error, char (&note)[KARAT_TEXT_SIZE]) {
-  if (error == cudaSuccess) return KARAT_OK;
-  (void)snprintf(note, sizeof note, "CUDA: %s", cudaGetErrorString(error));
-  return KARAT_FAILED;
+// The block's shared memory, whose size the launch gave.
+template <typename Layout>
+__device__ Layout &shared_memory() {
+  return *reinterpret_cast<Layout *>(shared_bytes);
 }
+
+}  // namespace karat_cuda
 
 #endif  // KARAT_ACCELERATED_CUDA_RUNTIME_CUH_

@@ -2,16 +2,56 @@ load("//tools/toolchains:defs.bzl", "built_for", "needs")
 
 package(default_visibility = ["//visibility:public"])
 
+exports_files(["neon.h"])
+
+ON_ARM = select({
+    "@platforms//cpu:aarch64": [],
+    "@platforms//cpu:armv7": [],
+    "//conditions:default": ["//tools/toolchains:never"],
+})
+
+NATIVE_HALF = ["winograd/half_native.c"]
+
 cc_library(
     name = "neon",
-    srcs = [
-        "pool.c",
-        "pool_general.c",
-        "pool_general.h",
-    ],
+    srcs = glob(["pool/*"]) + [
+        "kernels.h",
+        "neon.c",
+        "vector.h",
+    ] + select({
+        "@platforms//cpu:aarch64": glob(
+            [
+                "random/*",
+                "slice/*",
+                "sparse/*",
+                "winograd/*",
+            ],
+            exclude = NATIVE_HALF,
+        ),
+        "//conditions:default": [],
+    }),
     hdrs = ["neon.h"],
+    target_compatible_with = ON_ARM,
+    deps = [
+        "//accelerated/shared",
+        "//reference:ops",
+    ] + select({
+        "@platforms//cpu:aarch64": [":native_half"],
+        "//conditions:default": [],
+    }),
+)
+
+# Apart, so that everything else runs on any AArch64 CPU.
+cc_library(
+    name = "native_half",
+    srcs = NATIVE_HALF + ["vector.h"] + glob(["winograd/*.h"]),
+    copts = ["-march=armv8.2-a+fp16"],
     target_compatible_with = ["@platforms//cpu:aarch64"],
-    deps = ["//reference:ops"],
+    visibility = ["//visibility:private"],
+    deps = [
+        "//accelerated/shared",
+        "//reference:ops",
+    ],
 )
 
 cc_binary(
@@ -27,4 +67,11 @@ built_for(
     binary = ":libport.so",
     platform = "//tools/toolchains:aarch64",
     target_compatible_with = needs("aarch64"),
+)
+
+built_for(
+    name = "libkarat_neon_armv7.so",
+    binary = ":libport.so",
+    platform = "//tools/toolchains:armv7",
+    target_compatible_with = needs("armv7"),
 )

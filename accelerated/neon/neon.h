@@ -1,14 +1,27 @@
-// Karat's NEON kernels, for AArch64. Each takes a call that karat_plan() has accepted.
+// Karat's NEON kernels: every operation on AArch64, and pooling on ARMv7. docs/neon.md has an
+// example. They use the calling thread, allocate nothing and keep no state, and they expect the
+// default floating-point mode.
 #ifndef KARAT_ACCELERATED_NEON_NEON_H_
 #define KARAT_ACCELERATED_NEON_NEON_H_
 
-#include "karat/port.h"
+#include "karat/ops.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-// max_pool2d or avg_pool2d, in every type and layout.
+// Each function takes a call that karat_plan() has accepted.
+
+// How many bytes `call->scratch.data` must point at, aligned to 64. Only sparse_reorder and
+// winograd_conv2d need any.
+size_t karat_neon_scratch_bytes(const karat_call *call);
+
+// Writes the outputs and names the kernel in `call->path`, or returns the spec's error. An optional
+// output, or a slice that could be a view, is written if its `data` is not NULL. Returns
+// KARAT_FAILED if scratch is needed and NULL, and on ARMv7 KARAT_UNSUPPORTED for all but pooling.
+karat_status karat_neon_run(karat_call *call);
+
+// The same for max_pool2d or avg_pool2d, without linking the other families.
 karat_status karat_neon_pool(karat_call *call);
 
 #ifdef __cplusplus

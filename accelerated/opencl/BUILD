@@ -1,20 +1,37 @@
 package(default_visibility = ["//visibility:public"])
 
+exports_files(["opencl.h"])
+
+filegroup(
+    name = "kernels",
+    srcs = glob(["kernels/*"]),
+    visibility = ["//conformance/opencl:__pkg__"],
+)
+
 genrule(
-    name = "embed_winograd",
-    srcs = ["winograd.cl"],
-    outs = ["winograd_cl.c"],
-    cmd = "(echo 'const char karat_winograd_cl[] = {'; od -An -v -td1 $< | sed 's/[0-9]\\+/&,/g'; echo '0};') > $@",
+    name = "embed_kernels",
+    srcs = [":kernels"],
+    outs = ["embedded_kernels.c"],
+    cmd = "$(location embed.sh) $(SRCS) > $@",
+    tools = ["embed.sh"],
     visibility = ["//visibility:private"],
 )
 
 cc_library(
     name = "opencl",
-    srcs = [
-        "device.c",
-        "device.h",
-        "winograd.c",
-        "winograd_cl.c",
+    srcs = glob(
+        [
+            "*.c",
+            "*.h",
+        ],
+        exclude = [
+            "devices_main.c",
+            "opencl.h",
+            "port.c",
+        ],
+    ) + [
+        "embedded_kernels.c",
+        "kernels/arguments.h",
     ],
     hdrs = ["opencl.h"],
     linkopts = ["-lm"],
@@ -22,6 +39,21 @@ cc_library(
         "//reference:ops",
         "@opencl",
     ],
+)
+
+cc_binary(
+    name = "devices",
+    srcs = [
+        "devices_main.c",
+        "survey.h",
+    ],
+    deps = [":opencl"],
+)
+
+# For the tests, which build the ports around a mock of the driver.
+exports_files(
+    ["port.c"],
+    visibility = ["//conformance/opencl:__pkg__"],
 )
 
 cc_binary(

@@ -1,23 +1,46 @@
-// The ports `opencl` and `opencl-rows`: one for each version of the kernels, so that each version
-// meets every case.
+// The ports `opencl` and `opencl-rows`: one for each version of the Winograd transforms, so that
+// each version meets every case.
+#include <stdlib.h>
+
 #include "accelerated/opencl/opencl.h"
-#include "karat/ops.h"
 
 #ifdef KARAT_OPENCL_ROWS
 #define NAME "opencl-rows"
-#define TRANSFORM karat_opencl_winograd_by_row
+#define RUN karat_opencl_winograd_by_row
 #else
 #define NAME "opencl"
-#define TRANSFORM karat_opencl_winograd_by_tile
+#define RUN karat_opencl_run
 #endif
 
+#define EXACT(operation) .op = (operation), .level = KARAT_EXACT, .plan = karat_plan, .run = RUN
+
 static const karat_kernel kernels[] = {
-    {.op = KARAT_WINOGRAD_INPUT, .level = KARAT_EXACT, .plan = karat_plan, .run = TRANSFORM},
-    {.op = KARAT_WINOGRAD_OUTPUT, .level = KARAT_EXACT, .plan = karat_plan, .run = TRANSFORM},
+#ifndef KARAT_OPENCL_ROWS
+    {EXACT(KARAT_PHILOX_BLOCK)},
+    {EXACT(KARAT_RANDOM_BITS), .optional_outputs = true},
+    {EXACT(KARAT_RANDOM_INT), .optional_outputs = true},
+    {EXACT(KARAT_RANDOM_UNIFORM), .optional_outputs = true},
+    {EXACT(KARAT_RANDOM_NORMAL), .optional_outputs = true},
+    {EXACT(KARAT_RANDOM_TRUNCATED_NORMAL), .optional_outputs = true},
+    {EXACT(KARAT_SLICE)},
+    {EXACT(KARAT_STRIDED_SLICE)},
+    {EXACT(KARAT_SPARSE_VALIDATE)},
+    {EXACT(KARAT_SPARSE_TO_DENSE), .scratch_bytes = karat_opencl_scratch_bytes},
+    {EXACT(KARAT_SPARSE_REORDER), .scratch_bytes = karat_opencl_scratch_bytes},
+    {EXACT(KARAT_MAX_POOL2D), .optional_outputs = true},
+    {EXACT(KARAT_AVG_POOL2D)},
+#endif
+    {EXACT(KARAT_WINOGRAD_INPUT)},
+    {EXACT(KARAT_WINOGRAD_FILTER)},
+    {EXACT(KARAT_WINOGRAD_OUTPUT)},
+    {EXACT(KARAT_WINOGRAD_CONV2D), .scratch_bytes = karat_opencl_scratch_bytes},
 };
 
-static const karat_port port = {KARAT_PORT_KERNELS(kernels), .name = NAME,
-                                .open = karat_opencl_open, .close = karat_opencl_close,
-                                .memory = &karat_opencl_memory};
+static karat_status open_device(karat_device *device) {
+  return karat_opencl_open_choice(getenv("KARAT_OPENCL_DEVICE"), device);
+}
+
+static const karat_port port = {KARAT_PORT_KERNELS(kernels), .name = NAME, .open = open_device,
+                                .close = karat_opencl_close, .memory = &karat_opencl_memory};
 
 const karat_port *karat_get_port(void) { return &port; }

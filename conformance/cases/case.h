@@ -1,5 +1,4 @@
-// A case: a call, the rules that it tests, and how to make its inputs. Cases are listed by walking
-// through them, so that none is stored and only the chosen ones get data.
+// A case: a call, the rules that it tests, and how to make its inputs.
 #ifndef KARAT_CONFORMANCE_CASES_CASE_H_
 #define KARAT_CONFORMANCE_CASES_CASE_H_
 
@@ -11,6 +10,18 @@
 
 typedef enum karat_depth { KARAT_QUICK, KARAT_FULL } karat_depth;
 
+// All but listed cases say so at the end of their id: /every_NAME, /huge_tensor, /fresh_NUMBER
+// or /shrunk_CHANGES.
+typedef enum karat_origin {
+  KARAT_LISTED,
+  KARAT_ENUMERATED,
+  KARAT_HUGE_CASE,
+  KARAT_FRESH,
+  KARAT_SHRUNK
+} karat_origin;
+
+typedef struct karat_scale karat_scale;
+
 typedef struct karat_case karat_case;
 struct karat_case {
   // OP/TYPE/..., made from everything that sets the case apart. It seeds the inputs, so an id means
@@ -18,32 +29,32 @@ struct karat_case {
   char id[KARAT_TEXT_SIZE];
   char rules[KARAT_TEXT_SIZE];  // Ids, separated by spaces.
   karat_depth depth;            // The least that includes it.
-  karat_call call;              // Without data.
+  karat_origin origin;
+  bool vast;  // Its tensors are small, but a loop over its extents or its taps would hardly end.
+  karat_call call;           // Without data.
+  const karat_scale *scale;  // For a huge case: see huge.h.
 
   // Changes the inputs of `call`, which hold random bits by then. May be NULL.
   void (*fill)(const karat_case *self, karat_call *call, karat_rng *rng);
   const void *recipe;  // For `fill`.
 
+  // GEN-8: the call that is made just before, at the same addresses. By default that is this one
+  // with other data, from `earlier_recipe` if there is one.
+  const karat_case *earlier;
+  const void *earlier_recipe;
+
   // In bytes from an aligned address. Unless the case is about them, they come from the id.
   bool has_offsets;
   uint8_t source_offset, destination_offset;
+  uint8_t threads;  // One of the numbers to run it with, if the case is about that.
+  bool timed;       // A benchmark: it has one placement, with those offsets and threads.
 };
-
-// Where a family's list sends its cases.
-typedef struct karat_sink karat_sink;
 
 void karat_case_init(karat_case *self, karat_op op);
 void karat_case_input(karat_case *self, int index, karat_dtype dtype, karat_list shape);
 void karat_case_offsets(karat_case *self, int source, int destination);
 void karat_case_tests(karat_case *self, const char *rules);
-
-// Whether the walk goes this deep. Only for saving time.
-bool karat_sink_wants(const karat_sink *sink, karat_depth depth);
-
-// Names the case, after "OP/", and hands a copy over. Of cases with one id only the first counts,
-// so sweeps may overlap.
-G_GNUC_PRINTF(3, 4)
-void karat_emit(karat_sink *sink, const karat_case *self, const char *format, ...);
+bool karat_case_names(const karat_case *self, const char *rule);
 
 // A list for an id, such as "2x3" or "1,-1": "none" if it is empty, and "min" and "max" for the
 // ends of int64_t. The text lives until the end of the statement.
@@ -60,20 +71,9 @@ karat_text karat_join(karat_list list, const char *separator);
        name##_index + 1 < (int64_t)G_N_ELEMENTS(name##_values);                               \
        (name) = name##_values[++name##_index])
 
-// Which cases a walk visits.
-typedef struct karat_choice {
-  karat_depth depth;
-  char **filters;  // Globs, of which an id must match one; NULL for all. Ends with NULL.
-} karat_choice;
-
-// Returning false ends the walk.
-typedef bool (*karat_visitor)(const karat_case *visited, void *context);
-
-// Visits the chosen cases, in the same order every time. False if the visitor ended the walk.
-bool karat_walk_cases(const karat_choice *choice, karat_visitor visit, void *context);
-
 // The case's call with its inputs, which karat_call_release() frees along with any outputs.
 void karat_case_build(const karat_case *self, karat_call *call);
+void karat_case_build_earlier(const karat_case *self, karat_call *call);
 void karat_call_release(karat_call *call);
 
 #endif  // KARAT_CONFORMANCE_CASES_CASE_H_

@@ -1,7 +1,10 @@
 #include "conformance/cases/family.h"
 
 static const karat_suite random_suite = {
-    .lists = {karat_list_block_cases, karat_list_fill_cases},
+    .lists = {karat_list_block_cases, karat_list_fill_cases, karat_list_random_sizes},
+    .enumerate = karat_enumerate_random,
+    .list_huge = karat_list_huge_random,
+    .draw = karat_draw_random,
     .bound = karat_bound_random,
     .op_rules =
         {
@@ -16,7 +19,11 @@ static const karat_suite random_suite = {
 };
 
 static const karat_suite slice_suite = {
-    .lists = {karat_list_slice_cases, karat_list_strided_slice_cases},
+    .lists = {karat_list_slice_cases, karat_list_strided_slice_cases, karat_list_slice_sizes,
+              karat_list_slice_pairs},
+    .enumerate = karat_enumerate_slice,
+    .list_huge = karat_list_huge_slice,
+    .draw = karat_draw_slice,
     .op_rules =
         {
             [KARAT_SLICE] = {"SLICE-3", {"SLICE-1"}, "SLICE-9"},
@@ -38,7 +45,10 @@ static const karat_suite slice_suite = {
 };
 
 static const karat_suite sparse_suite = {
-    .lists = {karat_list_sparse_cases},
+    .lists = {karat_list_sparse_cases, karat_list_sparse_sizes, karat_list_sparse_pairs},
+    .enumerate = karat_enumerate_sparse,
+    .list_huge = karat_list_huge_sparse,
+    .draw = karat_draw_sparse,
     .op_rules =
         {
             [KARAT_SPARSE_VALIDATE] = {"SPARSE-3", {NULL}, NULL},
@@ -56,8 +66,16 @@ static const karat_suite sparse_suite = {
         },
 };
 
+static double area_of_kernel(const karat_call *planned) {
+  return (double)planned->params.pool.kernel[0] * (double)planned->params.pool.kernel[1];
+}
+
 static const karat_suite pool_suite = {
-    .lists = {karat_list_pool_cases},
+    .lists = {karat_list_pool_cases, karat_list_pool_sizes, karat_list_pool_pairs},
+    .enumerate = karat_enumerate_pool,
+    .list_huge = karat_list_huge_pool,
+    .draw = karat_draw_pool,
+    .taps = area_of_kernel,
     .bound = karat_bound_pool,
     .op_rules =
         {
@@ -73,7 +91,10 @@ static const karat_suite pool_suite = {
 };
 
 static const karat_suite winograd_suite = {
-    .lists = {karat_list_winograd_cases},
+    .lists = {karat_list_winograd_cases, karat_list_winograd_sizes, karat_list_winograd_pairs},
+    .enumerate = karat_enumerate_winograd,
+    .list_huge = karat_list_huge_winograd,
+    .draw = karat_draw_winograd,
     .bound = karat_bound_winograd,
     .op_rules =
         {

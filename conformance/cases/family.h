@@ -2,7 +2,7 @@
 #ifndef KARAT_CONFORMANCE_CASES_FAMILY_H_
 #define KARAT_CONFORMANCE_CASES_FAMILY_H_
 
-#include "conformance/cases/case.h"
+#include "conformance/cases/walk.h"
 
 typedef struct karat_comparison karat_comparison;
 
@@ -13,7 +13,12 @@ typedef struct karat_op_rules {
 } karat_op_rules;
 
 typedef struct karat_suite {
-  void (*lists[2])(karat_sink *sink);  // The second may be NULL.
+  void (*lists[4])(karat_sink *sink);  // The last ones may be NULL.
+  void (*enumerate)(karat_sink *sink);
+  void (*list_huge)(karat_sink *sink);
+  // Sends one case, valid or not. The same numbers must give it in every release.
+  void (*draw)(karat_sink *sink, karat_op op, karat_rng *rng);
+  double (*taps)(const karat_call *planned);  // For each output, where parameters set that.
   // Judges outputs that have the right shapes but not the reference's bits. Where this is NULL, or
   // returns false, the call has no bound and any difference is wrong.
   bool (*bound)(karat_comparison *comparison);
@@ -41,6 +46,35 @@ void karat_list_strided_slice_cases(karat_sink *sink);
 void karat_list_sparse_cases(karat_sink *sink);
 void karat_list_pool_cases(karat_sink *sink);
 void karat_list_winograd_cases(karat_sink *sink);
+
+void karat_list_random_sizes(karat_sink *sink);
+void karat_list_slice_sizes(karat_sink *sink);
+void karat_list_sparse_sizes(karat_sink *sink);
+void karat_list_pool_sizes(karat_sink *sink);
+void karat_list_winograd_sizes(karat_sink *sink);
+void karat_list_slice_pairs(karat_sink *sink);
+void karat_list_sparse_pairs(karat_sink *sink);
+void karat_list_pool_pairs(karat_sink *sink);
+void karat_list_winograd_pairs(karat_sink *sink);
+void karat_list_histories(karat_sink *sink);
+
+void karat_enumerate_random(karat_sink *sink);
+void karat_enumerate_slice(karat_sink *sink);
+void karat_enumerate_sparse(karat_sink *sink);
+void karat_enumerate_pool(karat_sink *sink);
+void karat_enumerate_winograd(karat_sink *sink);
+
+void karat_list_huge_random(karat_sink *sink);
+void karat_list_huge_slice(karat_sink *sink);
+void karat_list_huge_sparse(karat_sink *sink);
+void karat_list_huge_pool(karat_sink *sink);
+void karat_list_huge_winograd(karat_sink *sink);
+
+void karat_draw_random(karat_sink *sink, karat_op op, karat_rng *rng);
+void karat_draw_slice(karat_sink *sink, karat_op op, karat_rng *rng);
+void karat_draw_sparse(karat_sink *sink, karat_op op, karat_rng *rng);
+void karat_draw_pool(karat_sink *sink, karat_op op, karat_rng *rng);
+void karat_draw_winograd(karat_sink *sink, karat_op op, karat_rng *rng);
 
 bool karat_bound_random(karat_comparison *comparison);
 bool karat_bound_pool(karat_comparison *comparison);

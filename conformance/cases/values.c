@@ -7,9 +7,9 @@
 #include "reference/element.h"
 
 const char *const karat_pattern_names[KARAT_PATTERN_COUNT] = {
-    "bell", "negative",   "offset",     "rising",    "falling",   "ties", "ones",
-    "zero", "minus_zero", "both_zeros", "subnormal", "tiny",      "huge", "lowest",
-    "wide", "cancel",     "specials",   "inf",       "minus_inf", "nan",  "bits"};
+    "bell",       "negative",   "offset",    "rising", "falling", "ties",    "ones", "zero",
+    "minus_zero", "both_zeros", "subnormal", "tiny",   "huge",    "lowest",  "wide", "cancel",
+    "specials",   "inf",        "minus_inf", "nan",    "bits",    "counting"};
 
 karat_rng karat_rng_from(const char *text) { return (karat_rng){XXH3_64bits(text, strlen(text))}; }
 
@@ -109,6 +109,8 @@ void karat_set_pattern(karat_tensor *tensor, int64_t index, karat_pattern patter
   }
   if (pattern == KARAT_BITS) {
     karat_set_bits(tensor, index, karat_rng_next(rng));
+  } else if (pattern == KARAT_COUNTING) {
+    karat_set_bits(tensor, index, (uint64_t)(index % 0x10000 * 0x10001));
   } else if (pattern == KARAT_NAN) {
     // An infinity of either sign with one bit of payload, and half of the time the quiet bit.
     karat_store(tensor, index, either_sign(rng, INFINITY));

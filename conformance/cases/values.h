@@ -39,6 +39,7 @@ typedef enum karat_pattern {
   KARAT_MINUS_INFINITY,
   KARAT_NAN,  // Quiet and signalling, of either sign.
   KARAT_BITS,
+  KARAT_COUNTING,  // Element i has i in each 16 bits: every f16 or bf16, next to its neighbours.
   KARAT_PATTERN_COUNT
 } karat_pattern;
 

@@ -19,4 +19,6 @@ enum {
 #define KARAT_UNAVAILABLE(error, ...) \
   (g_set_error(error, KARAT_ERROR, KARAT_ERROR_UNAVAILABLE, __VA_ARGS__), false)
 
+#define KARAT_INTERRUPTED(error) KARAT_FAIL(error, "interrupted")
+
 #endif  // KARAT_CONFORMANCE_DRIVER_ERROR_H_

@@ -4,8 +4,18 @@
 
 #include "conformance/driver/session.h"
 
-// The heading, the details and the rule. `port` may be NULL.
-void karat_explain_verdict(GString *text, const char *id, const char *port, karat_op op,
+// Lines under a label, which may be empty. Each is indented and made printable, so that none can
+// pass for a line of Karat's own. NULL is no lines.
+void karat_explain_lines(GString *text, const char *label, const char *lines);
+
+// "FAIL  ID  port: NAME". `port` may be NULL.
+void karat_explain_heading(GString *text, const char *status, const char *id, const char *port);
+
+// A rule's id, title and page. NULL is no rule.
+void karat_explain_rule(GString *text, const char *label, const char *id);
+
+// The heading, the details and the rule.
+void karat_explain_verdict(GString *text, const char *id, const char *port,
                            const karat_verdict *verdict);
 
 // That and the rest of an outcome. `command` runs the port, and gets a filter added.

@@ -10,6 +10,10 @@
   "# Karat goldens, format 1, spec version " G_STRINGIFY(KARAT_SPEC_VERSION) "\n"
 #define SMALL_CASE_BYTES 16384
 
+// For what is remembered from one case to the next.
+static GRecMutex lock;
+#define LOCKED() g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&lock)
+
 G_GNUC_PRINTF(2, 3) static void hash_line(XXH3_state_t *state, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -45,6 +49,7 @@ static uint64_t digest_of(const karat_call *call, karat_status status) {
 // Each id's digest as text. Manifests are read on first use, and kept until the process ends.
 static GHashTable *manifest_of(karat_family family, GError **error) {
   static GHashTable *manifests[KARAT_FAMILY_COUNT];
+  LOCKED();
   if (manifests[family]) return manifests[family];
   g_autofree char *path = g_strdup_printf("golden/manifests/%s.txt", karat_family_names[family]);
   g_autofree char *text = NULL;
@@ -63,19 +68,66 @@ static GHashTable *manifest_of(karat_family family, GError **error) {
   return manifests[family];
 }
 
-bool karat_expect_golden(const char *id, karat_call *call, karat_status *status, GError **error) {
-  GHashTable *manifest = manifest_of(karat_ops[call->op].family, error);
-  if (!manifest) return false;
-  const char *golden = g_hash_table_lookup(manifest, id);
-  if (!golden) return KARAT_FAIL(error, "%s has no golden; see docs/goldens.md", id);
+static bool compute(const char *id, karat_call *call, karat_status *status, GError **error) {
   *status = karat_expect(call, true);
-  if (*status == KARAT_FAILED)
-    return KARAT_FAIL(error, "the reference ran out of memory on %s", id);
-  if (digest_of(call, *status) == g_ascii_strtoull(golden, NULL, 16)) return true;
+  return *status != KARAT_FAILED || KARAT_FAIL(error, "the reference ran out of memory on %s", id);
+}
+
+static bool compare(karat_op op, const char *name, uint64_t digest, GError **error) {
+  GHashTable *manifest = manifest_of(karat_ops[op].family, error);
+  if (!manifest) return false;
+  const char *golden = g_hash_table_lookup(manifest, name);
+  if (!golden) return KARAT_FAIL(error, "%s has no golden; see docs/goldens.md", name);
+  if (digest == g_ascii_strtoull(golden, NULL, 16)) return true;
   return KARAT_FAIL(error,
                     "the reference does not match its golden on %s, so it can judge nothing: it is "
                     "miscompiled, or was changed (docs/goldens.md)",
-                    id);
+                    name);
+}
+
+typedef struct group_sum {
+  uint64_t digest;
+  GError **error;
+} group_sum;
+
+static bool add_to_group(const karat_case *visited, void *context) {
+  group_sum *sum = context;
+  karat_call call;
+  karat_status status;
+  karat_case_build(visited, &call);
+  const bool computed = compute(visited->id, &call, &status, sum->error);
+  if (computed) {
+    g_autofree char *line =
+        g_strdup_printf("%s %016" PRIx64, visited->id, digest_of(&call, status));
+    sum->digest += XXH3_64bits(line, strlen(line));
+  }
+  karat_call_release(&call);
+  return computed;
+}
+
+// An enumeration has one golden for each type, which is checked once in a process.
+static bool check_group(const karat_case *member, GError **error) {
+  static GHashTable *checked;
+  LOCKED();
+  if (!checked) checked = g_hash_table_new(g_str_hash, g_str_equal);
+  const char *id = member->id, *after_type = strchr(strchr(id, '/') + 1, '/');
+  g_autofree char *group =
+      g_strdup_printf("%.*s/*%s", (int)(after_type - id), id, strrchr(id, '/'));
+  if (g_hash_table_contains(checked, group)) return true;
+  group_sum sum = {0, error};
+  return karat_walk_cases(&(karat_choice){.depth = KARAT_FULL, .filters = (char *[]){group, NULL}},
+                          add_to_group, &sum) &&
+         compare(member->call.op, group, sum.digest, error) &&
+         g_hash_table_add(checked, g_strdup(group));
+}
+
+bool karat_expect_golden(const karat_case *built, karat_call *call, karat_status *status,
+                         GError **error) {
+  if (!compute(built->id, call, status, error)) return false;
+  if (built->origin == KARAT_LISTED)
+    return compare(call->op, built->id, digest_of(call, *status), error);
+  return built->origin == KARAT_ENUMERATED ? check_group(built, error)
+                                           : karat_vouch_for(call->op, error);
 }
 
 static bool check_if_small(const karat_case *visited, void *error) {
@@ -85,16 +137,17 @@ static bool check_if_small(const karat_case *visited, void *error) {
     return true;
   karat_status status;
   karat_case_build(visited, &call);
-  const bool matches = karat_expect_golden(visited->id, &call, &status, error);
+  const bool matches = karat_expect_golden(visited, &call, &status, error);
   karat_call_release(&call);
   return matches;
 }
 
 bool karat_vouch_for(karat_op op, GError **error) {
   static bool vouched[KARAT_OP_COUNT];
+  LOCKED();
   if (vouched[op]) return true;
   g_autofree char *filter = g_strconcat(karat_ops[op].name, "/*", NULL);
-  const karat_choice choice = {KARAT_QUICK, (char *[]){filter, NULL}};
+  const karat_choice choice = {.filters = (char *[]){filter, NULL}};
   vouched[op] = karat_walk_cases(&choice, check_if_small, error);
   return vouched[op];
 }

@@ -3,11 +3,13 @@
 #ifndef KARAT_CONFORMANCE_DRIVER_GOLDENS_H_
 #define KARAT_CONFORMANCE_DRIVER_GOLDENS_H_
 
-#include "conformance/cases/case.h"
+#include "conformance/cases/walk.h"
 #include "conformance/driver/error.h"
 
-// Runs the reference on a built case, as karat_expect() does, and checks the result.
-bool karat_expect_golden(const char *id, karat_call *call, karat_status *status, GError **error);
+// Runs the reference on a built case, as karat_expect() does, and checks the result. A huge or
+// fresh case has no golden, so for one of those it checks the operation's others.
+bool karat_expect_golden(const karat_case *built, karat_call *call, karat_status *status,
+                         GError **error);
 
 // Checks the reference on an operation's small cases, once in a process. For judging other calls.
 bool karat_vouch_for(karat_op op, GError **error);

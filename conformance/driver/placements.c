@@ -1,17 +1,33 @@
 #include "conformance/driver/placements.h"
 
+#include <string.h>
+
+#include "conformance/cases/crop.h"
+#include "conformance/cases/huge.h"
+
 // Larger cases leave the optional outputs out of one placement, instead of repeating all of them.
 #define MAX_ELEMENTS_REPEATED 65536
 
+static bool is_long_fill(const karat_call *planned) {
+  return karat_ops[planned->op].type_input < 0 &&
+         karat_element_count(&planned->outputs[0]) > 1000000;
+}
+
 karat_placements karat_placements_for(const karat_case *tested, const karat_call *planned,
-                                      const karat_kernel *kernel) {
+                                      const karat_kernel *kernel, bool no_guard_pages) {
   // Canaries come first, since they can say where a stray write went without killing the worker.
-  // As floats of any size the poisons are a NaN, a huge number and a negative one.
-  karat_placements placements = {3,
-                                 {{.edge = KARAT_BETWEEN_CANARIES, .poison = 0xff},
-                                  {.edge = KARAT_AT_END_GUARD, .poison = 0x7b},
-                                  {.edge = KARAT_AT_START_GUARD, .poison = 0xc7}}};
-  karat_rng rng = karat_rng_from(tested->id);
+  // As floats of any size the poisons are a NaN, a huge number and a negative one. The most threads
+  // come first too, for a port that sizes something by them on first use.
+  karat_placements placements = {
+      no_guard_pages ? 1 : 3,
+      {{.edge = KARAT_BETWEEN_CANARIES, .poison = 0xff, .threads = KARAT_MAX_THREADS},
+       {.edge = KARAT_AT_END_GUARD, .poison = 0x7b, .threads = 1},
+       {.edge = KARAT_AT_START_GUARD, .poison = 0xc7}}};
+  // A shrunk case keeps the placements in which its base failed.
+  const char *tag = strstr(tested->id, KARAT_SHRUNK_TAG);
+  g_autofree char *base_id =
+      g_strndup(tested->id, tag ? (gsize)(tag - tested->id) : strlen(tested->id));
+  karat_rng rng = karat_rng_from(base_id);
   rng.state = ~rng.state;  // Not the stream that the inputs come from.
   for (int i = 0; i < KARAT_MAX_TENSORS; i++) {
     placements.at[0].input_offsets[i] =
@@ -19,14 +35,42 @@ karat_placements karat_placements_for(const karat_case *tested, const karat_call
     placements.at[0].output_offsets[i] =
         tested->has_offsets ? tested->destination_offset : (uint8_t)karat_rng_below(&rng, 64);
   }
+  placements.at[2].threads = (uint8_t)(2 + karat_rng_below(&rng, KARAT_MAX_THREADS - 2));
+  if (tested->threads) placements.at[2].threads = tested->threads;
+  placements.at[0].thread_order = (karat_thread_order)karat_rng_below(&rng, 3);
+  placements.at[2].thread_order = (placements.at[0].thread_order + 1) % 3;
+
+  if (tested->timed) {
+    return (karat_placements){1,
+                              {{.poison = 0xff,
+                                .input_offsets = {tested->source_offset},
+                                .output_offsets = {tested->destination_offset},
+                                .threads = tested->threads,
+                                .timed = true}}};
+  }
+
+  // One run of a cut case takes long enough. It is aligned, as fast paths want.
+  if (tested->scale && !tested->scale->touch) {
+    return (karat_placements){
+        1,
+        {{.poison = 0xff, .optional_outputs = kernel->optional_outputs && tested->scale->finish}}};
+  }
+
+  // A long fill has no long input to read past, and canaries see what it writes past its output.
+  if (!no_guard_pages && planned && is_long_fill(planned)) {
+    placements.at[1] = placements.at[2];
+    placements.count = 2;
+  }
 
   const karat_op_info *op = &karat_ops[tested->call.op];
   if (!planned || !kernel->optional_outputs || op->required_outputs == op->output_count)
     return placements;
   // Kernels often take another path when they need not write these.
-  const int repeats = karat_element_count(&planned->outputs[0]) <= MAX_ELEMENTS_REPEATED ? 3 : 0;
-  for (int i = 0; i < repeats; i++) placements.at[placements.count++] = placements.at[i];
-  for (int i = 0; i < (repeats ? 3 : 2); i++) placements.at[i].optional_outputs = true;
+  const int count = placements.count;
+  const bool repeated = karat_element_count(&planned->outputs[0]) <= MAX_ELEMENTS_REPEATED;
+  for (int i = 0; repeated && i < count; i++) placements.at[placements.count++] = placements.at[i];
+  for (int i = 0; i < (repeated ? count : MAX(count - 1, 1)); i++)
+    placements.at[i].optional_outputs = true;
   return placements;
 }
 
@@ -60,4 +104,11 @@ char *karat_describe_placement(const karat_placement *placement, const karat_cal
   if (kernel->optional_outputs && outputs < op->output_count)
     g_string_append_printf(text, "; no %s", op->outputs[outputs]);
   return g_string_free(text, false);
+}
+
+char *karat_describe_threads(const karat_placement *placement) {
+  static const char *const orders[] = {"in order", "in reverse", "shuffled"};
+  return placement->threads == 1
+             ? g_strdup("1")
+             : g_strdup_printf("%d, %s", placement->threads, orders[placement->thread_order]);
 }

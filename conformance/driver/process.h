@@ -4,13 +4,16 @@
 #define KARAT_CONFORMANCE_DRIVER_PROCESS_H_
 
 #include "conformance/driver/error.h"
+#include "conformance/driver/printing.h"
 #include "conformance/wire/bytes.h"
 
 typedef struct karat_process {
   GPid pid;  // 0 if none is running.
   int to_worker, from_worker, printing;
   gint64 deadline;
-  GString *printed;  // The start of what it has printed since this was last emptied.
+  GByteArray *unsent;  // What the wire had no room for,
+  size_t unsent_from;  // from this byte on.
+  karat_printing printed;
 } karat_process;
 
 typedef enum karat_transfer {
@@ -25,11 +28,16 @@ bool karat_process_start(karat_process *process, char **command, GError **error)
 // Sets the deadline this far ahead.
 void karat_process_allow(karat_process *process, double seconds);
 
-karat_transfer karat_process_send(karat_process *process, const karat_bytes *frame);
+// What the worker does not take now goes while its answers are received. Both sides could otherwise
+// wait to write.
+void karat_process_send(karat_process *process, const void *data, size_t size);
 
-// A frame longer than `limit` is garbled.
+// A frame longer than `limit` is garbled. After an interrupt, nothing is waited for.
 karat_transfer karat_process_receive(karat_process *process, size_t limit, int64_t *type,
                                      karat_bytes *payload);
+
+// Whether karat_process_receive() would find something, or the end of the wire, at once.
+bool karat_process_has_spoken(const karat_process *process);
 
 // Collects what it has printed so far.
 void karat_process_drain(karat_process *process);

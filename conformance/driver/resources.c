@@ -1,7 +1,5 @@
 #include "conformance/driver/resources.h"
 
-#include <string.h>
-
 // Bazel puts a program's files beside it, unless the program is itself among another's files. A
 // test's files may belong to another workspace.
 char *karat_resource(const char *path) {
@@ -18,16 +16,4 @@ bool karat_read_resource(const char *path, char **contents, GError **error) {
   if (g_file_get_contents(absolute, contents, NULL, error)) return true;
   g_prefix_error(error, "Karat's own files are incomplete: ");
   return false;
-}
-
-char *karat_describe_rule(const char *rule, karat_op op) {
-  g_autofree char *path = g_strdup_printf(
-      "docs/spec/%s.md",
-      g_str_has_prefix(rule, "GEN-") ? "README" : karat_family_names[karat_ops[op].family]);
-  g_autofree char *page = NULL;
-  g_autofree char *heading = g_strdup_printf("### %s: ", rule);
-  const char *found = karat_read_resource(path, &page, NULL) ? strstr(page, heading) : NULL;
-  if (!found) return g_strdup_printf("%s   %s", rule, path);
-  const char *title = found + strlen(heading);
-  return g_strdup_printf("%s  %.*s   %s", rule, (int)strcspn(title, "\r\n"), title, path);
 }

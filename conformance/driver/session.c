@@ -1,244 +1,295 @@
 #include "conformance/driver/session.h"
 
-#include <string.h>
+#include <math.h>
 
-#include "conformance/driver/goldens.h"
-#include "conformance/driver/placements.h"
-#include "conformance/driver/process.h"
+#include "conformance/cases/huge.h"
+#include "conformance/driver/interrupt.h"
 
-#define FRAME_ALLOWANCE 65536  // For all of a frame but the elements of tensors.
-#define START_TIMEOUTS 6       // Loading a port and opening its device may take this many timeouts.
-#define SECONDS_TO_END 5
+// A huge case gets one more timeout for each so many bytes.
+#define BYTES_A_TIMEOUT 256e6
+
+// A vast case gets this share of a timeout, but at least a second.
+#define VAST_SHARE 0.05
+
+#define MOST_BYTES_AHEAD (8 << 20)
+#define MOST_SECONDS_AHEAD 2
+#define RECONNECTIONS 3  // At once, after 1 s, and after 2 s more.
+
+// A case that has no outcome yet.
+typedef struct pending {
+  karat_trial *trial;
+  bool fed;  // The session owns it.
+  bool sent, after_mark;
+  gint64 since;  // When it was dealt with.
+} pending;
 
 struct karat_session {
-  char **command;
-  bool emulated;
-  double timeout;
-  karat_process process;
+  karat_settings settings;
+  karat_connection worker;
+  bool has_launcher;  // Of the user's, which may lead to another machine.
+  char *file;         // Of the port, if it is on this one.
   karat_port_info port;
-  karat_bytes frame;
+  uint64_t used[KARAT_OP_COUNT];  // The types in which each has run.
+  bool too_slow[KARAT_OP_COUNT];  // For vast cases.
+  int drops;
+
+  GArray *queue;  // Of pending, oldest first.
+  size_t bytes;   // Of their tensors.
+  guint dealt;    // The first so many have been sent to the present worker, or are not to be.
+  // How many that may be. A crash has all of them sent again, so it starts at 1 in each worker.
+  guint window;
 };
 
-static char *stop(karat_session *session, karat_transfer transfer) {
-  g_autofree char *ending =
-      karat_process_stop(&session->process, transfer == KARAT_CLOSED ? SECONDS_TO_END : 0);
-  if (transfer == KARAT_LATE) return g_strdup("gave no answer in time");
-  return transfer == KARAT_GARBLED ? g_strdup("sent something that is not Karat's wire format")
-                                   : g_steal_pointer(&ending);
-}
-
-static karat_transfer receive(karat_session *session, int64_t wanted) {
-  int64_t type = 0;
-  const karat_transfer transfer =
-      karat_process_receive(&session->process, FRAME_ALLOWANCE, &type, &session->frame);
-  return transfer == KARAT_TRANSFERRED && type != wanted ? KARAT_GARBLED : transfer;
-}
-
-static bool fail_to_start(karat_session *session, karat_transfer transfer, const char *when,
-                          GError **error) {
-  g_autofree char *ending = stop(session, transfer);
-  const char *printed = g_strstrip(session->process.printed->str);
-  return KARAT_FAIL(error, "the worker %s %s%s%.*s", ending, when, printed[0] ? ": " : "",
-                    (int)strcspn(printed, "\n"), printed);
-}
-
-static bool start(karat_session *session, karat_port_info *port, GError **error) {
-  if (!karat_process_start(&session->process, session->command, error)) return false;
-  karat_process_allow(&session->process, START_TIMEOUTS * session->timeout + SECONDS_TO_END);
-  karat_transfer transfer = receive(session, KARAT_FRAME_GREETING);
-  if (transfer != KARAT_TRANSFERRED)
-    return fail_to_start(session, transfer, "as it started", error);
-  const int64_t version = karat_get_int(&session->frame);
-  if (version != KARAT_WIRE_VERSION) {
-    return KARAT_FAIL(error,
-                      "the worker has wire version %" PRId64 ", and this Karat needs version %d",
-                      version, KARAT_WIRE_VERSION);
-  }
-
-  transfer = receive(session, KARAT_FRAME_PORT);
-  if (transfer == KARAT_TRANSFERRED && !karat_get_port_info(&session->frame, port))
-    transfer = KARAT_GARBLED;
-  if (transfer != KARAT_TRANSFERRED)
-    return fail_to_start(session, transfer, "as it loaded the port", error);
-  port->device.emulated |= session->emulated;
-  // What a port prints as it loads belongs to no case.
-  karat_process_drain(&session->process);
-  g_string_truncate(session->process.printed, 0);
-  if (port->state == KARAT_PORT_UNAVAILABLE)
-    return KARAT_UNAVAILABLE(error, "%s",
-                             port->device.note[0] ? port->device.note : "its `open` failed");
-  return port->state == KARAT_PORT_READY || KARAT_FAIL(error, "%s", port->device.note);
-}
-
-karat_session *karat_session_open(const karat_target *target, double timeout, GError **error) {
+karat_session *karat_session_open(const karat_target *target, karat_settings settings,
+                                  GError **error) {
   g_autoptr(karat_session) session = g_new0(karat_session, 1);
-  session->timeout = timeout;
-  session->process.printed = g_string_new(NULL);
-  session->command = karat_target_command(target, &session->emulated, error);
-  return session->command && start(session, &session->port, error) ? g_steal_pointer(&session)
-                                                                   : NULL;
+  karat_connection *worker = &session->worker;
+  session->settings = settings;
+  session->has_launcher = target->launcher != NULL;
+  session->queue = g_array_new(false, false, sizeof(pending));
+  session->window = 1;
+
+  worker->timeout = settings.timeout;
+  worker->command = karat_target_command(target, &worker->emulated, error);
+  if (!worker->command) return NULL;
+  if (!target->launcher || !target->worker)
+    session->file = g_strdup(worker->command[g_strv_length(worker->command) - 1]);
+  if (karat_connection_start(worker, &session->port, error)) return g_steal_pointer(&session);
+  karat_target_excuse(target, *error);
+  return NULL;
+}
+
+// One that is busy with later cases is not waited for.
+static void stop_worker(karat_session *session) {
+  if (session->worker.process.pid)
+    g_free(karat_connection_stop(&session->worker, session->dealt ? KARAT_LATE : KARAT_CLOSED));
+  session->dealt = 0;
+  session->window = 1;
+}
+
+static pending take_oldest(karat_session *session) {
+  const pending oldest = g_array_index(session->queue, pending, 0);
+  g_array_remove_index(session->queue, 0);
+  session->bytes -= karat_trial_bytes(oldest.trial);
+  if (session->dealt) session->dealt--;
+  return oldest;
+}
+
+void karat_session_reset(karat_session *session) {
+  stop_worker(session);
+  while (session->queue->len > 0) {
+    const pending dropped = take_oldest(session);
+    if (dropped.fed) karat_trial_free(dropped.trial);
+  }
 }
 
 void karat_session_close(karat_session *session) {
-  if (session->process.pid) g_free(stop(session, KARAT_CLOSED));
-  g_strfreev(session->command);
-  g_string_free(session->process.printed, true);
-  karat_bytes_free(&session->frame);
+  karat_connection *worker = &session->worker;
+  karat_session_reset(session);
+  g_array_unref(session->queue);
+  g_strfreev(worker->command);
+  karat_printing_clear(&worker->process.printed);
+  karat_bytes_free(&worker->frame);
+  g_free(session->file);
   g_free(session);
 }
 
 const karat_port_info *karat_session_port(const karat_session *session) { return &session->port; }
 
-void karat_outcome_clear(karat_outcome *outcome) {
-  karat_verdict_clear(&outcome->verdict);
-  g_clear_pointer(&outcome->placement, g_free);
-  g_clear_pointer(&outcome->paths, g_ptr_array_unref);
-  g_clear_pointer(&outcome->printed, g_free);
+int karat_session_drops(const karat_session *session) { return session->drops; }
+
+char *karat_session_digest(karat_session *session) {
+  if (session->file) return karat_digest_of_file(session->file, NULL);
+  return session->worker.process.pid ? karat_connection_digest(&session->worker) : NULL;
 }
 
-// One case on its way through the worker.
-typedef struct trial {
-  karat_call call;
-  karat_status status;
-  size_t frame_limit;
-  karat_placements placements;
-  int index;  // Of the placement whose answer is due.
-  int worst;  // Of the placement that the verdict is about.
-  karat_outcome *outcome;
-} trial;
-
-// Makes this the case's verdict, and takes it over.
-static void adopt(trial *work, karat_verdict verdict) {
-  karat_verdict_clear(&work->outcome->verdict);
-  work->outcome->verdict = verdict;
-  work->worst = work->index;
+static double huge_bytes_of(const karat_case *tested) {
+  return tested->scale ? karat_huge_bytes(tested) : 0;
 }
 
-// Keeps the worst verdict of the placements, and of equals the first. Takes this one over.
-static void consider(trial *work, karat_verdict verdict) {
-  if (work->index == 0 || verdict.grade > work->outcome->verdict.grade) {
-    adopt(work, verdict);
-  } else {
-    karat_verdict_clear(&verdict);
+// The worker keeps a copy of what is in device memory, and a device may share the host's.
+static double memory_for(const karat_session *session, const karat_case *tested) {
+  return huge_bytes_of(tested) * (session->port.owns_memory ? 2 : 1);
+}
+
+// NULL if the case is not to be sent.
+static const karat_kernel *kernel_to_run(const karat_session *session, const karat_case *tested) {
+  if (tested->vast && session->too_slow[tested->call.op]) return NULL;
+  return memory_for(session, tested) <= session->settings.memory
+             ? karat_find_kernel(&session->port, &tested->call)
+             : NULL;
+}
+
+karat_trial *karat_session_prepare(const karat_session *session, const karat_case *tested) {
+  return karat_trial_new(tested, kernel_to_run(session, tested), session->settings.no_guard_pages);
+}
+
+static bool restart(karat_session *session, GError **error) {
+  for (int tries = 1;; tries++) {
+    g_autofree karat_port_info *again = g_new(karat_port_info, 1);
+    g_autoptr(GError) trouble = NULL;
+    if (karat_connection_start(&session->worker, again, &trouble)) return true;
+    stop_worker(session);
+    if (karat_is_interrupted()) return KARAT_INTERRUPTED(error);
+    if (!session->has_launcher || tries == RECONNECTIONS)
+      return KARAT_FAIL(error, "cannot start it again: %s", trouble->message);
+    g_usleep((gulong)tries * G_USEC_PER_SEC);
   }
 }
 
-static karat_verdict verdict_on(const karat_pass *breach, karat_grade grade) {
-  karat_verdict verdict = karat_verdict_new(KARAT_GRADE_EXACT);
-  karat_verdict_add(&verdict, grade, breach->breach == KARAT_CHANGED_INPUT ? "GEN-4" : "GEN-3",
-                    "%s", breach->detail);
-  return verdict;
+static double timeout_for(karat_session *session, const karat_case *tested) {
+  const double usual = session->settings.timeout;
+  // A port may compile a kernel on its first use, which a vast case's short time does not allow
+  // for.
+  const uint64_t type = KARAT_TYPE(karat_call_type(&tested->call));
+  const bool warm = session->used[tested->call.op] & type;
+  session->used[tested->call.op] |= type;
+  return tested->vast && warm ? fmax(usual * VAST_SHARE, 1)
+                              : usual * (1 + floor(huge_bytes_of(tested) / BYTES_A_TIMEOUT));
 }
 
-// Reads answers until the last one. `fault` gets what the worker said, if anything, before dying.
-static karat_transfer collect(karat_session *session, trial *work, karat_pass *fault) {
-  for (bool answered = false;;) {
-    int64_t type = 0;
-    const karat_transfer transfer =
-        karat_process_receive(&session->process, work->frame_limit, &type, &session->frame);
-    if (transfer != KARAT_TRANSFERRED) return transfer;
-    if (type == KARAT_FRAME_FAULT)
-      return karat_get_pass(&session->frame, fault) ? KARAT_CLOSED : KARAT_GARBLED;
-
-    // At most one result for each placement, and one for the first.
-    if (type == KARAT_FRAME_RESULT && !answered) {
-      karat_result result;
-      if (!karat_get_result(&session->frame, &result)) return KARAT_GARBLED;
-      const karat_allowances allowances = {work->outcome->kernel->flushes_subnormals,
-                                           work->placements.at[work->index].poison};
-      consider(work, karat_judge(&work->call, work->status, &result, allowances));
-      answered = true;
-    } else {
-      karat_pass pass;
-      if (type != KARAT_FRAME_PASS || !karat_get_pass(&session->frame, &pass) ||
-          (work->index == 0 && !answered))
-        return KARAT_GARBLED;
-      if (pass.path[0] &&
-          !g_ptr_array_find_with_equal_func(work->outcome->paths, pass.path, g_str_equal, NULL)) {
-        g_ptr_array_add(work->outcome->paths, g_strdup(pass.path));
-      }
-      if (pass.breach != KARAT_NO_BREACH) {
-        adopt(work, verdict_on(&pass, KARAT_GRADE_FAIL));  // It explains any wrong value.
-        g_free(stop(session, KARAT_LATE));                 // It may have written anywhere else too.
-      }
-      if (pass.last || pass.breach != KARAT_NO_BREACH) return KARAT_TRANSFERRED;
-      if (work->index + 1 == work->placements.count) return KARAT_GARBLED;
-      work->index++;
-      answered = false;
-    }
-    karat_process_allow(&session->process, session->timeout);
+static bool send_ahead(karat_session *session, GError **error) {
+  karat_connection *worker = &session->worker;
+  for (; session->dealt < MIN(session->queue->len, session->window); session->dealt++) {
+    pending *next = &g_array_index(session->queue, pending, session->dealt);
+    const karat_case *tested = karat_trial_case(next->trial);
+    next->sent = kernel_to_run(session, tested) != NULL;
+    next->since = g_get_monotonic_time();
+    if (!next->sent) continue;
+    if (!worker->process.pid && !restart(session, error)) return false;
+    next->after_mark = session->dealt > 0;
+    if (next->after_mark) karat_process_send(&worker->process, KARAT_MARK, KARAT_FRAME_HEADER_SIZE);
+    karat_trial_send(next->trial, worker, timeout_for(session, tested));
   }
-}
-
-// Nothing that came before it is as bad as losing the worker, so this replaces any verdict so far.
-static void consider_loss(karat_session *session, trial *work, karat_transfer transfer,
-                          const karat_pass *fault) {
-  g_autofree char *ending = stop(session, transfer);
-  karat_verdict verdict = fault->breach != KARAT_NO_BREACH ? verdict_on(fault, KARAT_GRADE_CRASH)
-                                                           : karat_verdict_new(KARAT_GRADE_EXACT);
-  if (transfer == KARAT_LATE) {
-    karat_verdict_add(&verdict, KARAT_GRADE_TIMEOUT, NULL, "no answer within %g s (see --timeout)",
-                      session->timeout);
-  } else {
-    karat_verdict_add(&verdict, KARAT_GRADE_CRASH, NULL, "the worker %s", ending);
-  }
-  adopt(work, verdict);
-}
-
-static bool run_trial(karat_session *session, const karat_case *tested, trial *work,
-                      GError **error) {
-  karat_call planned = tested->call;
-  const bool sound = karat_plan(&planned) == KARAT_OK;
-  work->placements = karat_placements_for(tested, sound ? &planned : NULL, work->outcome->kernel);
-  work->frame_limit = FRAME_ALLOWANCE;
-  for (int i = 0; sound && i < karat_ops[planned.op].output_count; i++)
-    work->frame_limit += karat_byte_count(&planned.outputs[i]);
-
-  karat_put_call(&session->frame, &work->call, &work->placements);
-  karat_process_allow(&session->process, session->timeout);
-  karat_transfer transfer = karat_process_send(&session->process, &session->frame);
-  // The reference runs while the port does.
-  if (!karat_expect_golden(tested->id, &work->call, &work->status, error)) {
-    g_free(stop(session, KARAT_LATE));  // Or its answer would be taken for the next case's.
-    return false;
-  }
-
-  karat_pass fault = {0};
-  karat_process_allow(&session->process, session->timeout);
-  if (transfer == KARAT_TRANSFERRED) transfer = collect(session, work, &fault);
-  if (transfer != KARAT_TRANSFERRED) consider_loss(session, work, transfer, &fault);
-
-  if (work->outcome->verdict.grade > KARAT_GRADE_EXACT && sound) {
-    work->outcome->placement = karat_describe_placement(&work->placements.at[work->worst],
-                                                        &work->call, work->outcome->kernel);
-  }
-
-  GString *printed = session->process.printed;
-  karat_process_drain(&session->process);
-  if (printed->len > 0) work->outcome->printed = g_strdup(printed->str);
-  g_string_truncate(printed, 0);
   return true;
+}
+
+static bool enqueue(karat_session *session, karat_trial *work, bool fed, GError **error) {
+  g_array_append_vals(session->queue, &(pending){work, .fed = fed}, 1);
+  session->bytes += karat_trial_bytes(work);
+  return send_ahead(session, error) &&
+         (!kernel_to_run(session, karat_trial_case(work)) || karat_trial_expect(work, error));
+}
+
+static void decline(const karat_session *session, const karat_case *tested,
+                    karat_outcome *outcome) {
+  karat_verdict_clear(&outcome->verdict);
+  outcome->verdict = karat_verdict_new(KARAT_GRADE_UNSUPPORTED);
+  if (outcome->kernel && tested->vast) {
+    karat_verdict_add(&outcome->verdict, KARAT_GRADE_UNSUPPORTED, NULL,
+                      "the port needs time or memory for every empty row or padded tap");
+  } else if (outcome->kernel) {
+    karat_verdict_add(&outcome->verdict, KARAT_GRADE_UNSUPPORTED, NULL,
+                      "it needs %.1f GB (see --memory)", memory_for(session, tested) / 1e9);
+  }
+}
+
+// Reads the oldest case's answers, and leaves it in the queue.
+static bool hear_oldest(karat_session *session, karat_outcome *outcome, GError **error) {
+  if (!send_ahead(session, error)) return false;
+  const pending *oldest = &g_array_index(session->queue, pending, 0);
+  const karat_kernel *kernel =
+      karat_find_kernel(&session->port, &karat_trial_case(oldest->trial)->call);
+  *outcome = (karat_outcome){
+      .kernel = kernel,
+      .plans = kernel && session->port.functions[kernel - session->port.kernels].plans,
+      .paths = g_ptr_array_new_with_free_func(g_free)};
+  if (oldest->sent) {
+    if (oldest->after_mark) karat_printing_advance(&session->worker.process.printed);
+    karat_trial_finish(oldest->trial, outcome);
+  }
+  return !karat_is_interrupted() || KARAT_INTERRUPTED(error);
+}
+
+static bool finish_oldest(karat_session *session, karat_outcome *outcome, GError **error) {
+  if (!hear_oldest(session, outcome, error)) return false;
+  // A lost connection is not the port's doing. If the port did end without a word, it will again.
+  if (outcome->vanished && session->has_launcher) {
+    stop_worker(session);
+    karat_outcome_clear(outcome);
+    if (!hear_oldest(session, outcome, error)) return false;
+    session->drops += !outcome->vanished;
+  }
+  const pending oldest = take_oldest(session);
+  const karat_case *tested = karat_trial_case(oldest.trial);
+  const karat_verdict *verdict = &outcome->verdict;
+  const bool gave_up = verdict->grade == KARAT_GRADE_FAIL && !verdict->rule;
+  // A slow port gains nothing from a long queue, and --fresh would have to wait for all of it.
+  const bool slow =
+      g_get_monotonic_time() - oldest.since > (gint64)MOST_SECONDS_AHEAD * G_USEC_PER_SEC;
+  session->window = slow ? MAX(session->window, 2) - 1 : MIN(session->window + 1, KARAT_MOST_AHEAD);
+  // A GPU that has faulted refuses all further work from that process. QEMU keeps its tables for
+  // every page that was ever mapped.
+  if (!session->worker.process.pid || (gave_up && session->port.owns_memory) ||
+      (oldest.sent && tested->scale && session->worker.emulated))
+    stop_worker(session);
+  // The spec does not ask a port to skip what is empty or padding, or to need no memory for it.
+  const bool too_slow = tested->vast && verdict->grade == KARAT_GRADE_TIMEOUT;
+  session->too_slow[tested->call.op] |= too_slow;
+  if (!oldest.sent || too_slow || (tested->vast && gave_up)) decline(session, tested, outcome);
+  return true;
+}
+
+bool karat_session_run(karat_session *session, karat_trial *work, karat_outcome *outcome,
+                       GError **error) {
+  g_assert(session->queue->len == 0);
+  *outcome = (karat_outcome){0};
+  if (enqueue(session, work, false, error) && finish_oldest(session, outcome, error)) return true;
+  karat_session_reset(session);  // Or its answer would pass for the next case's.
+  return false;
 }
 
 bool karat_session_try(karat_session *session, const karat_case *tested, karat_outcome *outcome,
                        GError **error) {
-  *outcome = (karat_outcome){.kernel = karat_find_kernel(&session->port, &tested->call),
-                             .paths = g_ptr_array_new_with_free_func(g_free)};
-  if (!outcome->kernel) {
-    outcome->verdict = karat_verdict_new(KARAT_GRADE_UNSUPPORTED);
-    return true;
+  g_autoptr(karat_trial) work = karat_session_prepare(session, tested);
+  return karat_session_run(session, work, outcome, error);
+}
+
+static bool deliver_oldest(karat_session *session, karat_receiver receive, void *context,
+                           GError **error) {
+  karat_trial *work = g_array_index(session->queue, pending, 0).trial;
+  karat_outcome outcome = {0};
+  if (finish_oldest(session, &outcome, error)) return receive(work, outcome, context);
+  karat_outcome_clear(&outcome);
+  return false;
+}
+
+bool karat_session_drain(karat_session *session, karat_receiver receive, void *context,
+                         GError **error) {
+  while (session->queue->len > 0) {
+    if (!deliver_oldest(session, receive, context, error)) return false;
   }
-  outcome->plans = session->port.functions[outcome->kernel - session->port.kernels].plans;
-  if (!session->process.pid) {
-    karat_port_info again;
-    if (!start(session, &again, error)) {
-      g_prefix_error(error, "cannot start it again: ");
-      return false;
-    }
+  return true;
+}
+
+bool karat_session_feed(karat_session *session, const karat_case *tested, karat_receiver receive,
+                        void *context, GError **error) {
+  // A huge case has the worker to itself, and does not outlive its walk.
+  if (tested->scale && !karat_session_drain(session, receive, context, error)) return false;
+  if (!enqueue(session, karat_session_prepare(session, tested), true, error)) return false;
+  while (session->queue->len > session->window ||
+         (session->queue->len > 1 && session->bytes > MOST_BYTES_AHEAD)) {
+    if (!deliver_oldest(session, receive, context, error)) return false;
   }
-  trial work = {.outcome = outcome};
-  karat_case_build(tested, &work.call);
-  const bool judged = run_trial(session, tested, &work, error);
-  karat_call_release(&work.call);
-  return judged;
+  return !tested->scale || karat_session_drain(session, receive, context, error);
+}
+
+void karat_session_stage(karat_session *session, karat_trial *work) {
+  karat_trial_stage(work, &session->worker, session->settings.timeout);
+}
+
+bool karat_session_time(karat_session *session, karat_timed_round *round, GError **error) {
+  karat_connection *worker = &session->worker;
+  const int64_t calls = round->calls;
+  karat_put_round(&worker->frame, round);
+  karat_connection_send(worker, session->settings.timeout);
+  karat_transfer transfer = karat_connection_receive(worker, KARAT_FRAME_ROUND, 0);
+  if (transfer == KARAT_TRANSFERRED &&
+      !(karat_get_round(&worker->frame, round) && round->calls == calls))
+    transfer = KARAT_GARBLED;
+  g_free(karat_printing_take(&worker->process.printed));
+  if (transfer == KARAT_TRANSFERRED)
+    return round->status == KARAT_OK || KARAT_FAIL(error, "the call failed when it was repeated");
+  g_autofree char *ending = karat_connection_stop(worker, transfer);
+  return KARAT_FAIL(error, "while it was being timed, the worker %s", ending);
 }

@@ -2,34 +2,58 @@
 #ifndef KARAT_CONFORMANCE_DRIVER_SESSION_H_
 #define KARAT_CONFORMANCE_DRIVER_SESSION_H_
 
-#include "conformance/cases/case.h"
+#include "conformance/cases/walk.h"
 #include "conformance/driver/target.h"
-#include "conformance/judge/judge.h"
+#include "conformance/driver/trial.h"
 
 typedef struct karat_session karat_session;
 
-// What became of one case.
-typedef struct karat_outcome {
-  karat_verdict verdict;
-  const karat_kernel *kernel;  // NULL if the port has none for it.
-  bool plans;                  // Whether that kernel has a `plan`.
-  char *placement;             // The one that the verdict is about, unless it is exact.
-  GPtrArray *paths;            // The distinct code paths that the port named.
-  char *printed;               // NULL if nothing.
-} karat_outcome;
+typedef struct karat_settings {
+  double timeout;  // In seconds, for each run of a kernel.
+  bool no_guard_pages;
+  double memory;  // In bytes. A huge case that needs more is unsupported.
+} karat_settings;
 
-void karat_outcome_clear(karat_outcome *outcome);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(karat_outcome, karat_outcome_clear)
-
-// `timeout` is in seconds, for each run of a kernel. NULL on error.
-karat_session *karat_session_open(const karat_target *target, double timeout, GError **error);
+// NULL on error. The thread that opens a session, or starts its worker again, must outlive it.
+karat_session *karat_session_open(const karat_target *target, karat_settings settings,
+                                  GError **error);
 void karat_session_close(karat_session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(karat_session, karat_session_close)
 
 const karat_port_info *karat_session_port(const karat_session *session);
 
-// False only if the run cannot go on. Clear the outcome afterwards in either case.
+// The SHA-256 of the port's library, or of the worker that it is linked into. NULL if unknown.
+char *karat_session_digest(karat_session *session);
+
+// How often the connection was lost in a case that then ran to its end.
+int karat_session_drops(const karat_session *session);
+
+// Each of these is false only if the run cannot go on. Clear an outcome afterwards in either case.
+
 bool karat_session_try(karat_session *session, const karat_case *tested, karat_outcome *outcome,
                        GError **error);
+
+// The same in two steps, of which the second may be repeated, in any session.
+karat_trial *karat_session_prepare(const karat_session *session, const karat_case *tested);
+bool karat_session_run(karat_session *session, karat_trial *work, karat_outcome *outcome,
+                       GError **error);
+
+// Takes the trial and the outcome over. Returning false ends the run.
+typedef bool (*karat_receiver)(karat_trial *work, karat_outcome outcome, void *context);
+
+// The same for a stream of cases, which are sent ahead of their answers. Outcomes come in order,
+// from this call or a later one, and the last ones from karat_session_drain().
+bool karat_session_feed(karat_session *session, const karat_case *tested, karat_receiver receive,
+                        void *context, GError **error);
+bool karat_session_drain(karat_session *session, karat_receiver receive, void *context,
+                         GError **error);
+
+// Drops the cases that were fed and have no outcome yet. The next case gets a new worker.
+void karat_session_reset(karat_session *session);
+
+// For a case that the port has just passed: leaves its tensors in the worker, and times rounds on
+// them. After an error the worker is gone, until the next case.
+void karat_session_stage(karat_session *session, karat_trial *work);
+bool karat_session_time(karat_session *session, karat_timed_round *round, GError **error);
 
 #endif  // KARAT_CONFORMANCE_DRIVER_SESSION_H_

@@ -77,6 +77,46 @@ static GKeyFile *resolve(const karat_target *target, char **library, GError **er
                           ".worker", error);
 }
 
+static bool is_python(const karat_target *target) {
+  return target->port && !target->worker && g_str_has_suffix(target->port, ".py");
+}
+
+// It names the files of the machine that built Karat, which need not be this one.
+static bool find_launcher(char **launcher, GError **error) {
+  for (char **word = launcher + 1; *word; word++) {
+    if (g_path_is_absolute(*word) && !g_file_test(*word, G_FILE_TEST_EXISTS))
+      return KARAT_UNAVAILABLE(error, "there is no %s", *word);
+  }
+  if (g_file_test(launcher[0], G_FILE_TEST_IS_EXECUTABLE)) return true;
+  g_autofree char *name = g_path_get_basename(launcher[0]);
+  char *found = g_find_program_in_path(name);
+  if (!found) return KARAT_UNAVAILABLE(error, "there is no %s on PATH", name);
+  g_free(launcher[0]);
+  launcher[0] = found;
+  return true;
+}
+
+static GKeyFile *describe_builtin(const char *port) {
+  return port && !strchr(port, '/') ? load_description(port, ".port", NULL) : NULL;
+}
+
+void karat_target_excuse(const karat_target *target, GError *error) {
+  g_autoptr(GKeyFile) description = describe_builtin(target->port);
+  if (description && strstr(error->message, "cannot open shared object file"))
+    error->code = KARAT_ERROR_UNAVAILABLE;
+}
+
+char *karat_digest_of_file(const char *path, GError **error) {
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
+  g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+  return bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes) : NULL;
+}
+
+char *karat_target_needs(const char *port) {
+  g_autoptr(GKeyFile) description = describe_builtin(port);
+  return description ? g_key_file_get_value(description, "karat", "needs", NULL) : NULL;
+}
+
 char **karat_target_command(const karat_target *target, bool *emulated, GError **error) {
   g_autofree char *library = NULL;
   g_autoptr(GKeyFile) description = resolve(target, &library, error);
@@ -89,8 +129,10 @@ char **karat_target_command(const karat_target *target, bool *emulated, GError *
     g_prefix_error(error, "--launcher: ");
     return NULL;
   }
-  if (!launcher && !target->worker)
+  if (!launcher && !target->worker) {
     launcher = g_key_file_get_string_list(description, "karat", "launcher", NULL, NULL);
+    if (launcher && !find_launcher(launcher, error)) return NULL;
+  }
 
   g_autoptr(GStrvBuilder) command = g_strv_builder_new();
   *emulated = false;
@@ -98,6 +140,12 @@ char **karat_target_command(const karat_target *target, bool *emulated, GError *
     g_autofree char *name = g_path_get_basename(*word);
     *emulated |= g_str_has_prefix(name, "qemu-") || strcmp(name, "oclgrind") == 0;
     g_strv_builder_add(command, *word);
+  }
+  if (is_python(target)) {
+    const char *python = g_getenv("KARAT_PYTHON");
+    g_strv_builder_add(command, python && python[0] ? python : "python3");
+    g_free(worker);
+    worker = karat_resource("tools/python/worker.py");
   }
   g_strv_builder_add(command, worker);
   if (library) g_strv_builder_add(command, library);

@@ -16,4 +16,13 @@ char **karat_builtin_ports(GError **error);
 // NULL on error. `emulated` says whether the launcher is QEMU or Oclgrind.
 char **karat_target_command(const karat_target *target, bool *emulated, GError **error);
 
+// Makes it KARAT_ERROR_UNAVAILABLE if a built-in port did not start for want of a system library.
+void karat_target_excuse(const karat_target *target, GError *error);
+
+// The SHA-256 of a file, in hex. NULL on error.
+char *karat_digest_of_file(const char *path, GError **error);
+
+// What a built-in port needs of a machine, or NULL.
+char *karat_target_needs(const char *port);
+
 #endif  // KARAT_CONFORMANCE_DRIVER_TARGET_H_

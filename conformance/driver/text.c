@@ -1,6 +1,7 @@
 #include "conformance/driver/text.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 static void append_escaped(GString *out, const char *text, const char *also) {
@@ -19,6 +20,27 @@ char *karat_printable(const char *text) {
   GString *out = g_string_new(NULL);
   append_escaped(out, text, "");
   return g_string_free(out, false);
+}
+
+void karat_print_line(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *line = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_autofree char *shown = karat_printable(line);
+  puts(shown);
+}
+
+json_t *karat_json_text(const char *text) {
+  g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+  return json_string(valid);
+}
+
+json_t *karat_json_texts(const GPtrArray *texts) {
+  json_t *array = texts ? json_array() : NULL;
+  for (guint i = 0; texts && i < texts->len; i++)
+    json_array_append_new(array, karat_json_text(texts->pdata[i]));
+  return array;
 }
 
 void karat_append_word(GString *command, const char *word) {

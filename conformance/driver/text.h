@@ -3,9 +3,19 @@
 #define KARAT_CONFORMANCE_DRIVER_TEXT_H_
 
 #include <glib.h>
+#include <jansson.h>
 
 // One line of valid UTF-8: control characters and stray bytes become \xNN.
 char *karat_printable(const char *text);
+
+// Prints one such line.
+G_GNUC_PRINTF(1, 2) void karat_print_line(const char *format, ...);
+
+// A JSON string from any bytes. NULL stays NULL.
+json_t *karat_json_text(const char *text);
+
+// An array of them. NULL stays NULL.
+json_t *karat_json_texts(const GPtrArray *texts);
 
 // Appends a space and one shell word that stands for exactly this text.
 void karat_append_word(GString *command, const char *word);

@@ -11,7 +11,9 @@
 
 static karat_session *session;
 static const char *port_name;
+static char *command;  // That repeats a case, given a filter.
 static GString *explanation;
+static bool may_be_bounded;
 
 static bool note_group(const karat_case *visited, void *context) {
   GArray *groups = context;
@@ -25,14 +27,29 @@ static bool note_group(const karat_case *visited, void *context) {
   return true;
 }
 
-const karat_group *karat_groups_open(const char *port, const char *family) {
+static char *command_for(const char *port, karat_group_options options) {
+  const char *test = g_getenv("TEST_BINARY");
+  GString *text = g_string_new(NULL);
+  if (options.unlisted && test)
+    g_string_append_printf(text, "KARAT_RUNFILES=bazel-bin/%s.runfiles ", test);
+  g_string_append_printf(text, "karat run %s", port);
+  if (options.no_guard_pages) g_string_append(text, " --no-guard-pages");
+  return g_string_free(text, false);
+}
+
+const karat_group *karat_groups_open(const char *port, const char *family,
+                                     karat_group_options options) {
   g_autoptr(GError) error = NULL;
-  session = karat_session_open(&(karat_target){.port = port}, TIMEOUT_SECONDS, &error);
+  const karat_settings settings = {.timeout = TIMEOUT_SECONDS,
+                                   .no_guard_pages = options.no_guard_pages};
+  session = karat_session_open(&(karat_target){.port = port}, settings, &error);
   if (!session) {
     (void)fprintf(stderr, "karat: %s: %s\n", port, error->message);
     return NULL;
   }
   port_name = port;
+  may_be_bounded = options.bounded;
+  command = command_for(port, options);
   explanation = g_string_new(NULL);
   const karat_device *device = &karat_session_port(session)->device;
   printf("%s: on %s%s\n", port, device->name, device->emulated ? " (emulated)" : "");
@@ -45,35 +62,51 @@ const karat_group *karat_groups_open(const char *port, const char *family) {
   }
   g_auto(GStrv) filters = g_strv_builder_end(builder);
   GArray *groups = g_array_new(true, false, sizeof(karat_group));
-  karat_walk_cases(&(karat_choice){KARAT_QUICK, filters}, note_group, groups);
+  karat_walk_cases(&(karat_choice){.filters = filters}, note_group, groups);
   return (const karat_group *)g_array_free(groups, false);
 }
 
-void karat_groups_close(void) { g_clear_pointer(&session, karat_session_close); }
+void karat_groups_close(void) {
+  g_clear_pointer(&session, karat_session_close);
+  g_clear_pointer(&command, g_free);
+}
 
-static bool run_case(const karat_case *tested, void *context) {
-  karat_group_result *result = context;
-  g_auto(karat_outcome) outcome = {0};
-  g_autoptr(GError) error = NULL;
-  if (!karat_session_try(session, tested, &outcome, &error)) {
-    result->failed++;
-    g_string_append_printf(explanation, "karat: %s\n", error->message);
-    return false;
-  }
+static bool passes(const karat_outcome *outcome) {
+  const karat_level level = may_be_bounded ? outcome->kernel->level : KARAT_EXACT;
+  return outcome->verdict.grade != KARAT_GRADE_UNSUPPORTED &&
+         !karat_falls_short(outcome->verdict.grade, level);
+}
+
+typedef struct tally {
+  karat_group_result result;
+  GError *error;
+} tally;
+
+static bool count_outcome(karat_trial *work, karat_outcome outcome, void *context) {
+  karat_group_result *result = &((tally *)context)->result;
   *(outcome.kernel ? &result->ran : &result->unsupported) += 1;
-  if (outcome.kernel && outcome.verdict.grade != KARAT_GRADE_EXACT &&
-      result->failed++ < FAILURES_SHOWN) {
-    g_autofree char *command = g_strconcat("karat run ", port_name, NULL);
-    karat_explain_outcome(explanation, tested, port_name, &outcome, command);
-  }
+  if (outcome.kernel && !passes(&outcome) && result->failed++ < FAILURES_SHOWN)
+    karat_explain_outcome(explanation, karat_trial_case(work), port_name, &outcome, command);
+  karat_outcome_clear(&outcome);
+  karat_trial_free(work);
   return true;
 }
 
+static bool feed_case(const karat_case *tested, void *context) {
+  return karat_session_feed(session, tested, count_outcome, context, &((tally *)context)->error);
+}
+
 karat_group_result karat_group_run(const karat_group *group) {
-  karat_group_result result = {0};
+  tally sum = {0};
   g_autofree char *filter = g_strdup_printf("%s/%s/*", group->op, group->type);
   g_string_truncate(explanation, 0);
-  karat_walk_cases(&(karat_choice){KARAT_QUICK, (char *[]){filter, NULL}}, run_case, &result);
-  result.explanation = explanation->str;
-  return result;
+  if (!karat_walk_cases(&(karat_choice){.filters = (char *[]){filter, NULL}}, feed_case, &sum) ||
+      !karat_session_drain(session, count_outcome, &sum, &sum.error)) {
+    sum.result.failed++;
+    g_string_append_printf(explanation, "karat: %s\n", sum.error->message);
+    g_error_free(sum.error);
+    karat_session_reset(session);
+  }
+  sum.result.explanation = explanation->str;
+  return sum.result;
 }

@@ -14,9 +14,16 @@ typedef struct karat_group {
   char *op, *type;
 } karat_group;
 
+typedef struct karat_group_options {
+  bool no_guard_pages;
+  bool bounded;   // A kernel that claims only this level passes with it.
+  bool unlisted;  // The karat command knows the port only through this test's runfiles.
+} karat_group_options;
+
 // Starts the port, and lists the groups; the list ends with a NULL `op`. If it cannot, it says why
 // on standard error and returns NULL.
-const karat_group *karat_groups_open(const char *port, const char *family);
+const karat_group *karat_groups_open(const char *port, const char *family,
+                                     karat_group_options options);
 void karat_groups_close(void);
 
 typedef struct karat_group_result {
@@ -24,7 +31,8 @@ typedef struct karat_group_result {
   const char *explanation;  // Of the first failures. It lives until the next call.
 } karat_group_result;
 
-// A built-in port must be exact, and must not decline a call that one of its kernels matches.
+// A built-in port must be exact unless the options allow less, and must not decline a call that one
+// of its kernels matches.
 karat_group_result karat_group_run(const karat_group *group);
 
 #ifdef __cplusplus

@@ -27,15 +27,33 @@ class GroupTest : public testing::Test {
   const karat_group *group_;
 };
 
+bool ParseOptions(int argc, char **argv, karat_group_options *options) {
+  for (int i = 3; i < argc; i++) {
+    const std::string word = argv[i];
+    if (word == "--no-guard-pages") {
+      options->no_guard_pages = true;
+    } else if (word == "--level=bounded" || word == "--level=exact") {
+      options->bounded = word == "--level=bounded";
+    } else if (word == "--unlisted") {
+      options->unlisted = true;
+    } else {
+      return false;
+    }
+  }
+  return argc >= 3;
+}
+
 }  // namespace
 
 int main(int argc, char **argv) {
   testing::InitGoogleTest(&argc, argv);
-  if (argc != 3) {
-    std::cerr << "usage: " << argv[0] << " PORT FAMILY\n";
+  karat_group_options options = {};
+  if (!ParseOptions(argc, argv, &options)) {
+    std::cerr << "usage: " << argv[0]
+              << " PORT FAMILY [--level=exact|bounded] [--no-guard-pages] [--unlisted]\n";
     return 2;
   }
-  const karat_group *group = karat_groups_open(argv[1], argv[2]);
+  const karat_group *group = karat_groups_open(argv[1], argv[2], options);
   if (group == nullptr) return 2;
   for (; group->op != nullptr; group++) {
     testing::RegisterTest(group->op, group->type, nullptr, nullptr, __FILE__, __LINE__,

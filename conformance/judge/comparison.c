@@ -19,7 +19,7 @@ bool karat_is_exact(const karat_comparison *comparison, int output, int64_t inde
          isnan(karat_real_at(expected, index)) && isnan(karat_real_at(got, index));
 }
 
-static void append_value(GString *text, const karat_tensor *tensor, int64_t index) {
+void karat_append_element(GString *text, const karat_tensor *tensor, int64_t index) {
   const karat_dtype dtype = tensor->dtype;
   const int bits = 8 * (int)karat_dtype_size(dtype);
   const uint64_t value = karat_bits_at(tensor, index);
@@ -35,10 +35,12 @@ static void append_value(GString *text, const karat_tensor *tensor, int64_t inde
   g_string_append_printf(text, "(0x%0*" PRIx64 ")", bits / 4, value);
 }
 
-static void append_position(GString *text, const karat_list *shape, int64_t index) {
+static void append_position(const karat_comparison *comparison, const karat_list *shape,
+                            int64_t index) {
+  GString *text = comparison->lines;
   int64_t position[KARAT_MAX_RANK];
   for (int64_t dim = shape->length - 1; dim >= 0; dim--) {
-    position[dim] = index % shape->at[dim];
+    position[dim] = index % shape->at[dim] + (dim == comparison->axis ? comparison->start : 0);
     index /= shape->at[dim];
   }
   g_string_append_c(text, '[');
@@ -47,26 +49,33 @@ static void append_position(GString *text, const karat_list *shape, int64_t inde
   g_string_append_c(text, ']');
 }
 
-static bool holds_poison(const karat_comparison *comparison, const karat_tensor *tensor,
-                         int64_t index) {
-  const uint64_t poison = (uint64_t)comparison->poison * 0x0101010101010101;
-  return comparison->poison >= 0 &&
-         karat_bits_at(tensor, index) == poison >> (64 - 8 * karat_dtype_size(tensor->dtype));
+bool karat_holds_poison(const karat_tensor *tensor, int64_t index, int poison) {
+  const uint64_t bits = (uint64_t)poison * 0x0101010101010101;
+  return poison >= 0 &&
+         karat_bits_at(tensor, index) == bits >> (64 - 8 * karat_dtype_size(tensor->dtype));
+}
+
+void karat_comparison_clear(karat_comparison *comparison) {
+  for (int i = 0; i < KARAT_MAX_TENSORS; i++) g_clear_pointer(&comparison->rejected[i], g_free);
 }
 
 void karat_reject(karat_comparison *comparison, int output, int64_t index, const char *reason,
                   ...) {
-  if (comparison->wrong[output]++ >= ELEMENTS_SHOWN) return;
   const karat_tensor *got = &comparison->got[output];
+  if (!comparison->rejected[output])
+    comparison->rejected[output] = g_new0(bool, karat_element_count(got));
+  comparison->rejected[output][index] = true;
+  if (comparison->wrong[output]++ >= ELEMENTS_SHOWN) return;
   GString *lines = comparison->lines;
   g_string_append(lines, karat_ops[comparison->call->op].outputs[output]);
-  append_position(lines, &got->shape, index);
+  append_position(comparison, &got->shape, index);
   g_string_append(lines, "   expected ");
-  append_value(lines, &comparison->call->outputs[output], index);
+  karat_append_element(lines, &comparison->call->outputs[output], index);
   g_string_append(lines, "   got ");
-  append_value(lines, got, index);
-  g_string_append(lines,
-                  holds_poison(comparison, got, index) ? ", the poison: never written?\n" : "\n");
+  karat_append_element(lines, got, index);
+  g_string_append(lines, karat_holds_poison(got, index, comparison->poison)
+                             ? ", the poison: never written?\n"
+                             : "\n");
   if (!reason) return;
   va_list arguments;
   va_start(arguments, reason);

@@ -13,12 +13,25 @@ struct karat_comparison {
   int output_count;
   bool flushes;
   int poison;      // The byte that the outputs held beforehand, or -1.
+  int axis;        // As in karat_allowances,
+  int64_t start;   // for the positions that are printed.
   bool judge_all;  // Even elements with the reference's bits, to test the bounds themselves.
 
   int64_t wrong[KARAT_MAX_TENSORS], unjudged;
-  GString *lines;  // On the first few wrong elements.
-  bool too_noisy;  // No element is wrong, but their errors together are.
+  bool *rejected[KARAT_MAX_TENSORS];  // For each element, once one is wrong.
+  GString *lines;                     // On the first few wrong elements.
+  const char *cause, *cause_rule;  // Why a legitimate result is not exact, if the bound can tell.
+  bool too_noisy;                  // No element is wrong, but their errors together are.
 };
+
+void karat_comparison_clear(karat_comparison *comparison);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(karat_comparison, karat_comparison_clear)
+
+// As a number and as bits.
+void karat_append_element(GString *text, const karat_tensor *tensor, int64_t index);
+
+// Whether an element is made of this byte. -1 is none.
+bool karat_holds_poison(const karat_tensor *tensor, int64_t index, int poison);
 
 // A floating-point element, widened.
 double karat_real_at(const karat_tensor *tensor, int64_t index);

@@ -2,13 +2,14 @@
 
 #include <math.h>
 
+#include "conformance/conventions/conventions.h"
 #include "conformance/judge/comparison.h"
 #include "karat/reference.h"
 #include "reference/element.h"
 #include "reference/slice/selection.h"
 
 const char *const karat_grade_names[KARAT_GRADE_COUNT] = {
-    "unsupported", "exact", "bounded", "fail", "crash", "timeout", "invalid"};
+    "unsupported", "exact", "bounded", "fail", "crash", "timeout", "invalid", "waived"};
 
 karat_verdict karat_verdict_new(karat_grade grade) {
   return (karat_verdict){.grade = grade, .detail = g_string_new(NULL)};
@@ -16,6 +17,23 @@ karat_verdict karat_verdict_new(karat_grade grade) {
 
 void karat_verdict_clear(karat_verdict *verdict) {
   if (verdict->detail) g_string_free(g_steal_pointer(&verdict->detail), true);
+  g_clear_pointer(&verdict->wrong, g_free);
+}
+
+karat_result *karat_result_copy(const karat_result *result) {
+  karat_result *copy = g_memdup2(result, sizeof *result);
+  for (int i = 0; i < result->output_count; i++) {
+    const karat_tensor *output = &result->outputs[i];
+    if (!output->data) continue;
+    copy->outputs[i].data = g_malloc(karat_byte_count(output) + 1);  // Never NULL.
+    memcpy(copy->outputs[i].data, output->data, karat_byte_count(output));
+  }
+  return copy;
+}
+
+void karat_result_free(karat_result *result) {
+  for (int i = 0; i < result->output_count; i++) g_free(result->outputs[i].data);
+  g_free(result);
 }
 
 void karat_verdict_add(karat_verdict *verdict, karat_grade grade, const char *rule,
@@ -24,6 +42,7 @@ void karat_verdict_add(karat_verdict *verdict, karat_grade grade, const char *ru
     verdict->grade = grade;
     verdict->rule = rule;
   }
+  if (grade >= KARAT_GRADE_FAIL) verdict->matches = 0;
   va_list arguments;
   va_start(arguments, line);
   g_string_append_vprintf(verdict->detail, line, arguments);
@@ -140,7 +159,7 @@ static void judge_view(const karat_call *call, int64_t view, karat_verdict *verd
 }
 
 // Adds what a comparison found, if anything.
-static bool add_findings(const karat_comparison *comparison, karat_grade grade, const char *finding,
+static bool add_findings(karat_comparison *comparison, karat_grade grade, const char *finding,
                          karat_verdict *verdict) {
   const karat_call *call = comparison->call;
   const karat_op_rules *rules = karat_rules_of(call->op);
@@ -152,6 +171,10 @@ static bool add_findings(const karat_comparison *comparison, karat_grade grade, 
                       comparison->wrong[i], karat_element_count(&call->outputs[i]),
                       is_main ? "outputs" : "elements of ",
                       is_main ? "" : karat_ops[call->op].outputs[i], finding);
+    if (!verdict->wrong) {
+      verdict->wrong = g_steal_pointer(&comparison->rejected[i]);
+      verdict->wrong_output = i;
+    }
     found = true;
   }
   if (found)
@@ -163,13 +186,15 @@ static bool add_findings(const karat_comparison *comparison, karat_grade grade, 
 static void judge_values(const karat_call *call, const karat_result *result,
                          karat_allowances allowances, karat_verdict *verdict) {
   g_autoptr(GString) differences = g_string_new(NULL);
-  karat_comparison bitwise = {.call = call,
-                              .got = result->outputs,
-                              .output_count = result->output_count,
-                              .flushes = allowances.flushes,
-                              .poison = allowances.poison,
-                              .lines = differences};
-  karat_comparison bounded = bitwise;
+  g_auto(karat_comparison) bitwise = {.call = call,
+                                      .got = result->outputs,
+                                      .output_count = result->output_count,
+                                      .flushes = allowances.flushes,
+                                      .poison = allowances.poison,
+                                      .axis = allowances.axis,
+                                      .start = allowances.start,
+                                      .lines = differences};
+  g_auto(karat_comparison) bounded = bitwise;
   for (int i = 0; i < result->output_count; i++) karat_require_exact(&bitwise, i);
   if (differences->len == 0) return;
 
@@ -179,6 +204,8 @@ static void judge_values(const karat_call *call, const karat_result *result,
   if (!suite->bound || !suite->bound(&bounded)) {
     add_findings(&bitwise, KARAT_GRADE_FAIL, "differ", verdict);
   } else if (!add_findings(&bounded, KARAT_GRADE_FAIL, "differ", verdict)) {
+    if (bounded.cause)
+      karat_verdict_add(verdict, KARAT_GRADE_BOUNDED, bounded.cause_rule, "%s", bounded.cause);
     add_findings(&bitwise, KARAT_GRADE_BOUNDED, "differ, within the bound", verdict);
   }
   verdict->unjudged = bounded.unjudged;
@@ -213,5 +240,8 @@ karat_verdict karat_judge(const karat_call *call, karat_status status, const kar
       karat_verdict_add(&verdict, KARAT_GRADE_FAIL, "GEN-6", "an output has no data");
     }
   }
+  if (verdict.grade == KARAT_GRADE_FAIL && result->status != KARAT_FAILED &&
+      !allowances.undiagnosed)
+    verdict.matches = karat_recognise(call, status, result, allowances);
   return verdict;
 }

@@ -15,16 +15,23 @@ typedef enum karat_grade {
   KARAT_GRADE_CRASH,
   KARAT_GRADE_TIMEOUT,
   KARAT_GRADE_INVALID,
+  KARAT_GRADE_WAIVED,  // No judge gives it: it replaces a grade that fell short.
   KARAT_GRADE_COUNT
 } karat_grade;
 
 extern const char *const karat_grade_names[KARAT_GRADE_COUNT];
 
+typedef uint64_t karat_convention_set;  // A bit for each of conformance/conventions.
+
 typedef struct karat_verdict {
   karat_grade grade;
-  const char *rule;  // The one broken, or not met exactly; or NULL.
-  int64_t unjudged;  // Elements on which the bound has nothing to say.
-  GString *detail;   // Lines that say what differs. They may quote a port or a file.
+  const char *rule;              // The one broken, or not met exactly; or NULL.
+  int64_t unjudged;              // Elements on which the bound has nothing to say.
+  GString *detail;               // Lines that say what differs. They may quote a port or a file.
+  karat_convention_set matches;  // Each of these explains all that is wrong.
+  // For each element of the first output that has any wrong, or inexact: whether it is. Or NULL.
+  bool *wrong;
+  int wrong_output;
 } karat_verdict;
 
 karat_verdict karat_verdict_new(karat_grade grade);
@@ -46,7 +53,7 @@ static inline const char *karat_level_name(karat_level level) {
 }
 
 static inline bool karat_falls_short(karat_grade grade, karat_level level) {
-  return grade > karat_grade_of(level);
+  return grade > karat_grade_of(level) && grade != KARAT_GRADE_WAIVED;
 }
 
 // Plans and screens a call and, if `compute`, allocates and writes its outputs. Returns the spec's
@@ -59,10 +66,18 @@ bool karat_shapes_agree(const karat_call *planned, const karat_result *result);
 typedef struct karat_allowances {
   bool flushes;
   int poison;  // The byte that the outputs held beforehand, or -1.
+  // For a piece of a larger call: where its outputs start in those of the whole.
+  int axis;
+  int64_t start;
+  bool undiagnosed;  // No convention is to be looked for.
 } karat_allowances;
 
 // `call` and `status` come from karat_expect(), which need not have computed if shapes disagree.
 karat_verdict karat_judge(const karat_call *call, karat_status status, const karat_result *result,
                           karat_allowances allowances);
+
+// A copy with data of its own.
+karat_result *karat_result_copy(const karat_result *result);
+void karat_result_free(karat_result *result);
 
 #endif  // KARAT_CONFORMANCE_JUDGE_JUDGE_H_

@@ -32,7 +32,7 @@ static const char *rules_of_data(const karat_pooling *call) {
 static bool has_empty_window(const karat_call *unplanned) {
   karat_call call = *unplanned;
   if (karat_plan(&call) != KARAT_OK) return false;
-  // Only dilation and an empty image can cause one, and their cases are small.
+  // Only dilation and an empty image can cause one, and their cases are not huge.
   const int64_t *dilation = call.params.pool.dilation;
   if (dilation[0] == 1 && dilation[1] == 1 && karat_element_count(&call.inputs[0]) > 0)
     return false;
@@ -85,4 +85,18 @@ void karat_emit_pool_case(karat_sink *sink, const karat_case *pool) {
   karat_emit(sink, pool, "%s/%s/%s/%s", karat_dtype_names[call->dtype],
              call->layout == KARAT_NCHW ? "nchw" : "nhwc", KARAT_DIMS(pool->call.inputs[0].shape),
              name->str);
+}
+
+void karat_emit_pooling(karat_sink *sink, karat_pooling call) {
+  if (!karat_sink_wants(sink, call.depth)) return;
+  if (call.op == KARAT_MAX_POOL2D) call.count_include_pad = false;
+  const karat_case pool = karat_pool_case(&call);
+  karat_emit_pool_case(sink, &pool);
+}
+
+karat_axis karat_fitted(karat_axis axis, int64_t outputs, int64_t spare) {
+  axis.extent = (outputs - 1) * axis.stride + axis.dilation * (axis.kernel - 1) + 1 - axis.before -
+                axis.after + spare;
+  axis.extent = MAX(axis.extent, 1);
+  return axis;
 }

@@ -2,7 +2,7 @@
 #ifndef KARAT_CONFORMANCE_POOL_RECIPE_H_
 #define KARAT_CONFORMANCE_POOL_RECIPE_H_
 
-#include "conformance/cases/case.h"
+#include "conformance/cases/walk.h"
 
 // One axis of a call.
 typedef struct karat_axis {
@@ -27,8 +27,14 @@ typedef struct karat_pooling {
   int source_offset, destination_offset;
 } karat_pooling;
 
+// The axis with an extent for this many whole windows, and this much left over.
+karat_axis karat_fitted(karat_axis axis, int64_t outputs, int64_t spare);
+
 // The case points at the recipe, which must outlive it.
 karat_case karat_pool_case(const karat_pooling *call);
 void karat_emit_pool_case(karat_sink *sink, const karat_case *pool);
+
+// Both of those. A maximum drops `count_include_pad`.
+void karat_emit_pooling(karat_sink *sink, karat_pooling call);
 
 #endif  // KARAT_CONFORMANCE_POOL_RECIPE_H_

@@ -31,6 +31,29 @@ static void emit_blocks(karat_sink *sink, karat_case blocks, int64_t rows, const
   karat_emit(sink, &blocks, "u32/%" PRId64 "/%s", rows, data);
 }
 
+// K13: each input alone with another type, a dimension more or fewer, or a wrong extent.
+static void list_misfits(karat_sink *sink, karat_case blocks, int64_t rows) {
+  for (int input = 0; input < 2; input++) {
+    const int64_t words = input ? 4 : 2;
+    const karat_tensor misfits[] = {{.dtype = KARAT_I32, .shape = KARAT_LIST(rows, words)},
+                                    {.dtype = KARAT_U64, .shape = KARAT_LIST(rows, words / 2)},
+                                    {.dtype = KARAT_U32, .shape = KARAT_LIST(rows)},
+                                    {.dtype = KARAT_U32, .shape = KARAT_LIST(rows, words, 1)},
+                                    {.dtype = KARAT_U32, .shape = KARAT_LIST(rows + 1, words)},
+                                    {.dtype = KARAT_U32, .shape = KARAT_LIST(rows, words - 1)},
+                                    {.dtype = KARAT_U32, .shape = KARAT_LIST(rows, words + 1)}};
+    for (size_t i = 0; i < G_N_ELEMENTS(misfits); i++) {
+      karat_case_input(&blocks, 0, KARAT_U32, KARAT_LIST(rows, 2));
+      karat_case_input(&blocks, 1, KARAT_U32, KARAT_LIST(rows, 4));
+      blocks.call.inputs[input] = misfits[i];
+      karat_emit(sink, &blocks, "%s/%" PRId64 "/%s_%s_%s",
+                 karat_dtype_names[karat_call_type(&blocks.call)], rows,
+                 karat_ops[blocks.call.op].inputs[input], karat_dtype_names[misfits[i].dtype],
+                 KARAT_DIMS(misfits[i].shape));
+    }
+  }
+}
+
 void karat_list_block_cases(karat_sink *sink) {
   karat_case blocks;
   karat_case_init(&blocks, KARAT_PHILOX_BLOCK);
@@ -63,4 +86,5 @@ void karat_list_block_cases(karat_sink *sink) {
     karat_emit(sink, &blocks, "%s/keys%s/counters%s", karat_dtype_names[malformed[i].dtype],
                KARAT_DIMS(blocks.call.inputs[0].shape), KARAT_DIMS(blocks.call.inputs[1].shape));
   }
+  KARAT_EACH(rows, 0, 1, 3) list_misfits(sink, blocks, rows);
 }

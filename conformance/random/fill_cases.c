@@ -1,42 +1,11 @@
 // Cases for the Philox fills. The K numbers are the classes of faults in docs/cases.md.
 #include "conformance/cases/family.h"
 #include "conformance/cases/formats.h"
-#include "reference/random/constants.h"
-#include "reference/random/philox.h"
+#include "conformance/random/recipe.h"
 
-// How a fill's key and counter are chosen. What a recipe leaves alone stays random.
-typedef struct recipe {
-  bool has_key;
-  uint64_t key;
-  // The counter is 2^boundary + distance, with random bits above the boundary.
-  int boundary;
-  int64_t distance;
-  // Or the counter is the one that gives `block` to group number `group`.
-  bool has_block;
-  karat_block block;
-  int64_t group;
-} recipe;
-
-// The inverse of an odd number modulo 2^32. Each Newton step doubles the bits that are right.
-static uint32_t inverse_of(uint32_t odd) {
-  uint32_t inverse = odd;
-  for (int step = 0; step < 4; step++) inverse *= 2 - odd * inverse;
-  return inverse;
-}
-
-// RAND-1 backwards, which makes any block, however rare, a case.
-static karat_block counter_of(uint64_t key, karat_block block) {
-  for (uint32_t round = KARAT_PHILOX_ROUNDS; round-- > 0;) {
-    const uint32_t key0 = (uint32_t)key + round * KARAT_PHILOX_KEY_STEP_0;
-    const uint32_t key1 = (uint32_t)(key >> 32) + round * KARAT_PHILOX_KEY_STEP_1;
-    const uint32_t c0 = block.word[3] * inverse_of(KARAT_PHILOX_MULTIPLIER_0);
-    const uint32_t c2 = block.word[1] * inverse_of(KARAT_PHILOX_MULTIPLIER_1);
-    const uint32_t p_high = (uint32_t)((uint64_t)c0 * KARAT_PHILOX_MULTIPLIER_0 >> 32);
-    const uint32_t q_high = (uint32_t)((uint64_t)c2 * KARAT_PHILOX_MULTIPLIER_1 >> 32);
-    block = (karat_block){{c0, block.word[0] ^ q_high ^ key0, c2, block.word[2] ^ p_high ^ key1}};
-  }
-  return block;
-}
+// For KARAT_EACH: both sides of each end of i32, the ends of i64, and two numbers between.
+#define LIMITS \
+  INT64_MIN, INT32_MIN - INT64_C(1), INT32_MIN, 0, 7, INT32_MAX, INT32_MAX + INT64_C(1), INT64_MAX
 
 static int64_t group_size(const karat_case *fill) {
   return karat_group_size(fill->call.params.random.dtype);
@@ -44,50 +13,8 @@ static int64_t group_size(const karat_case *fill) {
 
 static int64_t group_spacing(const karat_case *fill) { return karat_group_spacing(&fill->call); }
 
-static void fill_state(const karat_case *self, karat_call *call, karat_rng *rng) {
-  (void)rng;
-  const recipe *how = self->recipe;
-  uint64_t *key = call->inputs[0].data;
-  if (how->has_key) *key = how->key;
-
-  __extension__ unsigned __int128 counter, one = 1;
-  memcpy(&counter, call->inputs[1].data, sizeof counter);
-  if (how->has_block) {
-    const karat_block words = counter_of(*key, how->block);
-    memcpy(&counter, &words, sizeof counter);
-    counter -= (uint64_t)(how->group * group_spacing(self));
-  } else if (how->boundary > 0) {
-    counter = how->boundary == 128 ? 0 : (counter >> how->boundary | 1) << how->boundary;
-    counter += one * how->distance;
-  }
-  memcpy(call->inputs[1].data, &counter, sizeof counter);
-}
-
-static void emit_fill(karat_sink *sink, karat_case fill, karat_list shape, recipe how,
-                      const char *state) {
-  const karat_random_params *params = &fill.call.params.random;
-  fill.call.params.random.shape = shape;
-  fill.fill = fill_state;
-  fill.recipe = &how;
-  if (fill.call.op == KARAT_RANDOM_INT) {
-    karat_emit(sink, &fill, "%s/%s/from%s/%s", karat_dtype_names[params->dtype], KARAT_DIMS(shape),
-               karat_join(KARAT_LIST(params->minval, params->maxval), "to").text, state);
-  } else {
-    karat_emit(sink, &fill, "%s/%s/%s", karat_dtype_names[params->dtype], KARAT_DIMS(shape), state);
-  }
-}
-
 static void emit_plain(karat_sink *sink, karat_case fill, karat_list shape) {
-  emit_fill(sink, fill, shape, (recipe){0}, "any");
-}
-
-static void emit_block(karat_sink *sink, karat_case fill, karat_block block, int64_t group) {
-  char state[64];
-  g_snprintf(state, sizeof state, "block%" PRId64 "is%x_%x_%x_%x", group, block.word[0],
-             block.word[1], block.word[2], block.word[3]);
-  const int64_t count = group ? 4 * group * group_size(&fill) : group_size(&fill);
-  emit_fill(sink, fill, KARAT_LIST(count),
-            (recipe){.has_block = true, .block = block, .group = group}, state);
+  karat_emit_fill(sink, fill, shape, (karat_fill_state){0}, "any");
 }
 
 // K4 and K9: every tail, and shapes of every rank.
@@ -112,39 +39,33 @@ static void list_shapes(karat_sink *sink, karat_case fill) {
   for (int64_t count = 71; count <= 270; count++) emit_plain(sink, fill, KARAT_LIST(count));
 }
 
-static void emit_near_boundary(karat_sink *sink, karat_case fill, int64_t count, int64_t boundary,
-                               int64_t distance) {
-  char state[64];
-  g_snprintf(state, sizeof state, "carry%" PRId64 "in%" PRId64, boundary, distance);
-  karat_case_tests(&fill, "RAND-2");
-  emit_fill(sink, fill, KARAT_LIST(count),
-            (recipe){.boundary = (int)boundary, .distance = -distance}, state);
-}
-
 // K1: a carry out of each word of the counter, and into each sign bit, at every lane of a batch.
 static void list_carries(karat_sink *sink, karat_case fill) {
   KARAT_EACH(boundary, 31, 32, 63, 64, 96, 128) {
     KARAT_EACH(groups, 1, 2, 3, 4, 5, 7, 8, 13, 16, 31, 33) {
-      emit_near_boundary(sink, fill, 67 * group_size(&fill) + 1, boundary,
-                         groups * group_spacing(&fill));
+      karat_emit_fill_near_carry(sink, fill, 67 * group_size(&fill) + 1, boundary,
+                                 groups * group_spacing(&fill));
     }
     if (boundary % 32) continue;
     // In a later pass of a loop, where the counter moves by a stride.
-    emit_near_boundary(sink, fill, 5000 * group_size(&fill), boundary, 4111 * group_spacing(&fill));
+    karat_emit_fill_near_carry(sink, fill, 5000 * group_size(&fill), boundary,
+                               4111 * group_spacing(&fill));
     // K10: in `output_counter` alone.
     for (int64_t step = -1; step <= 1; step++)
-      emit_near_boundary(sink, fill, 5, boundary, INT64_C(5) * KARAT_RESERVED_PER_VALUE + step);
+      karat_emit_fill_near_carry(sink, fill, 5, boundary,
+                                 INT64_C(5) * KARAT_RESERVED_PER_VALUE + step);
     // Inside the first group of a truncated normal. About one key in eight needs that second block.
     for (int64_t count = 1; count <= 32 && group_spacing(&fill) > 1; count++) {
-      emit_near_boundary(sink, fill, group_size(&fill) + count - 1, boundary, 1);
+      karat_emit_fill_near_carry(sink, fill, group_size(&fill) + count - 1, boundary, 1);
     }
   }
   karat_case_tests(&fill, "RAND-2");
   KARAT_EACH(key, 0, -1, UINT32_MAX, -((int64_t)1 << 32), INT64_MIN) {
     char state[64];
     g_snprintf(state, sizeof state, "key%" PRIx64 "_counter0", key);
-    emit_fill(sink, fill, KARAT_LIST(21),
-              (recipe){.has_key = true, .key = (uint64_t)key, .boundary = 128}, state);
+    karat_emit_fill(sink, fill, KARAT_LIST(21),
+                    (karat_fill_state){.has_key = true, .key = (uint64_t)key, .boundary = 128},
+                    state);
   }
 }
 
@@ -163,8 +84,8 @@ static void list_extreme_words(karat_sink *sink, karat_case fill) {
   KARAT_EACH(word, 0, 1, 0x7f, 0x80, 0x3ff, 0x400, 0xfffff, 0x7fffff, 0x800000, 0x7fffffff,
              0x80000000, 0xffffffff) {
     const uint32_t w = (uint32_t)word;
-    emit_block(sink, fill, (karat_block){{w, w, w, w}}, 0);
-    emit_block(sink, fill, (karat_block){{w, ~w, ~w, w}}, 5);
+    karat_emit_fill_with_block(sink, fill, (karat_block){{w, w, w, w}}, 0);
+    karat_emit_fill_with_block(sink, fill, (karat_block){{w, ~w, ~w, w}}, 5);
   }
 }
 
@@ -187,21 +108,26 @@ static void list_ranges(karat_sink *sink, karat_case fill) {
       const uint64_t top = wide ? UINT64_MAX : UINT32_MAX, multiple = top - top % range;
       const uint32_t low = (uint32_t)multiple, high = (uint32_t)(multiple >> 32);
       const uint64_t below = multiple - 1;
-      emit_block(sink, fill,
-                 wide ? (karat_block){{low, high, (uint32_t)below, (uint32_t)(below >> 32)}}
-                      : (karat_block){{low, low - 1, low + 1, UINT32_MAX}},
-                 0);
-      emit_block(sink, fill, (karat_block){{UINT32_MAX, UINT32_MAX, 0, 0}}, 0);
+      karat_emit_fill_with_block(
+          sink, fill,
+          wide ? (karat_block){{low, high, (uint32_t)below, (uint32_t)(below >> 32)}}
+               : (karat_block){{low, low - 1, low + 1, UINT32_MAX}},
+          0);
+      karat_emit_fill_with_block(sink, fill, (karat_block){{UINT32_MAX, UINT32_MAX, 0, 0}}, 0);
     }
   }
   // K13.
-  KARAT_EACH(minval, INT64_MIN, INT32_MIN - INT64_C(1), INT32_MIN, 0, 7, INT32_MAX, INT64_MAX) {
-    KARAT_EACH(maxval, INT64_MIN, INT32_MIN, 0, 7, INT32_MAX + INT64_C(1), INT64_MAX) {
+  KARAT_EACH(minval, LIMITS) {
+    KARAT_EACH(maxval, LIMITS) {
       params->minval = minval;
       params->maxval = maxval;
       karat_case_tests(&fill, "RAND-13");
       KARAT_EACH(count, 0, 3) emit_plain(sink, fill, KARAT_LIST(count));
     }
+    // An empty range against the fewest elements, and against a bad shape, which comes first.
+    params->maxval = minval;
+    const karat_list shapes[] = {{0}, KARAT_LIST(1), KARAT_LIST(-1, -1), KARAT_LIST(INT64_MAX)};
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) emit_plain(sink, fill, shapes[i]);
   }
 }
 
@@ -219,14 +145,37 @@ static void list_normal_edges(karat_sink *sink, karat_case fill) {
   const int64_t sqrt_half = INT64_C(0xb504f333f9de6) >> (52 - bits);
   KARAT_EACH(u, clamp, clamp + 1, clamp + 2, one / 2, sqrt_half / 2, sqrt_half / 2 + 1, sqrt_half,
              sqrt_half + 1, one - 1) {
-    emit_block(sink, fill, pair_block(&fill, u, one / 100), 0);
+    karat_emit_fill_with_block(sink, fill, pair_block(&fill, u, one / 100), 0);
+    // With a cosine of 1, no product rounds an error of the radius away.
+    karat_emit_fill_with_block(sink, fill, pair_block(&fill, u, 0), 0);
   }
   for (int64_t octant = 0; octant < 8; octant++) {
     for (int64_t step = -1; step <= 1; step++) {
-      emit_block(sink, fill, pair_block(&fill, one / 3, (octant * (one / 8) + step + one) % one),
-                 0);
+      karat_emit_fill_with_block(
+          sink, fill, pair_block(&fill, one / 3, (octant * (one / 8) + step + one) % one), 0);
     }
   }
+}
+
+// K7 and K8: uniforms that show an error of any size in a constant, where that is too rare for a
+// long fill to find. //conformance/mutation:telling_pairs searches for them.
+static void list_telling_pairs(karat_sink *sink, karat_case fill) {
+  static const int64_t in_f32[][2] = {
+      {0x58eba3, 0},        {0x5a7295, 0},        {0x420000, 0x2a3e29}, {0x420000, 0x75b5ce},
+      {0x400000, 0x519e85}, {0x400000, 0x77f57f}, {0x579e31, 0},        {0x15e0ef, 0},
+      {0x400000, 0x700000}, {0x400000, 0x7fffff}, {0x400000, 0x7c5b26}, {0x410000, 0x5da112},
+      {0x410000, 0x3804dd}};
+  static const int64_t in_f64[][2] = {{0xb4ef8382452b8, 0},
+                                      {0xb0ed8ad4b41c3, 0},
+                                      {0x8000000000000, 0x1ff73f0b61d18},
+                                      {0x8000000000000, 0x1fff17f2e3f8a},
+                                      {0x8000000000000, 0x1fe0c4f3c1063},
+                                      {0x8000000000000, 0x1e65fd28dde1e}};
+  const karat_dtype dtype = fill.call.params.random.dtype;
+  for (size_t i = 0; dtype == KARAT_F32 && i < G_N_ELEMENTS(in_f32); i++)
+    karat_emit_fill_with_block(sink, fill, pair_block(&fill, in_f32[i][0], in_f32[i][1]), 0);
+  for (size_t i = 0; dtype == KARAT_F64 && i < G_N_ELEMENTS(in_f64); i++)
+    karat_emit_fill_with_block(sink, fill, pair_block(&fill, in_f64[i][0], in_f64[i][1]), 0);
 }
 
 // K8: candidates on either side of the limit and on it, and every pattern of rejections.
@@ -239,12 +188,14 @@ static void list_truncation_edges(karat_sink *sink, karat_case fill) {
   KARAT_EACH(turn, one / 4, one / 2) {
     for (int64_t step = -2; step <= 2; step++) {
       for (int64_t nudges = 0; nudges < 4; nudges++) {
-        emit_block(sink, fill, pair_block(&fill, radius_two + step, turn + nudges * nudge), 0);
+        karat_emit_fill_with_block(sink, fill,
+                                   pair_block(&fill, radius_two + step, turn + nudges * nudge), 0);
       }
     }
     // Clearly outside, clearly inside, and inside but rounding to 2 in 16 bits.
     KARAT_EACH(parts, -100000, -1000, 1000, 100000) {
-      emit_block(sink, fill, pair_block(&fill, radius_two + radius_two / parts * 2, turn), 0);
+      karat_emit_fill_with_block(sink, fill,
+                                 pair_block(&fill, radius_two + radius_two / parts * 2, turn), 0);
     }
   }
   // A large radius rejects whichever of its pair is not near zero; a small one keeps both.
@@ -257,8 +208,23 @@ static void list_truncation_edges(karat_sink *sink, karat_case fill) {
       karat_block block = pair_block(&fill, pairs[first][0], pairs[first][1]);
       if (bits == 23)
         memcpy(&block.word[2], pair_block(&fill, pairs[second][0], pairs[second][1]).word, 8);
-      KARAT_EACH(group, 0, 3) emit_block(sink, fill, block, group);
+      KARAT_EACH(group, 0, 3) karat_emit_fill_with_block(sink, fill, block, group);
     }
+  }
+}
+
+// K1 and K13: GEN-7's limits on rank and size from both sides. An extent of 0, wherever it stands,
+// keeps the output empty and does not lift the limit.
+static void list_limits(karat_sink *sink, karat_case fill) {
+  karat_list shape = {.length = KARAT_MAX_RANK};
+  for (int64_t dim = 0; dim < shape.length; dim++) shape.at[dim] = dim % 21 ? 1 : 2;
+  emit_plain(sink, fill, shape);
+  const int64_t most = INT64_MAX / (int64_t)karat_dtype_size(fill.call.params.random.dtype);
+  KARAT_EACH(over, 0, 1) {
+    emit_plain(sink, fill, KARAT_LIST(0, most + over));
+    emit_plain(sink, fill, KARAT_LIST(most + over, 0));
+    KARAT_EACH(factor, 2, 3)
+    emit_plain(sink, fill, KARAT_LIST(factor, 0, most / factor + over));
   }
 }
 
@@ -272,27 +238,26 @@ static void list_malformed(karat_sink *sink, karat_case fill) {
   for (int input = 0; input < 2; input++) {
     karat_case bad = fill;
     bad.call.inputs[input].shape.at[0] = 2 - input;
-    emit_fill(sink, bad, KARAT_LIST(4), (recipe){0}, input ? "short_counter" : "long_key");
+    karat_emit_fill(sink, bad, KARAT_LIST(4), (karat_fill_state){0},
+                    input ? "short_counter" : "long_key");
     bad = fill;
     bad.call.inputs[input].dtype = KARAT_U32;
-    emit_fill(sink, bad, KARAT_LIST(4), (recipe){0}, input ? "u32_counter" : "u32_key");
+    karat_emit_fill(sink, bad, KARAT_LIST(4), (karat_fill_state){0},
+                    input ? "u32_counter" : "u32_key");
+    const karat_list shapes[] = {{0}, KARAT_LIST(0), KARAT_LIST(3), KARAT_LIST(1 + input, 1)};
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+      bad = fill;
+      bad.call.inputs[input].shape = shapes[i];
+      g_autofree char *state =
+          g_strconcat(karat_ops[fill.call.op].inputs[input], "_", KARAT_DIMS(shapes[i]), NULL);
+      karat_emit_fill(sink, bad, KARAT_LIST(4), (karat_fill_state){0}, state);
+    }
   }
 }
 
 static void list_fills(karat_sink *sink, karat_op op, karat_dtype dtype) {
-  karat_case fill;
-  karat_case_init(&fill, op);
-  karat_case_input(&fill, 0, KARAT_U64, KARAT_LIST(1));
-  karat_case_input(&fill, 1, KARAT_U64, KARAT_LIST(2));
-  karat_random_params *params = &fill.call.params.random;
-  params->dtype = dtype;
-  if (op == KARAT_RANDOM_INT) {
-    params->minval = -1000003;
-    params->maxval = dtype == KARAT_I64 ? 6000000007 : 1000000007;
-  }
+  const karat_case fill = karat_fill_case(op, dtype);
   const bool normal = op == KARAT_RANDOM_NORMAL || op == KARAT_RANDOM_TRUNCATED_NORMAL;
-  karat_case_tests(&fill, normal ? "RAND-1 RAND-7 RAND-8 RAND-9 GEN-1" : "RAND-1");
-
   karat_call planned = fill.call;
   if (karat_plan(&planned) != KARAT_OK) {  // Not one of the operation's types.
     emit_plain(sink, fill, KARAT_LIST(4));
@@ -304,12 +269,16 @@ static void list_fills(karat_sink *sink, karat_op op, karat_dtype dtype) {
   list_extreme_words(sink, fill);
   if (op == KARAT_RANDOM_INT) list_ranges(sink, fill);
   if (normal) list_normal_edges(sink, fill);
+  if (normal) list_telling_pairs(sink, fill);
   if (op == KARAT_RANDOM_TRUNCATED_NORMAL) list_truncation_edges(sink, fill);
+  list_limits(sink, fill);
   list_malformed(sink, fill);
 }
 
 void karat_list_fill_cases(karat_sink *sink) {
   for (karat_op op = KARAT_RANDOM_BITS; op <= KARAT_RANDOM_TRUNCATED_NORMAL; op++) {
-    for (karat_dtype dtype = KARAT_F32; dtype <= KARAT_U64; dtype++) list_fills(sink, op, dtype);
+    for (karat_dtype dtype = KARAT_F32; dtype < KARAT_DTYPE_COUNT && karat_sink_wants_op(sink, op);
+         dtype++)
+      list_fills(sink, op, dtype);
   }
 }

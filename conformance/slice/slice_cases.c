@@ -1,20 +1,12 @@
 // Cases for slice. The K numbers are the classes of faults in docs/cases.md.
-#include "conformance/slice/common.h"
+#include "conformance/slice/recipe.h"
 
 static karat_case slice_of(int64_t dtype, karat_list shape) {
   return karat_slice_case(KARAT_SLICE, dtype, shape);
 }
 
-static void emit_aligned(karat_sink *sink, karat_case slice, karat_list begin, karat_list size,
-                         int64_t alignment) {
-  const karat_tensor *input = &slice.call.inputs[0];
-  slice.call.params.slice = (karat_slice_params){begin, size, alignment};
-  karat_emit(sink, &slice, "%s/%s/begin%s/size%s/align%" PRId64, karat_dtype_names[input->dtype],
-             KARAT_DIMS(input->shape), KARAT_ITEMS(begin), KARAT_ITEMS(size), alignment);
-}
-
 static void emit(karat_sink *sink, karat_case slice, karat_list begin, karat_list size) {
-  emit_aligned(sink, slice, begin, size, 64);
+  karat_emit_slice(sink, slice, begin, size, 64);
 }
 
 // K5 and K13: every begin and size around a short dimension, alone and behind another.
@@ -51,7 +43,42 @@ static void list_bounds(karat_sink *sink) {
   emit(sink, slice_of(KARAT_F32, karat_repeated(9, 1)), karat_repeated(9, 0), karat_repeated(9, 1));
   emit(sink, slice_of(KARAT_F32, KARAT_LIST(0, (int64_t)1 << 40)), KARAT_LIST(0, (int64_t)1 << 33),
        KARAT_LIST(0, -1));
-  emit_aligned(sink, slice_of(KARAT_F32, KARAT_LIST(4)), KARAT_LIST(0), KARAT_LIST(2), -64);
+  karat_emit_slice(sink, slice_of(KARAT_F32, KARAT_LIST(4)), KARAT_LIST(0), KARAT_LIST(2), -64);
+}
+
+// K1 and K13: the largest inputs that GEN-7 allows, which only an extent of 0 lets exist; and the
+// smallest alignments, against a bad rank and a bad begin.
+static void list_limits(karat_sink *sink) {
+  KARAT_EACH(dtype, KARAT_SIZED_TYPES) {
+    const int64_t most = INT64_MAX / (int64_t)karat_dtype_size((karat_dtype)dtype);
+    KARAT_EACH(begin, 0, 1, most) {
+      KARAT_EACH(size, -1, 1, most) {
+        emit(sink, slice_of(dtype, KARAT_LIST(0, most)), KARAT_LIST(0, begin), KARAT_LIST(0, size));
+        emit(sink, slice_of(dtype, KARAT_LIST(most, 0)), KARAT_LIST(begin, 0), KARAT_LIST(size, 0));
+      }
+    }
+  }
+  KARAT_EACH(alignment, INT64_MIN, -1, 0, 1, 2, 3, INT64_MAX) {
+    KARAT_EACH(rank, 0, 1, 2, 9) {
+      KARAT_EACH(begin, 1, 4) {
+        karat_emit_slice(sink, slice_of(KARAT_U8, karat_repeated(rank, rank > 2 ? 1 : 3)),
+                         (karat_list){rank, {begin}}, karat_repeated(rank, -1), alignment);
+      }
+    }
+  }
+}
+
+// K12: whole rows are a view at every rank, and so is the smallest result.
+static void list_view_ranks(karat_sink *sink, int64_t dtype) {
+  for (int64_t rank = 1; rank <= 8; rank++) {
+    KARAT_EACH(inner, 1, 2) {
+      karat_list shape = karat_repeated(rank, inner), size = shape;
+      shape.at[0] = 3;
+      size.at[0] = 1;
+      KARAT_EACH(alignment, 0, 8)
+      karat_emit_slice(sink, slice_of(dtype, shape), (karat_list){rank, {2}}, size, alignment);
+    }
+  }
 }
 
 // K3 and K12: both sides of each condition for a view, in one dimension and in two.
@@ -59,25 +86,25 @@ static void list_views(karat_sink *sink, int64_t dtype, int64_t alignment) {
   const int64_t unit = MAX(alignment, 16) / (int64_t)karat_dtype_size((karat_dtype)dtype);
   KARAT_EACH(begin, 0, 1, unit / 2, unit - 1, unit, unit + 1, 2 * unit) {
     KARAT_EACH(size, 1, unit / 2, unit, unit + 1, -1) {
-      emit_aligned(sink, slice_of(dtype, KARAT_LIST(4 * unit + 1)), KARAT_LIST(begin),
-                   KARAT_LIST(size), alignment);
+      karat_emit_slice(sink, slice_of(dtype, KARAT_LIST(4 * unit + 1)), KARAT_LIST(begin),
+                       KARAT_LIST(size), alignment);
     }
-    emit_aligned(sink, slice_of(dtype, KARAT_LIST(4 * unit)), KARAT_LIST(begin), KARAT_LIST(-1),
-                 alignment);
+    karat_emit_slice(sink, slice_of(dtype, KARAT_LIST(4 * unit)), KARAT_LIST(begin), KARAT_LIST(-1),
+                     alignment);
   }
   KARAT_EACH(width, 1, unit / 2, unit, unit + 1, 2 * unit) {
     const karat_case matrix = slice_of(dtype, KARAT_LIST(5, width));
     KARAT_EACH(row, 0, 1, 2) {
       KARAT_EACH(rows, 1, 2, -1)
-      emit_aligned(sink, matrix, KARAT_LIST(row, 0), KARAT_LIST(rows, -1), alignment);
+      karat_emit_slice(sink, matrix, KARAT_LIST(row, 0), KARAT_LIST(rows, -1), alignment);
       // Aligned, and with one row contiguous, but cut in an inner dimension.
       KARAT_EACH(rows, 1, 2)
-      emit_aligned(sink, matrix, KARAT_LIST(row, 0), KARAT_LIST(rows, width / 2), alignment);
+      karat_emit_slice(sink, matrix, KARAT_LIST(row, 0), KARAT_LIST(rows, width / 2), alignment);
     }
-    emit_aligned(sink, slice_of(dtype, KARAT_LIST(3, 2, width)), KARAT_LIST(1, 0, 0),
-                 KARAT_LIST(2, 2, width), alignment);
-    emit_aligned(sink, slice_of(dtype, KARAT_LIST(1, 3, width)), KARAT_LIST(0, 1, 0),
-                 KARAT_LIST(1, 2, width), alignment);
+    karat_emit_slice(sink, slice_of(dtype, KARAT_LIST(3, 2, width)), KARAT_LIST(1, 0, 0),
+                     KARAT_LIST(2, 2, width), alignment);
+    karat_emit_slice(sink, slice_of(dtype, KARAT_LIST(1, 3, width)), KARAT_LIST(0, 1, 0),
+                     KARAT_LIST(1, 2, width), alignment);
   }
 }
 
@@ -140,9 +167,12 @@ static void list_ranks(karat_sink *sink) {
 }
 
 void karat_list_slice_cases(karat_sink *sink) {
+  if (!karat_sink_wants_op(sink, KARAT_SLICE)) return;
   list_bounds(sink);
+  list_limits(sink);
   KARAT_EACH(dtype, KARAT_SIZED_TYPES) {
     KARAT_EACH(alignment, 64, 16) list_views(sink, dtype, alignment);
+    list_view_ranks(sink, dtype);
     list_row_lengths(sink, dtype);
     list_offsets(sink, dtype);
   }

@@ -1,5 +1,5 @@
 // Cases for strided_slice. The K numbers are the classes of faults in docs/cases.md.
-#include "conformance/slice/common.h"
+#include "conformance/slice/recipe.h"
 
 static karat_case strided(int64_t dtype, karat_list shape) {
   return karat_slice_case(KARAT_STRIDED_SLICE, dtype, shape);
@@ -9,27 +9,9 @@ static karat_strided_slice_params *params_of(karat_case *slice) {
   return &slice->call.params.strided_slice;
 }
 
-// In an id the masks are in the order begin, end, ellipsis, new axis, shrink.
-static void emit(karat_sink *sink, karat_case slice, karat_list begin, karat_list end,
-                 karat_list strides) {
-  const karat_tensor *input = &slice.call.inputs[0];
-  karat_strided_slice_params *params = params_of(&slice);
-  params->begin = begin;
-  params->end = end;
-  params->strides = strides;
-  if (params->ellipsis_mask || params->new_axis_mask || begin.length < input->shape.length)
-    karat_case_tests(&slice, "SLICE-5");
-  if (params->shrink_axis_mask) karat_case_tests(&slice, "SLICE-5 SLICE-7");
-  const karat_list masks = KARAT_LIST(params->begin_mask, params->end_mask, params->ellipsis_mask,
-                                      params->new_axis_mask, params->shrink_axis_mask);
-  karat_emit(sink, &slice, "%s/%s/begin%s/end%s/by%s/masks%s/align%" PRId64,
-             karat_dtype_names[input->dtype], KARAT_DIMS(input->shape), KARAT_ITEMS(begin),
-             KARAT_ITEMS(end), KARAT_ITEMS(strides), KARAT_ITEMS(masks), params->alignment);
-}
-
 static void emit_vector(karat_sink *sink, karat_case slice, int64_t begin, int64_t end,
                         int64_t stride) {
-  emit(sink, slice, KARAT_LIST(begin), KARAT_LIST(end), KARAT_LIST(stride));
+  karat_emit_strided_slice(sink, slice, KARAT_LIST(begin), KARAT_LIST(end), KARAT_LIST(stride));
 }
 
 // K5: every begin and end around a short dimension, in both directions, masked and not.
@@ -60,20 +42,21 @@ static void list_far_numbers(karat_sink *sink) {
     KARAT_EACH(begin, KARAT_FAR_NUMBERS, 1) {
       KARAT_EACH(end, KARAT_FAR_NUMBERS, 3) emit_vector(sink, vector, begin, end, stride);
     }
-    emit(sink, strided(KARAT_F64, KARAT_LIST(3, 7)), KARAT_LIST(1, 0),
-         KARAT_LIST(stride < 0 ? -9 : 9, 7), KARAT_LIST(stride, 1));
+    karat_emit_strided_slice(sink, strided(KARAT_F64, KARAT_LIST(3, 7)), KARAT_LIST(1, 0),
+                             KARAT_LIST(stride < 0 ? -9 : 9, 7), KARAT_LIST(stride, 1));
   }
   params_of(&vector)->shrink_axis_mask = 1;
   KARAT_EACH(far, KARAT_FAR_NUMBERS) {
     emit_vector(sink, vector, far, 0, 1);
     emit_vector(sink, vector, 2, far, far);
   }
-}
-
-static void set_role(karat_strided_slice_params *params, int64_t entry, int64_t mask_bits) {
-  int64_t *masks[] = {&params->ellipsis_mask, &params->new_axis_mask, &params->shrink_axis_mask,
-                      &params->begin_mask, &params->end_mask};
-  for (size_t i = 0; i < G_N_ELEMENTS(masks); i++) *masks[i] |= (mask_bits >> i & 1) << entry;
+  // The longest dimension there is, in an empty input. Only the count tells.
+  const karat_case longest = strided(KARAT_U8, KARAT_LIST(INT64_MAX, 0));
+  KARAT_EACH(stride, INT64_MIN, -2, -1, 1, 2, INT64_MAX) {
+    KARAT_EACH(begin, INT64_MIN, -1, 1, INT64_MAX) {
+      KARAT_EACH(end, INT64_MIN, -1, INT64_MAX) emit_vector(sink, longest, begin, end, stride);
+    }
+  }
 }
 
 // K5 and K9: every sequence of roles, and every set of masks on one entry.
@@ -88,29 +71,42 @@ static void list_roles(karat_sink *sink) {
       karat_list steps = strides;
       for (int64_t entry = 0; entry < entries; entry++) {
         const int64_t role = roles >> 2 * entry & 3;  // A range, an ellipsis, a new axis, a shrink.
-        set_role(params_of(&slice), entry, (1 << role) >> 1);
+        karat_set_masks(params_of(&slice), entry, (1 << role) >> 1);
         if (role > 0) steps.at[entry] = role == 3;
       }
-      emit(sink, slice, begin, end, steps);
+      karat_emit_strided_slice(sink, slice, begin, end, steps);
     }
   }
   // Entry 3 is past the last.
   for (int64_t entry = 0; entry <= 3; entry++) {
     for (int64_t masks = 0; masks < 32; masks++) {
       karat_case slice = strided(KARAT_I32, shape);
-      set_role(params_of(&slice), entry, masks);
-      emit(sink, slice, KARAT_LIST(1, 3, -4), KARAT_LIST(3, 1, -1), KARAT_LIST(1, -1, 2));
+      karat_set_masks(params_of(&slice), entry, masks);
+      karat_emit_strided_slice(sink, slice, KARAT_LIST(1, 3, -4), KARAT_LIST(3, 1, -1),
+                               KARAT_LIST(1, -1, 2));
       // A new axis in front, so that entry and dimension numbers differ.
-      set_role(params_of(&slice), 0, 2);
-      emit(sink, slice, KARAT_LIST(1, 1, -4), KARAT_LIST(3, 3, -1), KARAT_LIST(1, 1, 2));
+      karat_set_masks(params_of(&slice), 0, 2);
+      karat_emit_strided_slice(sink, slice, KARAT_LIST(1, 1, -4), KARAT_LIST(3, 3, -1),
+                               KARAT_LIST(1, 1, 2));
+    }
+  }
+  // An ellipsis at each place, for each number of dimensions, with strides that tell them apart.
+  for (int64_t rank = 2; rank <= 8; rank++) {
+    karat_list extents = KARAT_LIST(3, 4, 2, 3, 2, 2, 3, 2);
+    extents.length = rank;
+    for (int64_t entry = 0; entry < 3; entry++) {
+      karat_case slice = strided(KARAT_U8, extents);
+      params_of(&slice)->ellipsis_mask = (int64_t)1 << entry;
+      karat_emit_strided_slice(sink, slice, KARAT_LIST(1, -1, 0), KARAT_LIST(3, 0, 3),
+                               KARAT_LIST(1, -1, 2));
     }
   }
   // Outputs of high rank.
   KARAT_EACH(entries, 1, 6, 31) {
     karat_case slice = strided(KARAT_U8, KARAT_LIST(3, 4, 5));
     params_of(&slice)->new_axis_mask = ((int64_t)1 << (entries - 1)) - 1;
-    emit(sink, slice, karat_repeated(entries, 1), karat_repeated(entries, 3),
-         karat_repeated(entries, 1));
+    karat_emit_strided_slice(sink, slice, karat_repeated(entries, 1), karat_repeated(entries, 3),
+                             karat_repeated(entries, 1));
   }
 }
 
@@ -118,21 +114,22 @@ static void list_roles(karat_sink *sink) {
 static void list_errors(karat_sink *sink) {
   const karat_case matrix = strided(KARAT_F32, KARAT_LIST(4, 5));
   for (int64_t lengths = 0; lengths < 27; lengths++) {
-    emit(sink, matrix, karat_repeated(lengths % 3 + 1, 0), karat_repeated(lengths / 3 % 3 + 1, 2),
-         karat_repeated(lengths / 9 + 1, 1));
+    karat_emit_strided_slice(sink, matrix, karat_repeated(lengths % 3 + 1, 0),
+                             karat_repeated(lengths / 3 % 3 + 1, 2),
+                             karat_repeated(lengths / 9 + 1, 1));
   }
   karat_case slice = matrix;
   params_of(&slice)->new_axis_mask = -1;
   KARAT_EACH(entries, 31, 32)
-  emit(sink, slice, karat_repeated(entries, 0), karat_repeated(entries, 0),
-       karat_repeated(entries, 1));
+  karat_emit_strided_slice(sink, slice, karat_repeated(entries, 0), karat_repeated(entries, 0),
+                           karat_repeated(entries, 1));
   KARAT_EACH(mask, 3, 5, 12, ((int64_t)1 << 32) + 1, (int64_t)1 << 32, INT64_MIN, -1) {
     slice = matrix;
     params_of(&slice)->ellipsis_mask = mask;
     KARAT_EACH(entries, 1, 2, 5)
-    emit(sink, slice, karat_repeated(entries, 1), karat_repeated(entries, 3),
-         karat_repeated(entries, 1));
-    emit(sink, slice, KARAT_LIST(1), KARAT_LIST(3, 3), KARAT_LIST(1));
+    karat_emit_strided_slice(sink, slice, karat_repeated(entries, 1), karat_repeated(entries, 3),
+                             karat_repeated(entries, 1));
+    karat_emit_strided_slice(sink, slice, KARAT_LIST(1), KARAT_LIST(3, 3), KARAT_LIST(1));
   }
   // Each of two entries, behind a new axis or not, is good or has one of five faults.
   const struct {
@@ -146,9 +143,9 @@ static void list_errors(karat_sink *sink) {
     for (int64_t i = 0, rest = faults; i < 2; i++, rest /= 6) {
       begin.at[lead + i] = entries[rest % 6].begin;
       strides.at[lead + i] = entries[rest % 6].stride;
-      set_role(params_of(&slice), lead + i, entries[rest % 6].masks);
+      karat_set_masks(params_of(&slice), lead + i, entries[rest % 6].masks);
     }
-    emit(sink, slice, begin, karat_repeated(lead + 2, 3), strides);
+    karat_emit_strided_slice(sink, slice, begin, karat_repeated(lead + 2, 3), strides);
   }
   emit_vector(sink, strided(KARAT_F32, (karat_list){0}), 0, 1, 1);
   emit_vector(sink, strided(KARAT_F32, karat_repeated(9, 1)), 0, 1, 1);
@@ -174,8 +171,10 @@ static void list_views(karat_sink *sink, int64_t dtype, int64_t alignment) {
     KARAT_EACH(row, 0, 1, 2) {
       KARAT_EACH(stride, 1, 2) emit_vector(sink, matrix, row, 4, stride);
       emit_vector(sink, matrix, row, -9, -1);
-      emit(sink, matrix, KARAT_LIST(row, -1), KARAT_LIST(4, -99), KARAT_LIST(1, -1));
-      emit(sink, matrix, KARAT_LIST(row, 0), KARAT_LIST(5, 99), KARAT_LIST(1, 1));
+      karat_emit_strided_slice(sink, matrix, KARAT_LIST(row, -1), KARAT_LIST(4, -99),
+                               KARAT_LIST(1, -1));
+      karat_emit_strided_slice(sink, matrix, KARAT_LIST(row, 0), KARAT_LIST(5, 99),
+                               KARAT_LIST(1, 1));
       karat_case shrunk = matrix;
       params_of(&shrunk)->shrink_axis_mask = 1;
       KARAT_EACH(stride, 1, 2) emit_vector(sink, shrunk, row, 0, stride);
@@ -185,7 +184,8 @@ static void list_views(karat_sink *sink, int64_t dtype, int64_t alignment) {
     KARAT_EACH(masks, 0, 2) {
       params_of(&matrix)->shrink_axis_mask = masks;
       KARAT_EACH(stride, 1, 2)
-      emit(sink, matrix, KARAT_LIST(0, 0), KARAT_LIST(3, 1), KARAT_LIST(1, stride));
+      karat_emit_strided_slice(sink, matrix, KARAT_LIST(0, 0), KARAT_LIST(3, 1),
+                               KARAT_LIST(1, stride));
     }
   }
 }
@@ -196,13 +196,13 @@ static void list_row_lengths(karat_sink *sink, int64_t dtype) {
     for (int64_t count = 1; count <= (dtype == KARAT_U8 ? 66 : 34); count++) {
       karat_case matrix = strided(dtype, KARAT_LIST(3, (count - 1) * ABS(stride) + 1));
       params_of(&matrix)->begin_mask = params_of(&matrix)->end_mask = 3;
-      emit(sink, matrix, KARAT_LIST(0, 0), KARAT_LIST(0, 0),
-           KARAT_LIST(count % 2 ? 1 : -1, stride));
+      karat_emit_strided_slice(sink, matrix, KARAT_LIST(0, 0), KARAT_LIST(0, 0),
+                               KARAT_LIST(count % 2 ? 1 : -1, stride));
     }
   }
   // K11.
-  emit(sink, strided(dtype, KARAT_LIST(70001, 5)), KARAT_LIST(-1, 0), KARAT_LIST(0, 5),
-       KARAT_LIST(-1, 2));
+  karat_emit_strided_slice(sink, strided(dtype, KARAT_LIST(70001, 5)), KARAT_LIST(-1, 0),
+                           KARAT_LIST(0, 5), KARAT_LIST(-1, 2));
   emit_vector(sink, strided(dtype, KARAT_LIST(700001)), -1, 0, -1);
   // K3.
   const int size = (int)karat_dtype_size((karat_dtype)dtype);
@@ -211,7 +211,8 @@ static void list_row_lengths(karat_sink *sink, int64_t dtype) {
     KARAT_EACH(destination, 0, size, 8, 16, 32) {
       karat_case_offsets(&matrix, (int)source, (int)destination);
       emit_vector(sink, matrix, 0, 4, 2);
-      emit(sink, matrix, KARAT_LIST(1, -1), KARAT_LIST(3, -999), KARAT_LIST(1, -1));
+      karat_emit_strided_slice(sink, matrix, KARAT_LIST(1, -1), KARAT_LIST(3, -999),
+                               KARAT_LIST(1, -1));
     }
   }
 }
@@ -228,12 +229,14 @@ static void list_ranks(karat_sink *sink) {
       }
       karat_case slice = strided(dtype, shape);
       params_of(&slice)->begin_mask = params_of(&slice)->end_mask = 255;
-      emit(sink, slice, karat_repeated(rank, 0), karat_repeated(rank, 0), strides);
+      karat_emit_strided_slice(sink, slice, karat_repeated(rank, 0), karat_repeated(rank, 0),
+                               strides);
     }
   }
 }
 
 void karat_list_strided_slice_cases(karat_sink *sink) {
+  if (!karat_sink_wants_op(sink, KARAT_STRIDED_SLICE)) return;
   KARAT_EACH(extent, 0, 1, 4) list_ranges(sink, extent, KARAT_QUICK);
   KARAT_EACH(extent, 2, 3, 5) list_ranges(sink, extent, KARAT_FULL);
   list_far_numbers(sink);

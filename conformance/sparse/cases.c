@@ -1,68 +1,13 @@
 // Cases for the sparse operations. The K numbers are the classes of faults in docs/cases.md.
 #include "conformance/cases/family.h"
-#include "conformance/sparse/indices.h"
+#include "conformance/sparse/recipe.h"
 
 #define P31 (INT64_C(1) << 31)
 #define P32 (INT64_C(1) << 32)
 
-static karat_case sparse(karat_op op, int64_t dtype, karat_list shape) {
-  karat_case entries;
-  karat_case_init(&entries, op);
-  entries.call.params.sparse.shape = shape;
-  if (op != KARAT_SPARSE_TO_DENSE) karat_param_reset(&entries.call, &karat_ops[op].params[1]);
-  if (op != KARAT_SPARSE_VALIDATE) karat_case_tests(&entries, "GEN-2");
-  for (int i = 1; i < karat_ops[op].input_count; i++)
-    entries.call.inputs[i].dtype = (karat_dtype)dtype;
-  return entries;
-}
-
-static karat_case ordered(karat_op op, karat_list shape, karat_list order) {
-  karat_case entries = sparse(op, KARAT_F32, shape);
-  entries.call.params.sparse.order = order;
-  return entries;
-}
-
-static karat_case unchecked(int64_t dtype, karat_list shape) {
-  karat_case entries = sparse(KARAT_SPARSE_TO_DENSE, dtype, shape);
-  entries.call.params.sparse.validate_indices = false;
-  karat_case_tests(&entries, "SPARSE-8");
-  return entries;
-}
-
-static karat_case with_rows(karat_case entries, int64_t rows) {
-  karat_case_input(&entries, 0, KARAT_I64,
-                   KARAT_LIST(rows, entries.call.params.sparse.shape.length));
-  if (entries.call.op != KARAT_SPARSE_VALIDATE) entries.call.inputs[1].shape = KARAT_LIST(rows);
-  return entries;
-}
-
-static void emit_named(karat_sink *sink, const karat_case *entries, const char *data) {
-  const karat_sparse_params *params = &entries->call.params.sparse;
-  const bool dense = entries->call.op == KARAT_SPARSE_TO_DENSE;
-  const char *checking = params->validate_indices ? "checked" : "unchecked";
-  karat_emit(sink, entries, "%s/%s/%s%s/rows%" PRId64 "/%s",
-             karat_dtype_names[karat_call_type(&entries->call)], KARAT_DIMS(params->shape),
-             dense ? checking : "order", dense ? "" : KARAT_ITEMS(params->order),
-             entries->call.inputs[0].shape.at[0], data);
-}
-
-static void emit(karat_sink *sink, karat_case entries, int64_t rows, karat_index_recipe recipe) {
-  static const char *const rules[KARAT_DEFECT_COUNT] = {[KARAT_NO_DEFECT] = "SPARSE-3",
-                                                        [KARAT_REPEAT] = "SPARSE-3 SPARSE-6",
-                                                        [KARAT_SWAP] = "SPARSE-3 SPARSE-5",
-                                                        [KARAT_RESTART] = "SPARSE-3 SPARSE-5"};
-  entries = with_rows(entries, rows);
-  entries.fill = karat_fill_indices;
-  entries.recipe = &recipe;
-  const char *rule = rules[recipe.defects[0].kind];
-  if (entries.call.op == KARAT_SPARSE_VALIDATE || entries.call.params.sparse.validate_indices) {
-    karat_case_tests(&entries, rule ? rule : "SPARSE-3 SPARSE-4");
-  }
-  emit_named(sink, &entries, karat_index_recipe_name(&recipe).text);
-}
-
 static void emit_rows(karat_sink *sink, karat_case entries, int64_t rows, int64_t disorder) {
-  emit(sink, entries, rows, (karat_index_recipe){.disorder = (karat_disorder)disorder});
+  karat_emit_sparse(sink, entries, rows,
+                    (karat_index_recipe){.disorder = (karat_disorder)disorder});
 }
 
 // K13: one defect of this kind in this row, on each axis.
@@ -72,8 +17,8 @@ static void emit_defect(karat_sink *sink, karat_case entries, int64_t rows, int6
   if (needs_neighbour && row < (kind == KARAT_RESTART ? 2 : 1)) return;
   for (int64_t axis = 0; axis < (needs_neighbour ? 1 : entries.call.params.sparse.shape.length);
        axis++) {
-    emit(sink, entries, rows,
-         (karat_index_recipe){.defects = {{(karat_defect_kind)kind, row, axis}}});
+    karat_emit_sparse(sink, entries, rows,
+                      (karat_index_recipe){.defects = {{(karat_defect_kind)kind, row, axis}}});
   }
 }
 
@@ -104,15 +49,15 @@ static void list_rivals(karat_sink *sink, karat_case entries) {
   KARAT_EACH(first, KARAT_MINUS_ONE, KARAT_THE_EXTENT, KARAT_REPEAT, KARAT_SWAP) {
     KARAT_EACH(second, KARAT_MINUS_ONE, KARAT_REPEAT, KARAT_RESTART) {
       KARAT_EACH(row, 3, 4, 18) {
-        emit(sink, entries, 19,
-             (karat_index_recipe){.defects = {{(karat_defect_kind)first, 3, 0},
-                                              {(karat_defect_kind)second, row, 0}}});
+        karat_emit_sparse(sink, entries, 19,
+                          (karat_index_recipe){.defects = {{(karat_defect_kind)first, 3, 0},
+                                                           {(karat_defect_kind)second, row, 0}}});
       }
     }
     KARAT_EACH(row, 1, 1500) {
-      emit(sink, entries, 5000,
-           (karat_index_recipe){.defects = {{(karat_defect_kind)first, row, 0}},
-                                .all_bad_after = true});
+      karat_emit_sparse(sink, entries, 5000,
+                        (karat_index_recipe){.defects = {{(karat_defect_kind)first, row, 0}},
+                                             .all_bad_after = true});
     }
   }
   KARAT_EACH(kind, KARAT_REPEAT, KARAT_SWAP) {
@@ -125,28 +70,28 @@ static void list_validation(karat_sink *sink) {
   const karat_op op = KARAT_SPARSE_VALIDATE;
   // K12: rank 1, and rank 2 in standard order within 31 bits, have fast paths. Then each way out.
   const karat_case layouts[] = {
-      sparse(op, 0, KARAT_LIST(100003)),
-      sparse(op, 0, KARAT_LIST(211, 307)),
-      ordered(op, KARAT_LIST(211, 307), KARAT_LIST(1, 0)),
-      sparse(op, 0, KARAT_LIST(23, 29, 31)),
-      ordered(op, KARAT_LIST(23, 29, 31), KARAT_LIST(2, 0, 1)),
-      sparse(op, 0, KARAT_LIST(P31 - 1, P31 - 1)),
-      sparse(op, 0, KARAT_LIST(P31, 7)),
-      sparse(op, 0, KARAT_LIST(7, P31 + 1)),
-      sparse(op, 0, KARAT_LIST(P32 + 6, P32 + 5)),
-      sparse(op, 0, KARAT_LIST(65536, 32769)),
-      sparse(op, 0, KARAT_LIST(INT64_MAX, INT64_MAX)),
-      sparse(op, 0, KARAT_LIST(INT64_MAX)),
-      ordered(op, KARAT_LIST(3, 4, 2, 5, 3), KARAT_LIST(3, 1, 4, 0, 2)),
+      karat_sparse_case(op, 0, KARAT_LIST(100003)),
+      karat_sparse_case(op, 0, KARAT_LIST(211, 307)),
+      karat_ordered_case(op, KARAT_LIST(211, 307), KARAT_LIST(1, 0)),
+      karat_sparse_case(op, 0, KARAT_LIST(23, 29, 31)),
+      karat_ordered_case(op, KARAT_LIST(23, 29, 31), KARAT_LIST(2, 0, 1)),
+      karat_sparse_case(op, 0, KARAT_LIST(P31 - 1, P31 - 1)),
+      karat_sparse_case(op, 0, KARAT_LIST(P31, 7)),
+      karat_sparse_case(op, 0, KARAT_LIST(7, P31 + 1)),
+      karat_sparse_case(op, 0, KARAT_LIST(P32 + 6, P32 + 5)),
+      karat_sparse_case(op, 0, KARAT_LIST(65536, 32769)),
+      karat_sparse_case(op, 0, KARAT_LIST(INT64_MAX, INT64_MAX)),
+      karat_sparse_case(op, 0, KARAT_LIST(INT64_MAX)),
+      karat_ordered_case(op, KARAT_LIST(3, 4, 2, 5, 3), KARAT_LIST(3, 1, 4, 0, 2)),
   };
   for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
     KARAT_EACH(rows, 1, 19) list_defects(sink, layouts[i], rows);
     if (i < 4) list_lengths(sink, layouts[i]);
     if (i < 4) list_rivals(sink, layouts[i]);
   }
-  list_defects(sink, sparse(op, 0, KARAT_LIST(2, 3, 2, 2, 3, 2, 2, 3)), 2);
+  list_defects(sink, karat_sparse_case(op, 0, KARAT_LIST(2, 3, 2, 2, 3, 2, 2, 3)), 2);
   // K11: more rows than a GPU has threads.
-  const karat_case large = sparse(op, 0, KARAT_LIST(2003, 1999));
+  const karat_case large = karat_sparse_case(op, 0, KARAT_LIST(2003, 1999));
   emit_rows(sink, large, 655363, KARAT_ASCENDING);
   emit_defect(sink, large, 655363, KARAT_REPEAT, 655362);
   emit_defect(sink, large, 70001, KARAT_SWAP, 65536);
@@ -164,8 +109,29 @@ static void list_degenerate(karat_sink *sink, karat_op op, bool checked) {
                                KARAT_LIST(3, 1)};
   for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
     for (int64_t rows = 0; rows <= 3; rows++) {
-      emit_rows(sink, checked ? sparse(op, KARAT_F32, shapes[i]) : unchecked(KARAT_F32, shapes[i]),
+      emit_rows(sink,
+                checked ? karat_sparse_case(op, KARAT_F32, shapes[i])
+                        : karat_unchecked_case(KARAT_F32, shapes[i]),
                 rows, KARAT_ASCENDING);
+    }
+  }
+}
+
+// K1 and K13: GEN-7's highest rank, and its limit on the size of a dense output from both sides.
+static void list_limits(karat_sink *sink, karat_op op, karat_disorder disorder) {
+  karat_list shape = {.length = KARAT_MAX_RANK};
+  for (int64_t dim = 0; dim < shape.length; dim++) shape.at[dim] = dim % 21 ? 1 : 2;
+  // An id has no room for an order of that length too.
+  if (op != KARAT_SPARSE_TO_DENSE) shape.length = 33;
+  const karat_case entries = karat_sparse_case(op, KARAT_F32, shape);
+  KARAT_EACH(rows, 1, 4) emit_rows(sink, entries, rows, disorder);
+  emit_defect(sink, entries, 4, KARAT_SWAP, 3);
+  if (op != KARAT_SPARSE_TO_DENSE) return;
+  KARAT_EACH(dtype, KARAT_U8, KARAT_F16, KARAT_F64) {
+    const int64_t most = INT64_MAX / 7 / (int64_t)karat_dtype_size((karat_dtype)dtype);
+    KARAT_EACH(extent, most, most + 1) {
+      KARAT_EACH(rows, 0, 1)
+      emit_rows(sink, karat_sparse_case(op, dtype, KARAT_LIST(7, 0, extent)), rows, disorder);
     }
   }
 }
@@ -182,38 +148,39 @@ static void list_to_dense(karat_sink *sink) {
   const karat_op op = KARAT_SPARSE_TO_DENSE;
   const karat_list shapes[] = {KARAT_LIST(41), KARAT_LIST(7, 11), KARAT_LIST(3, 5, 4)};
   for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
-    list_defects(sink, sparse(op, KARAT_F32, shapes[i]), 9);
-    list_defects(sink, unchecked(KARAT_F32, shapes[i]), 9);
+    list_defects(sink, karat_sparse_case(op, KARAT_F32, shapes[i]), 9);
+    list_defects(sink, karat_unchecked_case(KARAT_F32, shapes[i]), 9);
     // K14: without validation, any order, and the last duplicate wins.
     for (int64_t disorder = 0; disorder < KARAT_DISORDER_COUNT; disorder++) {
       KARAT_EACH(rows, 2, 3, 8, 17, 33)
-      emit_rows(sink, unchecked(KARAT_I32, shapes[i]), rows, disorder);
-      emit_rows(sink, sparse(op, KARAT_I32, shapes[i]), 17, disorder);
+      emit_rows(sink, karat_unchecked_case(KARAT_I32, shapes[i]), rows, disorder);
+      emit_rows(sink, karat_sparse_case(op, KARAT_I32, shapes[i]), 17, disorder);
     }
   }
   // K4: the default's fill and the scatter, at every length and element size.
   KARAT_EACH(dtype, KARAT_U8, KARAT_F16, KARAT_F32, KARAT_F64) {
     for (int64_t extent = 1; extent <= 70; extent++) {
-      emit_rows(sink, sparse(op, dtype, KARAT_LIST(extent)), extent % 2 ? 0 : extent / 2,
+      emit_rows(sink, karat_sparse_case(op, dtype, KARAT_LIST(extent)), extent % 2 ? 0 : extent / 2,
                 KARAT_ASCENDING);
     }
-    emit_rows(sink, sparse(op, dtype, KARAT_LIST(5, 7)), 35, KARAT_ASCENDING);
-    emit_rows(sink, sparse(op, dtype, KARAT_LIST(2, 3, 2, 2, 3, 2, 2, 3)), 99, KARAT_ASCENDING);
+    emit_rows(sink, karat_sparse_case(op, dtype, KARAT_LIST(5, 7)), 35, KARAT_ASCENDING);
+    emit_rows(sink, karat_sparse_case(op, dtype, KARAT_LIST(2, 3, 2, 2, 3, 2, 2, 3)), 99,
+              KARAT_ASCENDING);
     // K11.
     KARAT_EACH(disorder, KARAT_DUPLICATES, KARAT_ALL_EQUAL)
-    emit_rows(sink, unchecked(dtype, KARAT_LIST(61, 67)), 3001, disorder);
-    emit_rows(sink, sparse(op, dtype, KARAT_LIST(811, 809)), 70001, KARAT_ASCENDING);
+    emit_rows(sink, karat_unchecked_case(dtype, KARAT_LIST(61, 67)), 3001, disorder);
+    emit_rows(sink, karat_sparse_case(op, dtype, KARAT_LIST(811, 809)), 70001, KARAT_ASCENDING);
   }
-  list_rivals(sink, sparse(op, KARAT_U8, KARAT_LIST(131, 127)));
+  list_rivals(sink, karat_sparse_case(op, KARAT_U8, KARAT_LIST(131, 127)));
   list_degenerate(sink, op, false);
 }
 
 static void list_reorder(karat_sink *sink) {
   const karat_op op = KARAT_SPARSE_REORDER;
   // K4 and K14: sorts change method with length, and an unstable one shows only from 17 rows on.
-  const karat_case layouts[] = {sparse(op, KARAT_F32, KARAT_LIST(1009)),
-                                sparse(op, KARAT_F64, KARAT_LIST(211, 307)),
-                                ordered(op, KARAT_LIST(211, 307), KARAT_LIST(1, 0))};
+  const karat_case layouts[] = {karat_sparse_case(op, KARAT_F32, KARAT_LIST(1009)),
+                                karat_sparse_case(op, KARAT_F64, KARAT_LIST(211, 307)),
+                                karat_ordered_case(op, KARAT_LIST(211, 307), KARAT_LIST(1, 0))};
   for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
     for (int64_t rows = 0; rows <= 35; rows++) {
       KARAT_EACH(disorder, KARAT_SHUFFLED, KARAT_DUPLICATES)
@@ -232,19 +199,20 @@ static void list_reorder(karat_sink *sink) {
     for (int64_t first = 0; first < 3; first++) {
       for (int64_t step = 1; step <= 2; step++) {
         emit_rows(sink,
-                  ordered(op, KARAT_LIST(5, 6, 7),
-                          KARAT_LIST(first, (first + step) % 3, (first + 2 * step) % 3)),
+                  karat_ordered_case(op, KARAT_LIST(5, 6, 7),
+                                     KARAT_LIST(first, (first + step) % 3, (first + 2 * step) % 3)),
                   40, disorder);
       }
     }
     KARAT_EACH(extent, 65537, P31, P32 + 5, INT64_MAX)
-    emit_rows(sink, sparse(op, KARAT_F32, KARAT_LIST(extent, extent)), 40, disorder);
+    emit_rows(sink, karat_sparse_case(op, KARAT_F32, KARAT_LIST(extent, extent)), 40, disorder);
     emit_rows(sink,
-              ordered(op, KARAT_LIST(2, 3, 2, 2, 3, 2, 2, 3), KARAT_LIST(5, 0, 7, 2, 1, 6, 3, 4)),
+              karat_ordered_case(op, KARAT_LIST(2, 3, 2, 2, 3, 2, 2, 3),
+                                 KARAT_LIST(5, 0, 7, 2, 1, 6, 3, 4)),
               300, disorder);
   }
   // K11.
-  emit_rows(sink, sparse(op, KARAT_I32, KARAT_LIST(811, 809)), 70001, KARAT_DUPLICATES);
+  emit_rows(sink, karat_sparse_case(op, KARAT_I32, KARAT_LIST(811, 809)), 70001, KARAT_DUPLICATES);
 }
 
 // K13: bad orders, which win over everything, and inputs that do not fit together.
@@ -260,35 +228,54 @@ static void list_malformed(karat_sink *sink, karat_op op) {
                                KARAT_LIST(0, 1, 2)};
   for (size_t i = 0; i < G_N_ELEMENTS(orders) && op != KARAT_SPARSE_TO_DENSE; i++) {
     KARAT_EACH(rows, 0, 3)
-    emit_rows(sink, ordered(op, KARAT_LIST(4, 5), orders[i]), rows, KARAT_ASCENDING);
-    emit_rows(sink, ordered(op, KARAT_LIST(4), orders[i]), 3, KARAT_ASCENDING);
-    emit_rows(sink, ordered(op, KARAT_LIST(4, -5), orders[i]), 3, KARAT_ASCENDING);
+    emit_rows(sink, karat_ordered_case(op, KARAT_LIST(4, 5), orders[i]), rows, KARAT_ASCENDING);
+    emit_rows(sink, karat_ordered_case(op, KARAT_LIST(4), orders[i]), 3, KARAT_ASCENDING);
+    emit_rows(sink, karat_ordered_case(op, KARAT_LIST(4, -5), orders[i]), 3, KARAT_ASCENDING);
   }
-  KARAT_EACH(extent, -1, 6 - P32) {
-    KARAT_EACH(rows, 0, 3)
-    emit_rows(sink, sparse(op, KARAT_F32, KARAT_LIST(4, extent)), rows, KARAT_ASCENDING);
+  // Each place of an order holds each number from one too small to one too large.
+  for (int64_t change = 0; change < 15 && op != KARAT_SPARSE_TO_DENSE; change++) {
+    karat_list order = KARAT_LIST(1, 2, 0);
+    order.at[change / 5] = change % 5 - 1;
+    emit_rows(sink, karat_ordered_case(op, KARAT_LIST(4, 5, 6), order), 3, KARAT_ASCENDING);
+  }
+  KARAT_EACH(extent, -1, 6 - P32, INT64_MIN) {
+    const karat_list shapes[] = {KARAT_LIST(4, extent), KARAT_LIST(extent, 4), KARAT_LIST(extent)};
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+      KARAT_EACH(rows, 0, 3)
+      emit_rows(sink, karat_sparse_case(op, KARAT_F32, shapes[i]), rows, KARAT_ASCENDING);
+    }
   }
   if (op == KARAT_SPARSE_TO_DENSE)
-    emit_rows(sink, sparse(op, KARAT_F32, KARAT_LIST(P32, P32)), 3, KARAT_ASCENDING);
+    emit_rows(sink, karat_sparse_case(op, KARAT_F32, KARAT_LIST(P32, P32)), 3, KARAT_ASCENDING);
 
   const struct {
     int input;
     karat_dtype dtype;
     karat_list shape;
   } wrong[] = {
-      {0, KARAT_I32, KARAT_LIST(3, 2)}, {0, KARAT_I64, KARAT_LIST(3, 1)},
-      {0, KARAT_I64, KARAT_LIST(3, 3)}, {0, KARAT_I64, KARAT_LIST(3)},
-      {1, KARAT_F32, KARAT_LIST(2)},    {1, KARAT_F32, KARAT_LIST(4)},
-      {1, KARAT_F32, KARAT_LIST(3, 1)}, {2, KARAT_F64, {0}},
+      {0, KARAT_I32, KARAT_LIST(3, 2)},
+      {0, KARAT_I64, KARAT_LIST(3, 1)},
+      {0, KARAT_I64, KARAT_LIST(3, 3)},
+      {0, KARAT_I64, KARAT_LIST(3)},
+      {0, KARAT_U64, KARAT_LIST(3, 2)},
+      {0, KARAT_I64, KARAT_LIST(3, 2, 1)},
+      {1, KARAT_F32, {0}},
+      {1, KARAT_F32, KARAT_LIST(1)},
+      {1, KARAT_F32, KARAT_LIST(2)},
+      {1, KARAT_F32, KARAT_LIST(4)},
+      {1, KARAT_F32, KARAT_LIST(3, 1)},
+      {2, KARAT_F64, {0}},
       {2, KARAT_F32, KARAT_LIST(2)},
+      {2, KARAT_F32, KARAT_LIST(1)},
+      {2, KARAT_I32, {0}},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(wrong) && wrong[i].input < karat_ops[op].input_count; i++) {
-    karat_case entries = with_rows(sparse(op, KARAT_F32, KARAT_LIST(4, 5)), 3);
+    karat_case entries = karat_with_rows(karat_sparse_case(op, KARAT_F32, KARAT_LIST(4, 5)), 3);
     karat_case_input(&entries, wrong[i].input, wrong[i].dtype, wrong[i].shape);
     g_autofree char *data =
         g_strdup_printf("%s_%s_%s", karat_ops[op].inputs[wrong[i].input],
                         karat_dtype_names[wrong[i].dtype], KARAT_DIMS(wrong[i].shape));
-    emit_named(sink, &entries, data);
+    karat_emit_sparse_as(sink, &entries, data);
   }
 }
 
@@ -299,12 +286,13 @@ void karat_list_sparse_cases(karat_sink *sink) {
   for (karat_op op = KARAT_SPARSE_VALIDATE; op <= KARAT_SPARSE_REORDER; op++) {
     const karat_disorder disorder = op == KARAT_SPARSE_REORDER ? KARAT_SHUFFLED : KARAT_ASCENDING;
     list_degenerate(sink, op, true);
-    list_offsets(sink, sparse(op, KARAT_F32, KARAT_LIST(13, 17)), disorder);
+    list_offsets(sink, karat_sparse_case(op, KARAT_F32, KARAT_LIST(13, 17)), disorder);
+    list_limits(sink, op, disorder);
     list_malformed(sink, op);
     // K6: enough random bits to hold each type's NaNs.
     for (int64_t dtype = 0; dtype < KARAT_DTYPE_COUNT && op != KARAT_SPARSE_VALIDATE; dtype++) {
-      emit_rows(sink, sparse(op, dtype, KARAT_LIST(20011)), dtype == KARAT_F64 ? 16001 : 2003,
-                disorder);
+      emit_rows(sink, karat_sparse_case(op, dtype, KARAT_LIST(20011)),
+                dtype == KARAT_F64 ? 16001 : 2003, disorder);
     }
   }
 }

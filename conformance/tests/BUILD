@@ -1,4 +1,5 @@
-load("@karat_machine//:facts.bzl", "MSAN_LAUNCHER")
+load("@karat_machine//:facts.bzl", "MSAN_LAUNCHER", "SSHD")
+load("//accelerated/cuda:defs.bzl", "SIM_COPTS")
 load("//tools/toolchains:defs.bzl", "built_for", "needs", "python_test")
 
 filegroup(
@@ -8,7 +9,17 @@ filegroup(
         "//golden:python",
         "//tools:karat",
     ],
-    visibility = ["//golden:__pkg__"],
+    visibility = [
+        "//conformance:__subpackages__",
+        "//golden:__pkg__",
+        "//tools:__subpackages__",
+    ],
+)
+
+filegroup(
+    name = "recordings",
+    srcs = glob(["recorded/**/*.safetensors"]),
+    visibility = ["//conformance:__subpackages__"],
 )
 
 cc_test(
@@ -17,10 +28,20 @@ cc_test(
     deps = ["//conformance:driver"],
 )
 
+cc_test(
+    name = "pieces_test",
+    srcs = ["pieces_test.c"],
+    deps = ["//conformance/planted:scope"],
+)
+
 cc_binary(
     name = "libodd.so",
     srcs = ["odd_port.c"],
     linkshared = True,
+    visibility = [
+        "//conformance:__subpackages__",
+        "//tools:__subpackages__",
+    ],
     deps = ["//reference"],
 )
 
@@ -50,8 +71,46 @@ python_test(
 )
 
 python_test(
+    name = "scale_test",
+    data = [
+        ":libodd.so",
+        ":support",
+        "//conformance:reference_pool",
+    ],
+)
+
+python_test(
+    name = "link_test",
+    data = [
+        "relay.py",
+        ":libodd.so",
+        ":support",
+    ],
+)
+
+python_test(
+    name = "ssh_test",
+    capabilities = ["sshd"],
+    data = [
+        ":libodd.so",
+        ":support",
+    ],
+    env = {"SSHD": SSHD},
+)
+
+python_test(
+    name = "waivers_test",
+    data = [
+        ":libodd.so",
+        ":support",
+        "//docs:manual",
+    ],
+)
+
+python_test(
     name = "command_test",
     data = [
+        ":libodd.so",
         ":support",
         "//conformance:reference_pool",
         "//docs:manual",
@@ -60,8 +119,38 @@ python_test(
 )
 
 python_test(
+    name = "conventions_test",
+    data = [
+        ":support",
+        "//conformance:convention_sources",
+        "//docs:manual",
+    ],
+)
+
+python_test(
+    name = "state_test",
+    data = [
+        ":libodd.so",
+        ":support",
+        "//conformance/planted:libplanted.so",
+        "//reference:include/karat/port.h",
+    ],
+)
+
+python_test(
+    name = "depth_test",
+    size = "large",
+    data = [
+        ":libodd.so",
+        ":support",
+        "//conformance/planted:libplanted.so",
+    ],
+)
+
+python_test(
     name = "check_test",
-    data = glob(["recorded/**/*.safetensors"]) + [
+    data = [
+        ":recordings",
         ":support",
         "//golden:samples",
     ],
@@ -80,8 +169,8 @@ python_test(
     name = "manual_test",
     data = [
         ":support",
+        "//:README.md",
         "//docs:manual",
-        "//reference:include/karat/port.h",
     ],
 )
 
@@ -107,35 +196,38 @@ python_test(
         ":libodd_msan.so",
         ":support",
         "//conformance:karat_worker_msan",
+        "//conformance/planted:libplanted.so",
+        "//conformance/planted:libplanted_msan.so",
     ],
     env = {"MSAN_LAUNCHER": " ".join(MSAN_LAUNCHER)},
 )
 
+# A file of the CUDA port, and the edit that plants a fault in it.
 CUDA_FAULTS = {
-    "alignment": "s/{16, \"16-byte/{4, \"16-byte/",
-    "stride": "s/number += threads/number += threads + 1/",
+    "alignment": ("random", "s/is_aligned(fill.output, kWidest)/is_aligned(fill.output, 4)/"),
+    "barrier": ("winograd_sum", "/They may be filled again/d"),
+    "divergence": ("pool", "s/__syncthreads();  .. They may/if (has_plane) &/"),
+    "race": ("sparse_validate", "s/atomicMin(first, \\(.*\\));/*first = \\1;/"),
+    "stride": ("random", "s/at += threads \\* kLanes/at += (threads - 1) * kLanes/"),
 }
 
 [genrule(
     name = "plant_" + fault,
-    srcs = ["//accelerated/cuda:random.cu"],
+    srcs = ["//accelerated/cuda:{}.cu".format(file)],
     outs = ["cuda_{}.cc".format(fault)],
     cmd = "sed '{}' $< > $@ && ! cmp -s $< $@".format(edit),
-) for fault, edit in CUDA_FAULTS.items()]
+) for fault, (file, edit) in CUDA_FAULTS.items()]
 
+# The linker takes from the library only what the planted file does not define.
 [cc_binary(
     name = "libcuda_{}.so".format(fault),
     srcs = [
         "cuda_{}.cc".format(fault),
-        "//accelerated/cuda:device_sim.cc",
-        "//accelerated/cuda:port.c",
+        "//accelerated/cuda:sim/port.c",
     ],
-    copts = [
-        "-Wno-unknown-pragmas",
-        "-fno-strict-aliasing",
-    ],
+    copts = SIM_COPTS + ["-O1"],
     linkshared = True,
-    deps = ["//accelerated/cuda:simulator"],
+    deps = ["//accelerated/cuda:simulated"],
 ) for fault in CUDA_FAULTS]
 
 python_test(

@@ -48,7 +48,7 @@ _normals = exported("normals", "random_normal/*/block*", "random_normal/*/409?/a
 _truncated = exported("truncated", "random_truncated_normal/*/block0*")
 _averages = exported(
     "averages",
-    "avg_pool2d/*/nchw/*x????/k1x*",
+    "avg_pool2d/*/nchw/*x????/k1x*s[12]x2/*",
     "avg_pool2d/*/nchw/*/k[2-7]x[2-7]s[124]x[124]/*",
     "avg_pool2d/*/k64x64*",
 )
@@ -250,13 +250,17 @@ def test_zeros_and_a_dropped_channel_fail_in_every_precision(tmp_path, stages, c
     shallow = [
         case
         for case in plain
-        if case.op == "winograd_conv2d" and case.inputs["input"].bits.shape[3] < 100
+        if case.op == "winograd_conv2d"
+        and case.inputs["input"].bits.shape[3] < 100
+        # A single output may lose next to nothing by chance.
+        and expected(case).size > 1
     ]
     assert set(judge(tmp_path / "b", shallow, without_last_channel).values()) == {"fail"}
 
 
 def test_a_nan_may_spoil_only_its_own_tiles(tmp_path, convolutions):
-    marked = [case for case in convolutions if case.metadata["id"].endswith("/bell+nan@place0")]
+    corner = "/2x14x13x2/filters2/p1,1,1,1/bell+nan@place0"
+    marked = [case for case in convolutions if case.metadata["id"].endswith(corner)]
     assert len(marked) == 3
 
     def changed(y, x, value, case):

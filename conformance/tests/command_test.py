@@ -5,6 +5,7 @@ import pty
 import re
 import shutil
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from safetensors.numpy import load_file
 
 from conformance.tests.support import KARAT, karat
 
+ODD = "conformance/tests/libodd.so"  # It has no fills.
 FEW = "--filter=max_pool2d/f32/nchw/2x3x4x?/k2x2s2x2/bell"
 
 
@@ -28,7 +30,21 @@ FEW = "--filter=max_pool2d/f32/nchw/2x3x4x?/k2x2s2x2/bell"
         (["run", "reference", FEW, "--filter=max_pol*"], "no case matches the filter 'max_pol*'"),
         (["run", "reference", "--json=/no/such/folder/report.json"], "cannot write"),
         (["run", "reference", FEW, "--require=nonesuch"], "nonesuch: there is no such"),
-        (["run", FEW, "--require=cuda-sim"], "cuda-sim: it is required"),
+        (["run", ODD, "--filter=philox_block/*", f"--require={ODD}"], "it is required"),
+        (["run", "-j0"], "--jobs takes a number from 1 to 256"),
+        (["run", "--shard=3/2"], "--shard takes I/N"),
+        (["run", "--shard=1/0"], "--shard takes I/N"),
+        (["run", "--shard=2"], "--shard takes I/N"),
+        (["run", "reference", FEW, "--shard=1/1000000"], "this shard has no case"),
+        (["run", "reference", FEW, "--html=/no/such/folder/report.html"], "cannot write"),
+        (["run", "reference", FEW, "--reproducers=/dev/null/cases"], "cannot make"),
+        (["report"], "show, merge, compare or verify"),
+        (["report", "compare", "one.json"], "two JSON reports"),
+        (["report", "merge", "one.json"], "--json, --junit or --html"),
+        (["report", "verify", "nowhere.json"], "No such file"),
+        (["new-port"], "one folder"),
+        (["new-port", "/dev/null/port"], "cannot make"),
+        (["doctor", "x86"], "no arguments"),
         (["list", "--filter=nothing"], "no case matches"),
         (["list", "pool"], "takes no arguments"),
         (["export"], "one folder"),
@@ -44,11 +60,20 @@ def test_what_cannot_be_done_gets_one_line(words, cause):
 
 def test_help_names_every_command_and_option():
     manual = Path("docs/command.md").read_text()
-    for command in ("run", "list", "export", "check"):
-        assert f"karat {command}" in karat("--help").out
-        options = set(re.findall(r"--[a-z-]+", karat(command, "--help").out))
-        assert "--filter" in options
+    commands = re.findall(r"^  karat ([a-z][-a-z ]*[a-z])", karat("--help").out, re.M)
+    assert {"run", "list", "export", "check", "doctor", "report merge"} < set(commands)
+    for command in commands:
+        assert f"`karat {command}" in manual
+        options = set(re.findall(r"--[a-z-]+", karat(*command.split(), "--help").out))
+        assert "--help" in options
         assert {option for option in options if f"`{option}" not in manual} == set()
+
+
+def test_the_version_is_the_packages():
+    version = tomllib.loads(Path("pyproject.toml").read_text())["project"]["version"]
+    assert karat("--version").out == (
+        f"karat: version {version}, spec version 1, port interface version 1\n"
+    )
 
 
 def test_ids_are_unique_and_safe_as_filters_and_paths():

@@ -1,5 +1,6 @@
 """The driver and the worker, against a port that misbehaves in one way at a time."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -11,6 +12,7 @@ from conformance.tests.support import KARAT, karat
 PORT = Path("conformance/tests/libodd.so").absolute()
 # Four cases, of which the port misbehaves on the third.
 FILTER = "--filter=max_pool2d/f32/nchw/2x3x4x?/k2x2s2x2/bell"
+VAST = "--filter=max_pool2d/f32/nchw/2x3x5x3/k[24]????????*x2s[24]????????*"
 VICTIM = "max_pool2d/f32/nchw/2x3x4x6/k2x2s2x2/bell"
 
 
@@ -52,6 +54,7 @@ def victim_of(done):
         ("wrong_rank", "fail", None, "the rank -1"),
         ("refuse", "fail", "POOL-11", "got      output_too_small"),
         ("give_up", "fail", None, "device lost"),
+        ("device_memory give_up", "fail", None, "device lost"),
         ("strange_status", "fail", None, "unknown status 999"),
     ],
 )
@@ -60,13 +63,25 @@ def test_a_fault_costs_its_case_and_is_named(oddity, status, rule, detail):
     case = victim_of(done)
     assert (done.status, case["status"], case.get("rule")) == (1, status, rule)
     assert detail in case["detail"]
-    assert detail in done.out
+    assert detail in run(oddity, FILTER, "--no-diagnosis").out
 
 
 @pytest.mark.parametrize("oddity", ["hang", "flood"])
 def test_a_hang_costs_its_case(oddity):
     done = run(oddity, FILTER, "--timeout=3")
     assert (done.status, victim_of(done)["status"]) == (1, "timeout")
+
+
+@pytest.mark.parametrize("oddity", ["visits_padding", "stores_padding"])
+def test_a_port_need_not_get_through_a_vast_kernel(oddity):
+    assert run("", VAST).statuses == {"exact"}
+    done = run(oddity, VAST, FILTER)
+    assert (done.status, done.statuses) == (0, {"exact", "unsupported"})
+    assert "padded tap" in done.cases[-1]["detail"]
+
+
+def test_a_vast_case_may_be_the_first_to_need_a_kernel():
+    assert run("compiles_first", VAST).statuses == {"exact"}
 
 
 def test_printing_and_reading_cost_nothing():
@@ -81,8 +96,8 @@ def test_printing_and_reading_cost_nothing():
 
 
 def test_a_ports_text_stays_text():
-    done = run("print wrong_value hostile_name")
-    assert r"\x1b[31mhello\xff" in done.out
+    done = run("print wrong_value hostile_name", FILTER, "--no-diagnosis")
+    assert "\\x1b[31mhello\ufffd" in done.out
     assert "\033" not in done.out
     assert not any(line.startswith("PASSED") for line in done.out.splitlines())
     assert done.cases[0]["port"] == '\033]0;x\a\n\ufffd"'
@@ -91,7 +106,7 @@ def test_a_ports_text_stays_text():
 def test_a_failure_reads_well_and_its_command_repeats_it(tmp_path):
     library = shutil.copy(PORT, tmp_path / "it's a\tport $(false).so")
     lines = karat("run", library, FILTER, ODDITY="wrong_value").out.splitlines()
-    assert f"FAIL  {VICTIM}          port: odd" in lines
+    assert any(re.fullmatch(f"FAIL  {VICTIM}/shrunk_.* port: odd", line) for line in lines)
     assert (
         "  rule    POOL-4  the result is the largest element of the window   docs/spec/pool.md"
         in lines
@@ -107,11 +122,12 @@ def test_a_failure_reads_well_and_its_command_repeats_it(tmp_path):
     assert "FAILED: 1 of the 1 cases" in again.stdout
 
 
-def test_many_failures_are_counted_and_few_are_printed():
+def test_many_failures_are_one_finding():
     done = run("wrong_value", "--filter=max_pool2d/f32/nchw/*x6/*/bell")
     failed = done.report["ports"][0]["counts"]["fail"]
-    assert done.out.count("\nFAIL  ") == 3
-    assert f"... and {failed - 3} more of max_pool2d: fail, POOL-4" in done.out
+    assert failed > 3
+    assert done.out.count("\nFAIL  ") == 1
+    assert f", in {failed} of {len(done.cases)} cases of max_pool2d\n" in done.out
 
 
 @pytest.mark.parametrize(

@@ -12,21 +12,22 @@ def example(page, language):
     return re.search(rf"```{language}\n(.*?)```", Path("docs", page).read_text(), re.S)[1]
 
 
-def build_port(folder, source):
-    (folder / "acme.c").write_text(source)
-    include = Path("reference/include").absolute()
-    flags = ["-std=c11", "-Wall", "-Werror", "-O2", "-shared", "-fPIC", f"-I{include}"]
-    subprocess.run(["gcc", *flags, "acme.c", "-o", "libacme.so"], cwd=folder, check=True)
-    return karat("run", "libacme.so", "--filter=max_pool2d/f32/*", cwd=folder)
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w\- ]", "", each.lower()).replace(" ", "-") for each in headings}
 
 
-def test_the_porting_example_passes_and_fails_with_its_bug(tmp_path):
-    source = example("porting.md", "c")
-    done = build_port(tmp_path, source)
-    assert (done.status, done.statuses) == (0, {"exact", "bounded", "unsupported"})
-    done = build_port(tmp_path, source.replace("best = -INFINITY", "best = 0"))
-    assert done.status == 1
-    assert "POOL-4" in done.out
+def test_links_between_pages_lead_somewhere():
+    pages = [Path("README.md"), *Path("docs").rglob("*.md")]
+    broken = []
+    for page in pages:
+        for path, anchor in re.findall(r"\]\(([\w./-]*\.md|(?=#))#?([\w-]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                broken.append((page, path, anchor))
+    assert broken == []
+    readme = pages[0].read_text()
+    assert [page for page in Path("docs").glob("*.md") if f"({page})" not in readme] == []
 
 
 def test_the_case_file_example_is_exact(tmp_path):

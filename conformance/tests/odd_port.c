@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "karat/reference.h"
@@ -21,11 +22,14 @@ static bool is_victim(const karat_call *call) {
   return shape->length > 0 && shape->at[shape->length - 1] == 6;
 }
 
+static bool has_seen_others, is_lost;
+
 static void disrupt(void) {
   if (is("crash")) (void)raise(SIGSEGV);
   if (is("abort")) abort();
   if (is("orphan") && fork() == 0) sleep(60);  // It holds the worker's pipes.
   if (is("exit") || is("orphan")) _exit(0);
+  if (is("hang")) prctl(PR_SET_NAME, "hung");
   while (is("hang")) pause();
   while (is("flood")) puts("more");
   if (is("print")) printf("\033[31mhello\xff\nPASSED: all\n");
@@ -57,6 +61,7 @@ static void spoil(karat_call *call, float unwritten) {
   if (is("wrong_when_aligned") && (uintptr_t)output % 4096 == 0) output[0] += 1;
   if (is("wrong_without_indices") && !call->outputs[1].data) output[0] += 1;
   if (is("wrong_index") && call->outputs[1].data) *(int64_t *)call->outputs[1].data += 2;
+  if (is("wrong_after_others") && has_seen_others) output[0] += 1;
   if (is("last_bit")) output[0] = nextafterf(output[0], 0);
 }
 
@@ -74,17 +79,24 @@ static karat_status run(karat_call *call) {
   if (is("alignment") && ((uintptr_t)call->inputs[0].data | (uintptr_t)call->outputs[0].data) % 32)
     abort();
   if (is("scratch")) memset(call->scratch.data, 0, 100);
+  while (is("visits_padding") && call->params.pool.kernel[0] > 1 << 30) pause();
+  if (is("stores_padding") && call->params.pool.kernel[0] > 1 << 30) return KARAT_FAILED;
+  static bool compiled;
+  if (is("compiles_first") && !compiled) sleep(2);
+  compiled = true;
   const bool victim = is_victim(call);
   const float unwritten = victim && is("skip_first") ? *(float *)call->outputs[0].data : 0;
   const karat_status status = karat_reference_run(call);
   for (int64_t i = 0; is("flushing") && i < karat_element_count(&call->outputs[0]); i++) {
     if (fabsf(karat_load(&call->outputs[0], i)) < FLT_MIN) karat_store(&call->outputs[0], i, 0);
   }
+  has_seen_others |= !victim;
   if (!victim) return status;
   disrupt();
   trespass(call);
   spoil(call, unwritten);
   if (is("decline")) return karat_refuse(call, KARAT_UNSUPPORTED, "too wide");
+  is_lost = is("device_memory give_up");
   if (is("give_up")) return karat_refuse(call, KARAT_FAILED, "device lost");
   return is("strange_status") ? 999 : status;
 }
@@ -95,7 +107,7 @@ static size_t scratch_bytes(const karat_call *call) {
 }
 
 static void *allocate(size_t bytes) {
-  return is("full") ? NULL : aligned_alloc(256, (bytes + 255) / 256 * 256);
+  return is("full") || is_lost ? NULL : aligned_alloc(256, (bytes + 255) / 256 * 256);
 }
 
 static bool upload(void *buffer, const void *host, size_t bytes) {

@@ -1,10 +1,13 @@
 """Runs the karat command, and reads and writes case files, for the tests."""
 
+import contextlib
 import json
 import os
 import struct
 import subprocess
 import tempfile
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,6 +34,10 @@ class Run:
         return list(self.report["cases"])
 
     @property
+    def findings(self) -> list[dict[str, Any]]:
+        return list(self.report["findings"])
+
+    @property
     def statuses(self) -> set[str]:
         return {case["status"] for case in self.cases}
 
@@ -46,7 +53,7 @@ def karat(command: str, *words: str | Path, cwd: Path | None = None, **environme
     """Runs a command, with --json where it takes that."""
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
-        wanted = ["--json", str(report)] if command in ("run", "check") else []
+        wanted = ["--json", str(report)] if command in ("run", "check", "bench") else []
         done = subprocess.run(
             [KARAT, command, *wanted, *words],
             capture_output=True,
@@ -57,6 +64,24 @@ def karat(command: str, *words: str | Path, cwd: Path | None = None, **environme
         )
         written = json.loads(report.read_text()) if report.exists() else {}
     return Run(done.returncode, done.stdout, done.stderr, written)
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    """Fails if it does not come to hold, on even a very busy machine."""
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def processes_of(word: str | Path) -> list[int]:
+    """Those that have this word in their command line."""
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            if os.fsencode(word) in path.read_bytes().split(b"\0"):
+                found.append(int(path.parent.name))
+    return found
 
 
 def export(folder: Path, *filters: str) -> list[Case]:

@@ -38,25 +38,26 @@ static noise measure(const karat_comparison *comparison, const karat_estimate *e
   return sums;
 }
 
-// Whether nine in ten elements are normal numbers that differ from their neighbour.
-static bool is_varied(const karat_tensor *tensor) {
+// Whether nine in ten elements are normal numbers that differ from their neighbour. With flushing
+// they must be large enough for few of their transforms to be subnormal.
+static bool is_varied(const karat_tensor *tensor, bool flushes) {
+  const double least = karat_format_of(tensor->dtype)->smallest_normal * (flushes ? 0x1p8 : 1);
   const int64_t count = karat_element_count(tensor);
   int64_t varied = 0;
   for (int64_t i = 0; i < count; i++) {
     const double value = karat_real_at(tensor, i);
-    varied += fabs(value) >= karat_format_of(tensor->dtype)->smallest_normal &&
-              value != karat_real_at(tensor, (i + 1) % count);
+    varied += fabs(value) >= least && value != karat_real_at(tensor, (i + 1) % count);
   }
   return 10 * varied >= 9 * count;
 }
 
 // Whether the reference's RMS error is a fair yardstick: made of many like errors, on varied data.
-static bool is_dense(const karat_call *call, const noise *sums) {
+static bool is_dense(const karat_call *call, const noise *sums, bool flushes) {
   if (sums->reference == 0 ||
       sums->reference * sums->reference < DENSE_SAMPLE * sums->reference_fourth)
     return false;
-  return is_varied(&call->inputs[0]) &&
-         (call->op != KARAT_WINOGRAD_CONV2D || is_varied(&call->inputs[1]));
+  return is_varied(&call->inputs[0], flushes) &&
+         (call->op != KARAT_WINOGRAD_CONV2D || is_varied(&call->inputs[1], flushes));
 }
 
 static void judge_element(karat_comparison *comparison, int64_t index,
@@ -84,7 +85,7 @@ static void judge_noise(karat_comparison *comparison, const noise *sums) {
   const karat_call *call = comparison->call;
   const double port = sqrt(sums->port / sums->count),
                reference = sqrt(sums->reference / sums->count);
-  const bool dense = is_dense(call, sums) && !comparison->flushes;
+  const bool dense = is_dense(call, sums, comparison->flushes);
   // In f32 the worst case of one transform is sharp enough, and TFLite's matrices exceed the
   // factor.
   if (call->op != KARAT_WINOGRAD_CONV2D && (!dense || call->outputs[0].dtype == KARAT_F32)) return;
@@ -100,6 +101,25 @@ static void judge_noise(karat_comparison *comparison, const noise *sums) {
       reference);
 }
 
+// Errors of f32 are 2^-13 of those of half, and its matrices may be a few roundings off.
+static void recognise_wider_arithmetic(karat_comparison *comparison,
+                                       const karat_estimate *estimates, int64_t count) {
+  const karat_op op = comparison->call->op;
+  if (comparison->got[0].dtype != KARAT_F16 ||
+      (op != KARAT_WINOGRAD_INPUT && op != KARAT_WINOGRAD_OUTPUT))
+    return;
+  int64_t differing = 0;
+  for (int64_t i = 0; i < count; i++) {
+    if (estimates[i].taint != KARAT_CLEAN) continue;
+    if (!karat_is_near(comparison, i, estimates[i].truth, estimates[i].bound * 0x1p-12)) return;
+    differing += !karat_is_exact(comparison, 0, i);
+  }
+  if (differing == 0) return;
+  comparison->cause =
+      "every output is the true value rounded once, as if computed in f32 and not in half";
+  comparison->cause_rule = "WINO-1";
+}
+
 bool karat_bound_winograd(karat_comparison *comparison) {
   const int64_t count = karat_element_count(&comparison->got[0]);
   if (count == 0) return true;
@@ -111,5 +131,6 @@ bool karat_bound_winograd(karat_comparison *comparison) {
     if (karat_needs_judging(comparison, 0, i)) judge_element(comparison, i, &estimates[i], &sums);
   }
   if (sums.count > 0 && comparison->wrong[0] == 0) judge_noise(comparison, &sums);
+  recognise_wider_arithmetic(comparison, estimates, count);
   return true;
 }

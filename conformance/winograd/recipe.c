@@ -31,6 +31,9 @@ static void fill_inputs(const karat_case *self, karat_call *call, karat_rng *rng
   if (call->op == KARAT_WINOGRAD_OUTPUT || call->op == KARAT_WINOGRAD_CONV2D) {
     karat_fill_pattern(&call->inputs[karat_ops[call->op].input_count - 1],
                        faint ? recipe->pattern : KARAT_BELL, rng);
+    karat_tensor *bias = &call->inputs[karat_ops[call->op].input_count - 1];
+    for (int64_t i = 0; recipe->sparse_bias && i < karat_element_count(bias) - 1; i++)
+      karat_store(bias, i, 0.0f);
   }
   if (call->op == KARAT_WINOGRAD_CONV2D) {
     karat_fill_pattern(&call->inputs[1], recipe->positive_weights ? KARAT_OFFSET : KARAT_BELL, rng);
@@ -98,6 +101,7 @@ void karat_emit_winograd_case(karat_sink *sink, const karat_case *stage, const c
   }
   g_string_append_printf(name, "/%s", karat_pattern_names[call->pattern]);
   if (call->exponent) g_string_append_printf(name, "_times2p%d", call->exponent);
+  if (call->sparse_bias && call->op >= KARAT_WINOGRAD_OUTPUT) g_string_append(name, "_last_bias");
   if (call->positive_weights) g_string_append(name, "_positive");
   if (call->live != KARAT_DENSE)
     g_string_append_printf(name, "+%s@%s", call->mark ? karat_pattern_names[call->mark] : "only",
@@ -106,4 +110,9 @@ void karat_emit_winograd_case(karat_sink *sink, const karat_case *stage, const c
     g_string_append_printf(name, "%" PRId64, call->which);
   karat_emit(sink, stage, "%s/%s%s", karat_ops[call->op].params[0].choices[call->precision],
              name->str, fault);
+}
+
+void karat_emit_convolution(karat_sink *sink, karat_convolution call) {
+  const karat_case stage = karat_winograd_case(&call);
+  if (karat_tensor_fits(&stage.call.inputs[0])) karat_emit_winograd_case(sink, &stage, "");
 }

@@ -2,7 +2,7 @@
 #ifndef KARAT_CONFORMANCE_WINOGRAD_RECIPE_H_
 #define KARAT_CONFORMANCE_WINOGRAD_RECIPE_H_
 
-#include "conformance/cases/case.h"
+#include "conformance/cases/walk.h"
 
 // Which part of the data is not zero. A probe leaves so little that nothing can hide in the bound.
 typedef enum karat_probe {
@@ -28,6 +28,7 @@ typedef struct karat_convolution {
   int64_t which;  // The channel, tap or place.
   // If not KARAT_BELL: the place's last channel holds this, and the rest keeps the pattern.
   karat_pattern mark;
+  bool sparse_bias;  // Zero but for its last element.
 
   karat_depth depth;
 } karat_convolution;
@@ -37,5 +38,8 @@ karat_case karat_winograd_case(const karat_convolution *call);
 
 // `fault` tells a malformed case from the sound one that it was made from.
 void karat_emit_winograd_case(karat_sink *sink, const karat_case *stage, const char *fault);
+
+// Both of those, unless the pads leave no image.
+void karat_emit_convolution(karat_sink *sink, karat_convolution call);
 
 #endif  // KARAT_CONFORMANCE_WINOGRAD_RECIPE_H_

@@ -56,22 +56,32 @@ bool karat_get_port_info(karat_bytes *bytes, karat_port_info *port) {
   return karat_bytes_done(bytes);
 }
 
-void karat_put_call(karat_bytes *bytes, const karat_call *call,
-                    const karat_placements *placements) {
+void karat_put_order(karat_bytes *bytes, int64_t frame, const karat_order *order) {
+  const karat_call *call = &order->call;
+  const karat_placements *placements = &order->placements;
   const karat_op_info *op = &karat_ops[call->op];
-  karat_begin_frame(bytes, KARAT_FRAME_CALL);
+  karat_begin_frame(bytes, frame);
   karat_put_int(bytes, call->op);
   for (int i = 0; i < op->param_count; i++) {
     const karat_list value = karat_param_get(&call->params, &op->params[i]);
     karat_put_list(bytes, &value);
   }
-  for (int i = 0; i < op->input_count; i++) karat_put_tensor(bytes, &call->inputs[i]);
+  for (int i = 0; i < op->input_count; i++) {
+    karat_tensor input = call->inputs[i];
+    if (karat_source_is_used(&order->sources[i])) input.data = NULL;
+    karat_put_tensor(bytes, &input);
+    if (!input.data) karat_put_source(bytes, &order->sources[i]);
+  }
+  for (int i = 0; i < op->output_count; i++) karat_put_int(bytes, order->held[i]);
   karat_put_int(bytes, placements->count);
   for (int i = 0; i < placements->count; i++) {
     const karat_placement *placement = &placements->at[i];
     karat_put_int(bytes, placement->edge);
     karat_put_int(bytes, placement->poison);
     karat_put_int(bytes, placement->optional_outputs);
+    karat_put_int(bytes, placement->threads);
+    karat_put_int(bytes, placement->thread_order);
+    karat_put_int(bytes, placement->timed);
     for (int j = 0; j < op->input_count; j++) karat_put_int(bytes, placement->input_offsets[j]);
     for (int j = 0; j < op->output_count; j++) karat_put_int(bytes, placement->output_offsets[j]);
   }
@@ -82,7 +92,9 @@ static uint8_t get_byte(karat_bytes *bytes) {
   return (uint8_t)karat_get_between(bytes, 0, UINT8_MAX);
 }
 
-bool karat_get_call(karat_bytes *bytes, karat_call *call, karat_placements *placements) {
+bool karat_get_order(karat_bytes *bytes, karat_order *order) {
+  karat_call *call = &order->call;
+  karat_placements *placements = &order->placements;
   karat_call_init(call, (karat_op)karat_get_between(bytes, 0, KARAT_OP_COUNT - 1));
   const karat_op_info *op = &karat_ops[call->op];
   for (int i = 0; i < op->param_count; i++) {
@@ -94,19 +106,55 @@ bool karat_get_call(karat_bytes *bytes, karat_call *call, karat_placements *plac
   }
   for (int i = 0; i < op->input_count; i++) {
     karat_get_tensor(bytes, &call->inputs[i]);
-    if (!call->inputs[i].data) return false;
+    order->sources[i].tile.data = NULL;
+    if (!call->inputs[i].data) karat_get_source(bytes, call->inputs[i].dtype, &order->sources[i]);
   }
+  for (int i = 0; i < op->output_count; i++) order->held[i] = karat_get_bool(bytes);
   placements->count = (int)karat_get_between(bytes, 1, KARAT_MAX_PLACEMENTS);
   for (int i = 0; i < placements->count; i++) {
     karat_placement *placement = &placements->at[i];
     placement->edge = (karat_edge)karat_get_between(bytes, 0, KARAT_AT_START_GUARD);
     placement->poison = get_byte(bytes);
     placement->optional_outputs = karat_get_bool(bytes);
+    placement->threads = get_byte(bytes);
+    placement->thread_order =
+        (karat_thread_order)karat_get_between(bytes, 0, KARAT_THREADS_SHUFFLED);
+    placement->timed = karat_get_bool(bytes);
     for (int j = 0; j < op->input_count; j++) placement->input_offsets[j] = get_byte(bytes);
     for (int j = 0; j < op->output_count; j++) placement->output_offsets[j] = get_byte(bytes);
   }
   return karat_bytes_done(bytes) && karat_call_type(call) >= 0 &&
          karat_call_type(call) < KARAT_DTYPE_COUNT;
+}
+
+void karat_put_window_request(karat_bytes *bytes, const karat_window_request *window) {
+  karat_begin_frame(bytes, KARAT_FRAME_WINDOW);
+  karat_put_int(bytes, window->output);
+  karat_put_list(bytes, &KARAT_LIST(window->first, window->length, window->runs, window->pitch));
+  karat_put_int(bytes, window->with_elements);
+  karat_end_frame(bytes);
+}
+
+bool karat_get_window_request(karat_bytes *bytes, karat_window_request *window) {
+  const int output = (int)karat_get_between(bytes, 0, KARAT_MAX_TENSORS - 1);
+  karat_list span = {0};
+  karat_get_list(bytes, &span);
+  *window = (karat_window_request){output,     span.at[0], span.at[1],
+                                   span.at[2], span.at[3], karat_get_bool(bytes)};
+  return karat_bytes_done(bytes);
+}
+
+void karat_put_window(karat_bytes *bytes, uint64_t digest, const karat_tensor *elements) {
+  karat_begin_frame(bytes, KARAT_FRAME_WINDOW);
+  karat_put_int(bytes, (int64_t)digest);
+  karat_put_tensor(bytes, elements);
+  karat_end_frame(bytes);
+}
+
+bool karat_get_window(karat_bytes *bytes, uint64_t *digest, karat_tensor *elements) {
+  *digest = (uint64_t)karat_get_int(bytes);
+  karat_get_tensor(bytes, elements);
+  return karat_bytes_done(bytes);
 }
 
 void karat_put_result(karat_bytes *bytes, const karat_result *result) {
@@ -141,8 +189,28 @@ void karat_put_pass(karat_bytes *bytes, int64_t frame, const karat_pass *pass) {
 
 bool karat_get_pass(karat_bytes *bytes, karat_pass *pass) {
   pass->last = karat_get_bool(bytes);
-  pass->breach = (karat_breach)karat_get_between(bytes, 0, KARAT_CHANGED_INPUT);
+  pass->breach = (karat_breach)karat_get_between(bytes, 0, KARAT_CHANGED_MODE);
   karat_get_text(bytes, pass->detail);
   karat_get_text(bytes, pass->path);
+  return karat_bytes_done(bytes);
+}
+
+void karat_put_round(karat_bytes *bytes, const karat_timed_round *round) {
+  const int64_t values[] = {round->calls,  round->bytes_read, round->bytes_written,
+                            round->status, round->port_timed, round->kernel_ns,
+                            round->wall_ns};
+  karat_begin_frame(bytes, KARAT_FRAME_ROUND);
+  for (size_t i = 0; i < sizeof values / sizeof *values; i++) karat_put_int(bytes, values[i]);
+  karat_end_frame(bytes);
+}
+
+bool karat_get_round(karat_bytes *bytes, karat_timed_round *round) {
+  round->calls = karat_get_between(bytes, 1, INT32_MAX);
+  round->bytes_read = karat_get_between(bytes, 0, INT32_MAX);
+  round->bytes_written = karat_get_between(bytes, 0, INT32_MAX);
+  round->status = (karat_status)karat_get_between(bytes, 0, KARAT_STATUS_COUNT - 1);
+  round->port_timed = karat_get_bool(bytes);
+  round->kernel_ns = karat_get_between(bytes, 0, INT64_MAX);
+  round->wall_ns = karat_get_between(bytes, 0, INT64_MAX);
   return karat_bytes_done(bytes);
 }

@@ -1,20 +1,31 @@
 // What the driver and the worker say to each other.
 //
 //   worker: GREETING, then PORT once the port is loaded
+//   driver: perhaps PRELUDE, a call that is run and not answered
 //   driver: CALL, which lists the placements to run the call in
 //   worker: for each placement, RESULT unless it repeats the one before, then PASS
+//   driver: any number of WINDOW, on outputs that the worker holds; it answers each with WINDOW
+//   driver: or STAGE, a call whose tensors stay in place; then any number of ROUND, each answered
+//   with ROUND
+//   driver: or IMAGE; the worker sends the port's file in as many of them, and then an empty one
 //
-// A worker that touches a guard page says FAULT before it dies. Each karat_put_ function builds one
-// whole frame. Each karat_get_ function reads a frame's payload, and is false if that is malformed.
+// The driver need not wait for one call's answers before it sends the next. It then sends MARK
+// between them, which the worker repeats on standard error, to show which call printed what. A
+// worker that the port brings down says FAULT before it dies, if it can.
+//
+// Each karat_put_ function builds one whole frame. Each karat_get_ function reads a frame's
+// payload, and is false if that is malformed.
 #ifndef KARAT_CONFORMANCE_WIRE_MESSAGES_H_
 #define KARAT_CONFORMANCE_WIRE_MESSAGES_H_
 
-#include "conformance/wire/bytes.h"
+#include "conformance/wire/source.h"
 #include "karat/ops.h"
 
-#define KARAT_WIRE_VERSION 1
+#define KARAT_WIRE_VERSION 2
 #define KARAT_MAX_KERNELS 512
 #define KARAT_MAX_PLACEMENTS 8
+#define KARAT_MAX_THREADS 8
+#define KARAT_MOST_AHEAD 256  // Calls that have been sent and not answered.
 
 enum {
   KARAT_FRAME_GREETING = 0x4154524b,  // "KRTA". It holds the version, and never changes.
@@ -22,8 +33,18 @@ enum {
   KARAT_FRAME_CALL,
   KARAT_FRAME_RESULT,
   KARAT_FRAME_PASS,
-  KARAT_FRAME_FAULT  // It holds a karat_pass.
+  KARAT_FRAME_FAULT,  // It holds a karat_pass, whose `path` names the signal, if any.
+  KARAT_FRAME_PRELUDE,
+  KARAT_FRAME_WINDOW,
+  KARAT_FRAME_STAGE,
+  KARAT_FRAME_ROUND,
+  KARAT_FRAME_IMAGE,
+  KARAT_FRAME_MARK = 0x4b524d00
 };
+
+// That frame, whole. Being one, it does no harm where a launcher mixes it into the wire.
+#define KARAT_MARK "\0MRK\0\0\0\0\0\0\0\0\0\0\0\0"
+#define KARAT_IMAGE_CHUNK 32768
 
 typedef enum karat_port_state {
   KARAT_PORT_READY,
@@ -53,18 +74,29 @@ typedef enum karat_edge {
   KARAT_AT_START_GUARD
 } karat_edge;
 
-// Where one run of a call has its tensors, and what its memory holds beforehand.
+// Where one run of a call has its tensors, what its memory holds beforehand, and its threads.
 typedef struct karat_placement {
   karat_edge edge;
   uint8_t poison;
   bool optional_outputs;
   uint8_t input_offsets[KARAT_MAX_TENSORS], output_offsets[KARAT_MAX_TENSORS];
+  uint8_t threads;
+  karat_thread_order thread_order;
+  bool timed;
 } karat_placement;
 
 typedef struct karat_placements {
   int count;
   karat_placement at[KARAT_MAX_PLACEMENTS];
 } karat_placements;
+
+// A call, and how to run it.
+typedef struct karat_order {
+  karat_call call;
+  karat_placements placements;
+  karat_source sources[KARAT_MAX_TENSORS];  // Each that is used stands for an input's data.
+  bool held[KARAT_MAX_TENSORS];             // Outputs that the result leaves without data.
+} karat_order;
 
 // What a port or a case file claims that a call gives.
 typedef struct karat_result {
@@ -75,7 +107,12 @@ typedef struct karat_result {
   karat_tensor outputs[KARAT_MAX_TENSORS];  // No data for a view, or where a shape is wrong.
 } karat_result;
 
-typedef enum karat_breach { KARAT_NO_BREACH, KARAT_STRAY_ACCESS, KARAT_CHANGED_INPUT } karat_breach;
+typedef enum karat_breach {
+  KARAT_NO_BREACH,
+  KARAT_STRAY_ACCESS,
+  KARAT_CHANGED_INPUT,
+  KARAT_CHANGED_MODE
+} karat_breach;
 
 // What the worker saw of one placement, apart from the result.
 typedef struct karat_pass {
@@ -84,11 +121,31 @@ typedef struct karat_pass {
   char detail[KARAT_TEXT_SIZE], path[KARAT_TEXT_SIZE];
 } karat_pass;
 
+// So many runs of the staged call. The worker's answer has the rest filled in.
+typedef struct karat_timed_round {
+  int64_t calls;
+  int64_t bytes_read,
+      bytes_written;  // If either is above 0, libc moves as many instead of the port.
+  karat_status status;
+  bool port_timed;             // The port gave its own times.
+  int64_t kernel_ns, wall_ns;  // Of all the runs: the kernel alone, and the whole of `run`.
+} karat_timed_round;
+
+void karat_put_round(karat_bytes *bytes, const karat_timed_round *round);
+bool karat_get_round(karat_bytes *bytes, karat_timed_round *round);
+
 void karat_put_port_info(karat_bytes *bytes, const karat_port_info *port);
 bool karat_get_port_info(karat_bytes *bytes, karat_port_info *port);
 
-void karat_put_call(karat_bytes *bytes, const karat_call *call, const karat_placements *placements);
-bool karat_get_call(karat_bytes *bytes, karat_call *call, karat_placements *placements);
+// `frame` is CALL, PRELUDE or STAGE.
+void karat_put_order(karat_bytes *bytes, int64_t frame, const karat_order *order);
+bool karat_get_order(karat_bytes *bytes, karat_order *order);
+
+// The answer is the digest, and a vector that has data if the elements were asked for.
+void karat_put_window_request(karat_bytes *bytes, const karat_window_request *window);
+bool karat_get_window_request(karat_bytes *bytes, karat_window_request *window);
+void karat_put_window(karat_bytes *bytes, uint64_t digest, const karat_tensor *elements);
+bool karat_get_window(karat_bytes *bytes, uint64_t *digest, karat_tensor *elements);
 
 void karat_put_result(karat_bytes *bytes, const karat_result *result);
 bool karat_get_result(karat_bytes *bytes, karat_result *result);

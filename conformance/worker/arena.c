@@ -7,10 +7,14 @@
 // Wide, so that an access which is wrong by many rows still lands in it. It costs no memory.
 #define GUARD ((size_t)1 << 24)
 
-bool karat_arena_reserve(karat_arena *arena, size_t size) {
-  if (arena->start && size <= arena->size) return true;
+void karat_arena_release(karat_arena *arena) {
   if (arena->start) munmap(arena->start - GUARD, arena->size + 2 * GUARD);
   *arena = (karat_arena){0};
+}
+
+bool karat_arena_reserve(karat_arena *arena, size_t size) {
+  if (arena->start && size <= arena->size) return true;
+  karat_arena_release(arena);
   if (size > SIZE_MAX - 3 * GUARD) return false;
 
   size = (size / GRANULE + 1) * GRANULE;
@@ -22,6 +26,14 @@ bool karat_arena_reserve(karat_arena *arena, size_t size) {
   }
   *arena = (karat_arena){base + GUARD, size};
   return true;
+}
+
+void karat_arena_expect_full(const karat_arena *arena) {
+#ifdef MADV_HUGEPAGE
+  (void)madvise(arena->start, arena->size, MADV_HUGEPAGE);
+#else
+  (void)arena;
+#endif
 }
 
 bool karat_arena_protect(const karat_arena *arena, size_t size, bool read_only) {

@@ -15,6 +15,12 @@ typedef struct karat_arena {
 // Makes the arena hold at least this much. Its contents are lost if it grows.
 bool karat_arena_reserve(karat_arena *arena, size_t size);
 
+// Gives its pages back. The next ones hold zeros.
+void karat_arena_release(karat_arena *arena);
+
+// Says that all of it will be written, which large pages make several times as fast.
+void karat_arena_expect_full(const karat_arena *arena);
+
 // Forbids or allows writing to its first bytes.
 bool karat_arena_protect(const karat_arena *arena, size_t size, bool read_only);
 

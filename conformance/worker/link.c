@@ -35,9 +35,9 @@ static bool read_all(karat_bytes *bytes, uint64_t size) {
   return true;
 }
 
-bool karat_link_receive(int64_t type, karat_bytes *payload) {
+bool karat_link_receive(int64_t *type, karat_bytes *payload) {
   if (!read_all(payload, KARAT_FRAME_HEADER_SIZE)) return false;
-  if (karat_get_int(payload) != type) karat_worker_die("the driver sent an unknown frame");
+  *type = karat_get_int(payload);
   return read_all(payload, (uint64_t)karat_get_int(payload));
 }
 

@@ -8,8 +8,8 @@
 // What the port prints goes to standard error.
 void karat_link_open(void);
 
-// Reads the payload of a frame of this type. False if the driver has closed the wire.
-bool karat_link_receive(int64_t type, karat_bytes *payload);
+// Reads a frame. False if the driver has closed the wire.
+bool karat_link_receive(int64_t *type, karat_bytes *payload);
 
 void karat_link_send(const karat_bytes *frame);
 

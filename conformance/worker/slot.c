@@ -3,20 +3,30 @@
 #include <stdio.h>
 #include <string.h>
 
-// Poison would count as initialised, so MemorySanitizer has to be told.
-#ifdef __has_feature
+#ifndef __has_feature
+#define __has_feature(name) 0  // NOLINT(bugprone-reserved-identifier)
+#endif
+
+// To a sanitizer poison is data like any other, so it has to be told.
 #if __has_feature(memory_sanitizer)
 #include <sanitizer/msan_interface.h>
 #define MARK_UNSET(start, size) __msan_poison(start, size)
-#define MARK_SET(start, size) __msan_unpoison(start, size)
-#endif
-#endif
-#ifndef MARK_UNSET
+#define MARK_SLACK(start, size) __msan_poison(start, size)
+#define UNMARK(start, size) __msan_unpoison(start, size)
+#elif __has_feature(address_sanitizer) || defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
 #define MARK_UNSET(start, size) ((void)0)
-#define MARK_SET(start, size) ((void)0)
+#define MARK_SLACK(start, size) __asan_poison_memory_region(start, size)
+#define UNMARK(start, size) __asan_unpoison_memory_region(start, size)
+#else
+#define MARK_UNSET(start, size) ((void)0)
+#define MARK_SLACK(start, size) ((void)0)
+#define UNMARK(start, size) ((void)0)
 #endif
 
 #define SLACK 1024
+
+const char karat_device_is_full[] = "the port could not allocate device memory";
 
 static size_t round_up(size_t value, size_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
@@ -36,13 +46,56 @@ static void lay_out(karat_slot *slot, karat_edge edge) {
 
 static const char *upload(karat_slot *slot, karat_tensor *tensor) {
   slot->buffer = slot->memory->allocate(region_size(slot));
-  if (!slot->buffer) return "the port could not allocate device memory";
+  if (!slot->buffer) return karat_device_is_full;
   tensor->buffer = slot->buffer;
   tensor->offset = slot->lead;
   tensor->data = (char *)slot->buffer + slot->lead;
-  return slot->memory->upload(slot->buffer, slot->region, region_size(slot))
-             ? NULL
-             : "the port could not upload a tensor";
+  if (slot->memory->upload(slot->buffer, slot->region, region_size(slot))) return NULL;
+  slot->memory->release(slot->buffer);  // Or what it holds would be taken for damage.
+  slot->buffer = NULL;
+  return "the port could not upload a tensor";
+}
+
+void karat_slot_shrink(karat_slot *slot) {
+  if (slot->buffer) slot->memory->release(slot->buffer);
+  if (slot->placed) UNMARK(slot->region, region_size(slot));
+  slot->buffer = NULL;
+  slot->placed = false;
+  if (slot->arena.size > KARAT_HUGE_BYTES) karat_arena_release(&slot->arena);
+}
+
+static void fill_region(karat_slot *slot, uint8_t poison, const karat_tensor *tensor) {
+  uint8_t *data = karat_slot_data(slot);
+  const bool mostly_zeros = slot->source && karat_element_count(&slot->source->tile) == 0;
+  if (slot->bytes > KARAT_HUGE_BYTES && !mostly_zeros) karat_arena_expect_full(&slot->arena);
+  // An input's slack is poison, to spoil whatever is computed from it. An output's is something
+  // else, or a copy that ran past both ends would write just what was there.
+  slot->slack = slot->contents || slot->source ? poison : poison ^ 0x5a;
+  memset(slot->region, slot->slack, slot->lead);
+  memset(data + slot->bytes, slot->slack, slot->trail);
+  if (slot->source) {
+    karat_source_write(slot->source, 0, karat_element_count(tensor), data);
+  } else if (slot->contents) {
+    memcpy(data, slot->contents, slot->bytes);
+    UNMARK(data, slot->bytes);
+  } else {
+    memset(data, poison, slot->bytes);
+  }
+}
+
+static void mark_region(const karat_slot *slot) {
+  uint8_t *data = karat_slot_data(slot);
+  MARK_SLACK(slot->region, slot->lead);
+  MARK_UNSET(data + slot->bytes, slot->overread);
+  MARK_SLACK(data + slot->bytes + slot->overread, slot->trail - slot->overread);
+  if (!slot->contents && !slot->source) MARK_UNSET(data, slot->bytes);
+  (void)data;
+}
+
+// A huge input has no copy to be compared with, so all of it is always protected.
+static bool protect(const karat_slot *slot, bool read_only) {
+  return karat_arena_protect(&slot->arena, slot->source ? slot->arena.size : region_size(slot),
+                             read_only);
 }
 
 const char *karat_slot_place(karat_slot *slot, const karat_placement *placement,
@@ -51,31 +104,20 @@ const char *karat_slot_place(karat_slot *slot, const karat_placement *placement,
   if (slot->bytes > SIZE_MAX / 2) return "the worker is out of memory";
   lay_out(slot, placement->edge);
   const size_t size = region_size(slot);
+  if (slot->source) karat_arena_release(&slot->arena);  // For its zeros.
   if (!karat_arena_reserve(&slot->arena, size)) return "the worker is out of memory";
   slot->region =
       slot->arena.start + (placement->edge == KARAT_AT_END_GUARD ? slot->arena.size - size : 0);
-
-  // An input's slack is poison, to spoil whatever is computed from it. An output's is something
-  // else, or a copy that ran past both ends would write just what was there.
-  slot->slack = slot->contents ? placement->poison : placement->poison ^ 0x5a;
-  memset(slot->region, slot->slack, slot->lead);
-  memset(slot->region + size - slot->trail, slot->slack, slot->trail);
-  if (slot->contents) {
-    memcpy(karat_slot_data(slot), slot->contents, slot->bytes);
-  } else {
-    memset(karat_slot_data(slot), placement->poison, slot->bytes);
-  }
+  fill_region(slot, placement->poison, tensor);
   slot->placed = true;
+  slot->read_only = false;
   if (slot->memory) return upload(slot, tensor);
 
-  MARK_UNSET(slot->region, size);
-  if (slot->contents) MARK_SET(karat_slot_data(slot), slot->bytes);
+  mark_region(slot);
   tensor->data = karat_slot_data(slot);
   // Only this catches a kernel that changes an input and puts it back.
-  slot->read_only = slot->contents && placement->edge == KARAT_AT_START_GUARD;
-  return slot->read_only && !karat_arena_protect(&slot->arena, size, true)
-             ? "the worker could not protect an input"
-             : NULL;
+  slot->read_only = slot->source || (slot->contents && placement->edge == KARAT_AT_START_GUARD);
+  return slot->read_only && !protect(slot, true) ? "the worker could not protect an input" : NULL;
 }
 
 static void describe(const karat_slot *slot, const void *address, const char *verb,
@@ -99,7 +141,7 @@ static void describe(const karat_slot *slot, const void *address, const char *ve
 
 // The first byte that is not `value`, or NULL.
 static const uint8_t *find_other(const uint8_t *bytes, size_t size, uint8_t value) {
-  MARK_SET(bytes, size);
+  UNMARK(bytes, size);
   if (size == 0 || (bytes[0] == value && memcmp(bytes, bytes + 1, size - 1) == 0)) return NULL;
   while (*bytes == value) bytes++;
   return bytes;
@@ -107,8 +149,9 @@ static const uint8_t *find_other(const uint8_t *bytes, size_t size, uint8_t valu
 
 static const uint8_t *find_damage(const karat_slot *slot) {
   const uint8_t *data = karat_slot_data(slot), *contents = slot->contents;
-  const uint8_t *damage = find_other(data + slot->bytes, slot->trail, slot->slack);
-  if (!damage) damage = find_other(slot->region, slot->lead, slot->slack);
+  const uint8_t *after = find_other(data + slot->bytes, slot->trail, slot->slack);
+  const uint8_t *before = find_other(slot->region, slot->lead, slot->slack);
+  const uint8_t *damage = after ? after : before;
   if (damage || !contents || memcmp(data, contents, slot->bytes) == 0) return damage;
   while (*data == *contents++) data++;
   return data;
@@ -124,7 +167,7 @@ const char *karat_slot_collect(karat_slot *slot, karat_pass *pass) {
     slot->buffer = NULL;
   }
   if (!intact) return "the port could not download a tensor";
-  if (slot->read_only && !karat_arena_protect(&slot->arena, region_size(slot), false)) {
+  if (slot->read_only && !protect(slot, false)) {
     return "the worker could not unprotect an input";
   }
   const uint8_t *damage = find_damage(slot);

@@ -9,8 +9,9 @@
 typedef struct karat_slot {
   // The caller sets these before karat_slot_place().
   const char *name;
-  const void *contents;  // An input's elements. NULL for an output or scratch.
-  size_t offset;         // From an aligned address, between canaries.
+  const void *contents;        // An input's elements. NULL for an output or scratch.
+  const karat_source *source;  // Or where a huge input's come from.
+  size_t offset;               // From an aligned address, between canaries.
   size_t alignment, overread;
   const karat_memory *memory;  // NULL for the host's.
 
@@ -24,6 +25,9 @@ typedef struct karat_slot {
   void *buffer;
 } karat_slot;
 
+// One of the things that can go wrong.
+extern const char karat_device_is_full[];
+
 // Fills the region and points the tensor at it. Returns what went wrong, or NULL.
 const char *karat_slot_place(karat_slot *slot, const karat_placement *placement,
                              karat_tensor *tensor);
@@ -31,6 +35,9 @@ const char *karat_slot_place(karat_slot *slot, const karat_placement *placement,
 // After the kernel: brings the region back to the host, and notes a broken memory rule in `pass`.
 // Returns what went wrong, or NULL.
 const char *karat_slot_collect(karat_slot *slot, karat_pass *pass);
+
+// Gives back the memory of a huge tensor, and that of the device if it was not collected.
+void karat_slot_shrink(karat_slot *slot);
 
 // If a faulting address belongs to this slot, says what the kernel did there.
 bool karat_slot_explain(const karat_slot *slot, const void *address, karat_pass *pass);

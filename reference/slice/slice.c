@@ -6,10 +6,10 @@
 karat_status karat_run_slice(karat_call *call) {
   const karat_tensor *input = &call->inputs[0];
   karat_selection selection;
-  const karat_status status = karat_select(call, &selection);
+  (void)karat_select(call, &selection);  // The plan has refused any call that this would.
   const int64_t count = karat_element_count(&call->outputs[0]);
 
-  for (int64_t target = 0; status == KARAT_OK && target < count; target++) {
+  for (int64_t target = 0; target < count; target++) {
     int64_t rest = target, source = 0, pitch = 1;
     for (int64_t dim = input->shape.length - 1; dim >= 0; dim--) {
       const karat_range range = selection.ranges[dim];
@@ -19,5 +19,5 @@ karat_status karat_run_slice(karat_call *call) {
     }
     karat_move(&call->outputs[0], target, input, source);
   }
-  return status;
+  return KARAT_OK;
 }

@@ -4,19 +4,18 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "conformance/driver/case_file.h"
-#include "conformance/driver/explain.h"
+#include "conformance/diagnosis/findings.h"
 #include "conformance/driver/goldens.h"
+#include "conformance/driver/interrupt.h"
 #include "conformance/driver/text.h"
 #include "tools/cli/options.h"
 #include "tools/cli/progress.h"
-#include "tools/cli/report.h"
-#include "tools/cli/tally.h"
+#include "tools/report/formats.h"
 
 typedef struct checker {
   const karat_options *options;
   karat_report *report;
-  GHashTable *findings;
+  karat_ledger *ledger;
   karat_progress progress;
   karat_tally total, by_op[KARAT_OP_COUNT];
 } checker;
@@ -76,60 +75,51 @@ static bool is_chosen(char **filters, const char *path, const karat_case_file *f
   return !filters || !file->has_op;
 }
 
-static bool judge_file(const checker *work, karat_case_file *file, karat_verdict *verdict,
-                       GError **error) {
-  if (!karat_vouch_for(file->call.op, error)) return false;
-  // Parameters alone can ask for any size, so compute only outputs that the file itself has.
-  karat_status status = karat_expect(&file->call, false);
-  if (status == KARAT_OK && karat_shapes_agree(&file->call, &file->result))
-    status = karat_expect(&file->call, true);
-  if (status == KARAT_FAILED) return KARAT_FAIL(error, "the reference ran out of memory");
-  *verdict = karat_judge(&file->call, status, &file->result,
-                         (karat_allowances){work->options->flushes, -1});
-  return true;
-}
-
-static void print_shortfall(checker *work, const char *path, karat_op op,
-                            const karat_verdict *verdict) {
-  g_autoptr(GString) text = g_string_new(NULL);
-  karat_explain_verdict(text, path, NULL, op, verdict);
-  g_string_append_printf(text, "  repeat  karat check%s%s%s",
-                         work->options->level == KARAT_EXACT ? " --level exact" : "",
-                         work->options->flushes ? " --flushes-subnormals" : "",
-                         path[0] == '-' ? " --" : "");
-  karat_append_word(text, path);
-  karat_progress_hide(&work->progress);
-  printf("%s\n\n", text->str);
+static void record(checker *work, const char *path, const char *op, const karat_verdict *verdict) {
+  karat_tally_add(&work->total, verdict, work->options->level);
+  if (karat_report_is_wanted(work->report))
+    karat_report_add(work->report, karat_report_entry(path, op, verdict, work->options->level));
 }
 
 static bool check_file(checker *work, const char *path, GError **error) {
   g_auto(karat_case_file) file = {0};
-  g_auto(karat_verdict) verdict = {0};
   g_autoptr(GError) fault = NULL;
-  const karat_level level = work->options->level;
   karat_case_file_read(&file, path, &fault);
   if (!is_chosen(work->options->choice.filters, path, &file)) return true;
+  const karat_op op = file.call.op;
 
   if (fault) {
-    verdict = karat_verdict_new(KARAT_GRADE_EXACT);
+    g_auto(karat_verdict) verdict = karat_verdict_new(KARAT_GRADE_EXACT);
     karat_verdict_add(&verdict, KARAT_GRADE_INVALID, NULL, "%s", fault->message);
     g_autofree char *line = g_strdup_printf("%s: %s", path, fault->message);
     g_autofree char *printable = karat_printable(line);
     karat_progress_hide(&work->progress);
     (void)fprintf(stderr, "karat: %s\n", printable);
-  } else {
-    if (!judge_file(work, &file, &verdict, error)) return false;
-    karat_tally_add(&work->by_op[file.call.op], &verdict, level);
-    if (karat_falls_short(verdict.grade, level) &&
-        karat_findings_admit(work->findings, file.call.op, &verdict))
-      print_shortfall(work, path, file.call.op, &verdict);
+    record(work, path, file.has_op ? karat_ops[op].name : NULL, &verdict);
+    return true;
   }
-  karat_tally_add(&work->total, &verdict, level);
-  if (work->report->path)
-    karat_report_add(work->report,
-                     karat_report_entry(path, file.has_op ? karat_ops[file.call.op].name : NULL,
-                                        &verdict, level));
+  if (!karat_vouch_for(op, error)) return false;
+  g_autoptr(karat_specimen) specimen = karat_specimen_of_file(path, &file, work->options->flushes);
+  if (!specimen) return KARAT_FAIL(error, "the reference ran out of memory");
+  karat_tally_add(&work->by_op[op], &specimen->outcome.verdict, work->options->level);
+  karat_ledger_add(work->ledger, specimen, work->options->level);
+  record(work, path, karat_ops[op].name, &specimen->outcome.verdict);
   return true;
+}
+
+static void diagnose(const checker *work) {
+  g_autofree char *command =
+      g_strconcat("karat check", work->options->level == KARAT_EXACT ? " --level exact" : "",
+                  work->options->flushes ? " --flushes-subnormals" : "", NULL);
+  g_autoptr(GArray) findings =
+      karat_findings_of(work->ledger, &(karat_inquiry){.command = command});
+  json_t *all = json_array();
+  for (guint i = 0; i < findings->len; i++)
+    json_array_append(all, g_array_index(findings, karat_finding, i).json);
+  g_autoptr(GString) text = g_string_new(NULL);
+  karat_write_findings(text, all);
+  printf("%s", text->str);
+  json_object_set_new(work->report->head, "findings", all);
 }
 
 static int conclude(const checker *work, GError **error) {
@@ -139,7 +129,6 @@ static int conclude(const checker *work, GError **error) {
     if (invalid == 0) (void)KARAT_FAIL(error, "no file matches the filter");
     return KARAT_EXIT_TROUBLE;
   }
-  karat_findings_print_rest(work->findings);
   for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
     g_autofree char *counts = karat_tally_text(&work->by_op[op]);
     if (counts[0]) printf("%-25s%s\n", karat_ops[op].name, counts);
@@ -154,19 +143,22 @@ static int conclude(const checker *work, GError **error) {
 int karat_check(const karat_options *options, GError **error) {
   g_auto(karat_report) report = {0};
   g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(GHashTable) findings = karat_findings_new();
-  if (!karat_report_begin(&report, options->json, "check", error)) return KARAT_EXIT_TROUBLE;
+  g_autoptr(karat_ledger) ledger = karat_ledger_new();
+  if (!karat_report_begin(&report, options->files, "check", error)) return KARAT_EXIT_TROUBLE;
+  karat_defer_interrupts();
 
   bool whole = gather(options->arguments, files, error);
   checker work = {.options = options,
                   .report = &report,
-                  .findings = findings,
+                  .ledger = ledger,
                   .progress = {.label = "check", .total = files->len}};
   for (guint i = 0; whole && i < files->len; i++) {
-    whole = check_file(&work, files->pdata[i], error);
+    whole = karat_is_interrupted() ? KARAT_INTERRUPTED(error)
+                                   : check_file(&work, files->pdata[i], error);
     karat_progress_step(&work.progress);
   }
   karat_progress_hide(&work.progress);
+  diagnose(&work);
   json_object_set_new(report.head, "counts", karat_tally_json(&work.total));
   return karat_report_finish(&report, whole ? conclude(&work, error) : KARAT_EXIT_TROUBLE, error);
 }

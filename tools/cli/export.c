@@ -27,6 +27,7 @@ typedef struct exporter {
   const karat_options *options;
   karat_progress progress;
   GError **error;
+  int64_t left_out;
 } exporter;
 
 static bool write_case(const exporter *work, const karat_case *visited, karat_call *call) {
@@ -35,7 +36,7 @@ static bool write_case(const exporter *work, const karat_case *visited, karat_ca
     status = karat_expect(call, true);
     if (status == KARAT_FAILED)
       return KARAT_FAIL(work->error, "the reference ran out of memory on %s", visited->id);
-  } else if (!karat_expect_golden(visited->id, call, &status, work->error)) {
+  } else if (!karat_expect_golden(visited, call, &status, work->error)) {
     return false;
   }
   g_autofree char *path =
@@ -48,11 +49,15 @@ static bool write_case(const exporter *work, const karat_case *visited, karat_ca
 
 static bool export_case(const karat_case *visited, void *context) {
   exporter *work = context;
+  karat_progress_step(&work->progress);
+  if (visited->scale) {
+    work->left_out++;
+    return true;
+  }
   karat_call call;
   karat_case_build(visited, &call);
   const bool written = write_case(work, visited, &call);
   karat_call_release(&call);
-  karat_progress_step(&work->progress);
   return written;
 }
 
@@ -62,12 +67,18 @@ int karat_export(const karat_options *options, GError **error) {
     return KARAT_EXIT_TROUBLE;
   }
   exporter work = {
-      options, {.label = "export", .total = karat_count_cases(&options->choice, error)}, error};
+      options, {.label = "export", .total = karat_count_cases(&options->choice, error)}, error, 0};
   const bool whole =
       work.progress.total > 0 && karat_walk_cases(&options->choice, export_case, &work);
   karat_progress_hide(&work.progress);
   if (!whole) return KARAT_EXIT_TROUBLE;
+  if (work.left_out == work.progress.total) {
+    (void)KARAT_FAIL(error, "the chosen cases are all huge, and too large for files");
+    return KARAT_EXIT_TROUBLE;
+  }
   g_autofree char *folder = karat_printable(options->arguments[0]);
-  printf("wrote %" PRId64 " case files to %s\n", work.progress.total, folder);
+  printf("wrote %" PRId64 " case files to %s\n", work.progress.total - work.left_out, folder);
+  if (work.left_out)
+    printf("left out %" PRId64 " huge cases, which are too large for files\n", work.left_out);
   return KARAT_EXIT_PASSED;
 }

@@ -1,8 +1,7 @@
 #include "tools/cli/options.h"
 
+#include <fnmatch.h>
 #include <string.h>
-
-#define DEFAULT_TIMEOUT 20
 
 // 0 for the first word or for none, 1 for the second, and -1 with an error for any other.
 static int choose(const char *option, const char *value, const char *first, const char *second,
@@ -13,39 +12,122 @@ static int choose(const char *option, const char *value, const char *first, cons
   return -1;
 }
 
+static bool parse_fresh(const char *seconds, const char *seed, karat_options *options,
+                        GError **error) {
+  if (!seconds) return !seed || KARAT_FAIL(error, "--seed needs --fresh");
+  char *rest = NULL;
+  options->fresh = g_ascii_strtod(seconds, &rest);
+  if (*rest || !(options->fresh > 0 && options->fresh <= 1e6))
+    return KARAT_FAIL(error, "--fresh takes seconds above 0, and at most a million, not '%s'",
+                      seconds);
+  options->seed = g_random_int();
+  return !seed || g_ascii_string_to_signed(seed, 10, 0, INT64_MAX, &options->seed, NULL) ||
+         KARAT_FAIL(error, "--seed takes a whole number from 0 to 2^63 - 1, not '%s'", seed);
+}
+
+// N/N and 0/N are one shard, so that counting from 1 and from 0 both cover the suite.
+static bool parse_shard(const char *text, karat_choice *choice, GError **error) {
+  if (!text) return true;
+  g_auto(GStrv) parts = g_strsplit(text, "/", -1);
+  gint64 index = 0, count = 0;
+  if (g_strv_length(parts) != 2 ||
+      !g_ascii_string_to_signed(parts[1], 10, 1, 1000000, &count, NULL) ||
+      !g_ascii_string_to_signed(parts[0], 10, 0, count, &index, NULL))
+    return KARAT_FAIL(error, "--shard takes I/N with I from 1 to N, such as 2/8, not '%s'", text);
+  choice->shard = (int)((index + count - 1) % count);
+  choice->shards = (int)count;
+  return true;
+}
+
+// GLib does not take -j4.
+static char **with_jobs_spelt_out(char **words) {
+  char **copy = g_strdupv(words);
+  for (char **word = copy; *word && strcmp(*word, "--") != 0; word++) {
+    if (!g_regex_match_simple("^-j[0-9]+$", *word, G_REGEX_RAW, 0)) continue;
+    g_autofree char *brief = *word;
+    *word = g_strconcat("--jobs=", brief + 2, NULL);
+  }
+  return copy;
+}
+
 bool karat_parse_options(const karat_command *command, char **words, karat_options *options,
                          GError **error) {
   static char *no_arguments[] = {NULL};
-  g_autofree char *depth = NULL, *level = NULL;
-  *options = (karat_options){.timeout = DEFAULT_TIMEOUT};
+  g_autofree char *depth = NULL, *level = NULL, *fresh = NULL, *seed = NULL, *shard = NULL;
+  *options = (karat_options){
+      .timeout = KARAT_DEFAULT_TIMEOUT, .memory = KARAT_DEFAULT_MEMORY, .threads = 1, .jobs = 1};
   // As file names, so that they stay the bytes that were typed.
   const GOptionArg text = G_OPTION_ARG_FILENAME, texts = G_OPTION_ARG_FILENAME_ARRAY;
   const struct {
-    int taken_with;
+    int taken_with;  // 0 for every command.
     GOptionEntry entry;
   } all[] = {
-      {~0, {G_OPTION_REMAINING, 0, 0, texts, &options->arguments, NULL, command->arguments}},
-      {~0,
+      {0, {G_OPTION_REMAINING, 0, 0, texts, &options->arguments, NULL, command->arguments}},
+      {KARAT_TAKES_FILTER,
        {"filter", 0, 0, texts, &options->choice.filters,
         "Only cases whose id matches, such as 'max_pool2d/f32/*'; may be repeated", "GLOB"}},
+      {KARAT_TAKES_DEPTH | KARAT_TAKES_BENCH,
+       {"exclude", 0, 0, texts, &options->choice.excluded,
+        "Not cases whose id matches, such as '*/huge_tensor'; may be repeated", "GLOB"}},
       {KARAT_TAKES_DEPTH, {"depth", 0, 0, text, &depth, "How many cases [quick]", "quick|full"}},
       {KARAT_TAKES_VERDICTS,
-       {"level", 0, 0, text, &level,
-        "The least that passes [run: the port's claim; check: bounded]", "exact|bounded"}},
-      {KARAT_TAKES_VERDICTS,
-       {"json", 0, 0, text, &options->json, "Write a report with every case", "FILE"}},
-      {KARAT_TAKES_PORTS,
+       {"level", 0, 0, text, &level, "The least that passes [the port's claim; for check, bounded]",
+        "exact|bounded"}},
+      {KARAT_TAKES_SHARD,
+       {"shard", 0, 0, text, &shard, "Only this share of the cases, such as 2/8", "I/N"}},
+      {KARAT_TAKES_VERDICTS | KARAT_TAKES_REPORTS,
+       {"json", 0, 0, text, &options->files.json, "Write a report with every case", "FILE"}},
+      {KARAT_TAKES_REPORTS,
+       {"junit", 0, 0, text, &options->files.junit, "Write the report as JUnit XML", "FILE"}},
+      {KARAT_TAKES_REPORTS,
+       {"html", 0, 0, text, &options->files.html, "Write the report as one HTML page", "FILE"}},
+      {KARAT_TAKES_SUITE,
+       {"reproducers", 0, 0, text, &options->reproducers,
+        "Write each finding's case there, as a case file and as a C program", "DIR"}},
+      {KARAT_TAKES_SUITE,
+       {"no-diagnosis", 0, 0, G_OPTION_ARG_NONE, &options->no_diagnosis,
+        "Group the failures, but run nothing again to shrink or explain them", NULL}},
+      {KARAT_TAKES_SUITE,
+       {"jobs", 'j', 0, G_OPTION_ARG_INT, &options->jobs, "Workers for each port [1]", "N"}},
+      {KARAT_TAKES_LIBRARY,
+       {"library", 0, 0, texts, &options->libraries,
+        "A port's file that the report must be about; may be repeated", "PATH"}},
+      {KARAT_TAKES_SUITE,
        {"require", 0, 0, texts, &options->required, "Fail unless this port runs; may be repeated",
         "PORT"}},
+      {KARAT_TAKES_SUITE,
+       {"waivers", 0, 0, text, &options->waivers, "Known failures, which do not fail the run",
+        "FILE"}},
       {KARAT_TAKES_PORTS,
        {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options->timeout,
-        "For one run of a kernel [" G_STRINGIFY(DEFAULT_TIMEOUT) "]", "SECONDS"}},
+        "For one run of a kernel [" G_STRINGIFY(KARAT_DEFAULT_TIMEOUT) "]", "SECONDS"}},
       {KARAT_TAKES_PORTS,
        {"worker", 0, 0, text, &options->worker, "Use this worker, built for the port's machine",
         "PATH"}},
       {KARAT_TAKES_PORTS,
        {"launcher", 0, 0, text, &options->launcher, "Start the worker through this command",
         "PREFIX"}},
+      {KARAT_TAKES_SUITE,
+       {"fresh", 0, 0, text, &fresh, "Instead of the fixed cases, draw new ones for this long",
+        "SECONDS"}},
+      {KARAT_TAKES_SUITE, {"seed", 0, 0, text, &seed, "For --fresh [a new one]", "N"}},
+      {KARAT_TAKES_SUITE,
+       {"memory", 0, 0, G_OPTION_ARG_DOUBLE, &options->memory,
+        "The most that a case of full depth may take [" G_STRINGIFY(KARAT_DEFAULT_MEMORY) "]",
+        "GB"}},
+      {KARAT_TAKES_SUITE,
+       {"fail-fast", 0, 0, G_OPTION_ARG_NONE, &options->fail_fast,
+        "Leave each port at its first case that falls short", NULL}},
+      {KARAT_TAKES_SUITE,
+       {"no-guard-pages", 0, 0, G_OPTION_ARG_NONE, &options->no_guard_pages,
+        "Place tensors between canaries only, for a checker that watches memory itself", NULL}},
+      {KARAT_TAKES_BENCH,
+       {"threads", 0, 0, G_OPTION_ARG_INT, &options->threads, "For each port [1]", "N"}},
+      {KARAT_TAKES_BENCH,
+       {"chart", 0, 0, text, &options->chart, "Draw the first port against the others, as SVG",
+        "FILE"}},
+      {KARAT_TAKES_BENCH,
+       {"list", 0, 0, G_OPTION_ARG_NONE, &options->list, "Only print the workloads' ids", NULL}},
       {KARAT_TAKES_FILES,
        {"flushes-subnormals", 0, 0, G_OPTION_ARG_NONE, &options->flushes,
         "The results come from arithmetic that flushes subnormals", NULL}},
@@ -55,7 +137,7 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
   };
   GOptionEntry entries[G_N_ELEMENTS(all) + 1] = {0};
   for (size_t i = 0, count = 0; i < G_N_ELEMENTS(all); i++) {
-    if (all[i].taken_with & command->takes) entries[count++] = all[i].entry;
+    if (!all[i].taken_with || all[i].taken_with & command->takes) entries[count++] = all[i].entry;
   }
 
   g_autofree char *program = g_strconcat("karat ", command->name, NULL);
@@ -63,12 +145,19 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
   g_option_context_set_summary(context, command->summary);
   g_option_context_add_main_entries(context, entries, NULL);
-  g_auto(GStrv) copy = g_strdupv(words);
+  g_auto(GStrv) copy = with_jobs_spelt_out(words);
   if (!g_option_context_parse_strv(context, &copy, error)) return false;
 
   if (!options->arguments) options->arguments = no_arguments;
   if (!(options->timeout > 0 && options->timeout <= 1e6))
     return KARAT_FAIL(error, "--timeout takes seconds above 0, and at most a million");
+  if (!(options->memory >= 0)) return KARAT_FAIL(error, "--memory takes gigabytes, from 0 up");
+  if (options->threads < 1 || options->threads > UINT8_MAX)
+    return KARAT_FAIL(error, "--threads takes a number from 1 to %d", UINT8_MAX);
+  if (options->jobs < 1 || options->jobs > KARAT_MAX_JOBS)
+    return KARAT_FAIL(error, "--jobs takes a number from 1 to %d", KARAT_MAX_JOBS);
+  if (!parse_fresh(fresh, seed, options, error) || !parse_shard(shard, &options->choice, error))
+    return false;
   const int deep = choose("--depth", depth, "quick", "full", error);
   const int exact = deep < 0 ? -1 : choose("--level", level, "bounded", "exact", error);
   options->choice.depth = deep > 0 ? KARAT_FULL : KARAT_QUICK;
@@ -83,22 +172,29 @@ static bool count_case(const karat_case *visited, void *count) {
   return true;
 }
 
-static bool stop_at_first(const karat_case *visited, void *unused) {
-  (void)visited, (void)unused;
-  return false;
+static bool strike_matched(const karat_case *visited, void *filters) {
+  GPtrArray *unmatched = filters;
+  for (guint i = unmatched->len; i-- > 0;) {
+    if (fnmatch(unmatched->pdata[i], visited->id, 0) == 0) g_ptr_array_remove_index(unmatched, i);
+  }
+  return unmatched->len > 0;
 }
 
 int64_t karat_count_cases(const karat_choice *choice, GError **error) {
-  // Each by itself: a misspelt one among several would otherwise drop its cases unnoticed.
-  for (char **filter = choice->filters; filter && *filter; filter++) {
-    const karat_choice alone = {choice->depth, (char *[]){*filter, NULL}};
-    if (!karat_walk_cases(&alone, stop_at_first, NULL)) continue;
+  // Each must match: a misspelt one among several would otherwise drop its cases unnoticed.
+  g_autoptr(GPtrArray) unmatched = g_ptr_array_new();
+  for (char **filter = choice->filters; filter && *filter; filter++)
+    g_ptr_array_add(unmatched, *filter);
+  const karat_choice unexcluded = {.depth = choice->depth, .filters = choice->filters};
+  if (unmatched->len > 0 && karat_walk_cases(&unexcluded, strike_matched, unmatched)) {
     (void)KARAT_FAIL(
         error, "no case matches the filter '%s'; ids begin with OP/, and `karat list` shows them",
-        *filter);
+        (const char *)unmatched->pdata[0]);
     return 0;
   }
   int64_t count = 0;
   karat_walk_cases(choice, count_case, &count);
+  if (count == 0)
+    (void)KARAT_FAIL(error, "%s no case", !choice->shards ? "--exclude leaves" : "this shard has");
   return count;
 }

@@ -2,10 +2,12 @@
 #ifndef KARAT_TOOLS_CLI_OPTIONS_H_
 #define KARAT_TOOLS_CLI_OPTIONS_H_
 
-#include "conformance/cases/case.h"
-#include "conformance/driver/error.h"
+#include "conformance/cases/walk.h"
+#include "tools/report/report.h"
 
-enum { KARAT_EXIT_PASSED, KARAT_EXIT_FELL_SHORT, KARAT_EXIT_TROUBLE };
+#define KARAT_DEFAULT_TIMEOUT 20
+#define KARAT_DEFAULT_MEMORY 12
+#define KARAT_MAX_JOBS 256
 
 // Which options a command takes.
 enum {
@@ -13,7 +15,13 @@ enum {
   KARAT_TAKES_VERDICTS = 2,
   KARAT_TAKES_PORTS = 4,
   KARAT_TAKES_FILES = 8,
-  KARAT_TAKES_EXPORT = 16
+  KARAT_TAKES_EXPORT = 16,
+  KARAT_TAKES_SUITE = 32,
+  KARAT_TAKES_BENCH = 64,
+  KARAT_TAKES_FILTER = 128,
+  KARAT_TAKES_SHARD = 256,
+  KARAT_TAKES_REPORTS = 512,
+  KARAT_TAKES_LIBRARY = 1024
 };
 
 // The strings live until the process ends.
@@ -22,20 +30,24 @@ typedef struct karat_options {
   karat_choice choice;
   bool has_level;
   karat_level level;
-  char *json, *worker, *launcher;
-  char **required;
-  double timeout;
-  gboolean flushes, unchecked;
+  karat_report_files files;
+  char *worker, *launcher, *waivers, *chart, *reproducers;
+  int threads, jobs;
+  char **required, **libraries;
+  double timeout, memory;
+  double fresh;  // Seconds, or 0 for the fixed cases.
+  int64_t seed;
+  gboolean flushes, unchecked, no_guard_pages, fail_fast, list, no_diagnosis;
 } karat_options;
 
 typedef struct karat_command {
-  const char *name, *arguments, *summary;
+  const char *name, *arguments, *summary;  // A name may be two words.
   int takes;
   // Returns the exit status. It sets the error, unless it has said what is wrong itself.
   int (*run)(const karat_options *options, GError **error);
 } karat_command;
 
-// `words` begins with the command's name. --help prints the help and exits.
+// `words` begins with the last word of the command's name. --help prints the help and exits.
 bool karat_parse_options(const karat_command *command, char **words, karat_options *options,
                          GError **error);
 
@@ -46,5 +58,14 @@ int karat_run(const karat_options *options, GError **error);
 int karat_list_cases(const karat_options *options, GError **error);
 int karat_export(const karat_options *options, GError **error);
 int karat_check(const karat_options *options, GError **error);
+int karat_bench(const karat_options *options, GError **error);
+int karat_show_report(const karat_options *options, GError **error);
+int karat_merge_reports(const karat_options *options, GError **error);
+int karat_compare_reports(const karat_options *options, GError **error);
+int karat_verify_report(const karat_options *options, GError **error);
+int karat_new_port(const karat_options *options, GError **error);
+int karat_doctor(const karat_options *options, GError **error);
+
+void karat_print_version(void);
 
 #endif  // KARAT_TOOLS_CLI_OPTIONS_H_

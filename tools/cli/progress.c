@@ -10,6 +10,10 @@
 
 void karat_progress_step(karat_progress *progress) {
   progress->done++;
+  karat_progress_draw(progress);
+}
+
+void karat_progress_draw(karat_progress *progress) {
   const gint64 now = g_get_monotonic_time();
   if (now < progress->next_draw) return;
   progress->next_draw = now + MICROSECONDS_BETWEEN_DRAWS;
@@ -19,8 +23,10 @@ void karat_progress_step(karat_progress *progress) {
   g_autofree char *label =
       g_utf8_substring(progress->label, 0, MIN(g_utf8_strlen(progress->label, -1), 24));
   (void)fflush(stdout);
-  (void)fprintf(stderr, "\r%s [%-*s] %" PRId64 "/%" PRId64 "\033[K", label, WIDTH, filled,
-                progress->done, progress->total);
+  (void)fprintf(stderr, "\r%s [%-*s] %" PRId64 "/%" PRId64, label, WIDTH, filled, progress->done,
+                progress->total);
+  if (progress->failed) (void)fprintf(stderr, ", %" PRId64 " fell short", progress->failed);
+  (void)fputs("\033[K", stderr);
   progress->visible = true;
 }
 

@@ -7,13 +7,16 @@
 
 typedef struct karat_progress {
   const char *label;  // Printable.
-  int64_t total, done;
+  int64_t total, done, failed;
   int64_t next_draw;
   bool visible;
 } karat_progress;
 
 // Counts one more item as done.
 void karat_progress_step(karat_progress *progress);
+
+// Shows `done` as it is.
+void karat_progress_draw(karat_progress *progress);
 
 // Takes the bar away, before other output and at the end.
 void karat_progress_hide(karat_progress *progress);

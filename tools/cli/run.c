@@ -1,81 +1,26 @@
 // karat run.
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "conformance/driver/explain.h"
+#include "conformance/diagnosis/reproducer.h"
+#include "conformance/driver/interrupt.h"
 #include "conformance/driver/text.h"
-#include "tools/cli/options.h"
-#include "tools/cli/progress.h"
-#include "tools/cli/report.h"
-#include "tools/cli/standing.h"
+#include "tools/cli/fresh.h"
+#include "tools/cli/heat.h"
+#include "tools/cli/repeat.h"
+#include "tools/cli/waivers.h"
+#include "tools/report/formats.h"
+#include "tools/report/summary.h"
 
 typedef struct runner {
   const karat_options *options;
   karat_report *report;
   GPtrArray *standings;
+  GArray *waivers;
   int64_t case_count;
   GError **error;
-
-  // For the port at hand.
-  karat_session *session;
-  karat_standing *standing;
-  const char *command;
-  GHashTable *findings;
-  karat_progress progress;
 } runner;
-
-static void report_case(const runner *work, const karat_case *tested, const karat_outcome *outcome,
-                        karat_level level) {
-  json_t *entry =
-      karat_report_entry(tested->id, karat_ops[tested->call.op].name, &outcome->verdict, level);
-  json_object_set_new(entry, "port", karat_json_text(work->standing->name));
-  if (outcome->kernel) json_object_set_new(entry, "rules", json_string(tested->rules));
-  if (outcome->placement) json_object_set_new(entry, "memory", json_string(outcome->placement));
-  if (outcome->printed) json_object_set_new(entry, "printed", karat_json_text(outcome->printed));
-  if (outcome->paths->len > 0) json_object_set_new(entry, "paths", json_array());
-  for (guint i = 0; i < outcome->paths->len; i++)
-    json_array_append_new(json_object_get(entry, "paths"),
-                          karat_json_text(outcome->paths->pdata[i]));
-  karat_report_add(work->report, entry);
-}
-
-static bool run_case(const karat_case *tested, void *context) {
-  runner *work = context;
-  g_auto(karat_outcome) outcome = {0};
-  if (!karat_session_try(work->session, tested, &outcome, work->error)) return false;
-  const karat_level level =
-      work->options->has_level || !outcome.kernel ? work->options->level : outcome.kernel->level;
-  karat_standing_add(work->standing, tested, &outcome, level);
-  if (work->report->path) report_case(work, tested, &outcome, level);
-
-  if (karat_falls_short(outcome.verdict.grade, level) &&
-      karat_findings_admit(work->findings, tested->call.op, &outcome.verdict)) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    karat_explain_outcome(text, tested, work->standing->name, &outcome, work->command);
-    karat_progress_hide(&work->progress);
-    printf("\n%s", text->str);
-    (void)fflush(stdout);
-  }
-  karat_progress_step(&work->progress);
-  return true;
-}
-
-// The command line that runs this port as it is run now, but for the choice of cases.
-static char *command_for(const karat_options *options, const char *port) {
-  GString *command = g_string_new("karat run");
-  g_autofree char *path = port && port[0] == '-' ? g_strconcat("./", port, NULL) : NULL;
-  if (port) karat_append_word(command, path ? path : port);
-  const char *const settings[][2] = {{"--worker", options->worker},
-                                     {"--launcher", options->launcher}};
-  for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
-    if (!settings[i][1]) continue;
-    karat_append_word(command, settings[i][0]);
-    karat_append_word(command, settings[i][1]);
-  }
-  if (options->has_level)
-    g_string_append_printf(command, " --level %s", karat_level_name(options->level));
-  return g_string_free(command, false);
-}
 
 static gboolean has_name(const void *standing, const void *name) {
   return strcmp(((const karat_standing *)standing)->name, name) == 0;
@@ -98,36 +43,80 @@ static bool is_among(char **names, const char *name) {
   return names && name && g_strv_contains((const char *const *)names, name);
 }
 
-static bool run_session(runner *work, karat_session *session, const char *port) {
-  const karat_port_info *info = karat_session_port(session);
-  g_autofree char *command = command_for(work->options, port);
-  g_autoptr(GHashTable) findings = karat_findings_new();
-  work->session = session;
-  work->standing = add_standing(work, info->name);
-  work->command = command;
-  work->findings = findings;
-  g_autofree char *label = karat_printable(work->standing->name);
-  work->progress = (karat_progress){.label = label, .total = work->case_count};
+static void write_reproducers(const runner *work, const karat_finding *finding, const char *port) {
+  const size_t number = json_array_size(json_object_get(work->report->head, "findings"));
+  const char *rule = karat_text_at(finding->json, "rule");
+  g_autofree char *name =
+      g_strdup_printf("%zu-%s", number,
+                      rule[0] ? rule : karat_grade_names[finding->example->outcome.verdict.grade]);
+  g_autofree char *stem = g_build_filename(work->options->reproducers, name, NULL);
+  if (!*work->error)
+    (void)karat_write_reproducers(finding, stem, !port || !g_str_has_suffix(port, ".py"),
+                                  work->error);
+}
 
-  karat_print_port(work->standing, info);
-  const bool whole = karat_walk_cases(&work->options->choice, run_case, work);
-  karat_progress_hide(&work->progress);
+// After an error the port is left alone, and the findings rest on the cases that finished.
+static void diagnose(const runner *work, const karat_heat *heat) {
+  g_autofree char *command = karat_port_command(work->options, heat->target.port);
+  g_autofree char *whole_command = karat_whole_command(work->options, command);
+  const karat_inquiry inquiry = {
+      .port = heat->standing->name,
+      .session = *work->error || work->options->no_diagnosis ? NULL : heat->sessions->pdata[0],
+      .command = command,
+      .whole_command = whole_command,
+      .unmatched = work->options->no_diagnosis};
+  g_autoptr(GArray) findings = karat_findings_of(heat->ledger, &inquiry);
+  g_autoptr(json_t) own = json_array();
+  for (guint i = 0; i < findings->len; i++) {
+    const karat_finding *finding = &g_array_index(findings, karat_finding, i);
+    json_array_append(own, finding->json);
+    json_array_append(json_object_get(work->report->head, "findings"), finding->json);
+    if (work->options->reproducers) write_reproducers(work, finding, heat->target.port);
+  }
+  g_autoptr(GString) text = g_string_new(NULL);
+  karat_write_findings(text, own);
+  printf("%s", text->str);
+}
+
+static void close_session(void *session) { karat_session_close(session); }
+
+// Takes the session over.
+static bool run_session(runner *work, karat_session *session, karat_target target,
+                        karat_settings settings) {
+  const karat_port_info *info = karat_session_port(session);
+  karat_standing *standing = add_standing(work, info->name);
+  g_autoptr(GPtrArray) sessions = g_ptr_array_new_with_free_func(close_session);
+  g_autoptr(karat_ledger) ledger = karat_ledger_new();
+  g_autofree char *label = karat_printable(standing->name);
+  g_ptr_array_add(sessions, session);
+  karat_heat heat = {
+      work->options, target,        settings,
+      sessions,      standing,      ledger,
+      work->report,  work->waivers, .progress = {.label = label, .total = work->case_count}};
+
+  karat_print_port(standing, info);
+  if (karat_report_is_wanted(work->report)) standing->digest = karat_session_digest(session);
+  (void)karat_run_heat(&heat, work->error);
+  if (heat.stopped) json_object_set_new(work->report->head, "complete", json_false());
+  for (guint i = 0; i < sessions->len; i++)
+    standing->drops += karat_session_drops(sessions->pdata[i]);
   json_array_append_new(json_object_get(work->report->head, "ports"),
-                        karat_standing_json(work->standing, info));
-  if (!whole) return false;
-  if (g_hash_table_size(findings) > 0) printf("\n");
-  karat_findings_print_rest(findings);
-  karat_print_standing(work->standing);
-  return karat_tally_ran(&work->standing->total) > 0 || !is_among(work->options->required, port) ||
-         KARAT_FAIL(work->error, "it is required, and supports none of the chosen cases");
+                        karat_standing_json(standing, info));
+  diagnose(work, &heat);
+  if (karat_tally_ran(&standing->total) > 0 || !*work->error) karat_print_standing(standing);
+  return !*work->error &&
+         (karat_tally_ran(&standing->total) > 0 ||
+          !is_among(work->options->required, target.port) ||
+          KARAT_FAIL(work->error, "it is required, and supports none of the chosen cases"));
 }
 
 // A port that the user named must run. Any other is skipped if this machine lacks what it needs.
 static bool run_port(runner *work, const char *port, bool named) {
   const karat_target target = {port, work->options->worker, work->options->launcher};
-  g_autoptr(karat_session) session =
-      karat_session_open(&target, work->options->timeout, work->error);
-  if (session && run_session(work, session, port)) return true;
+  const karat_settings settings = {work->options->timeout, work->options->no_guard_pages,
+                                   work->options->memory * 1e9};
+  karat_session *session = karat_session_open(&target, settings, work->error);
+  if (session && run_session(work, session, target, settings)) return true;
   if (session || named || !g_error_matches(*work->error, KARAT_ERROR, KARAT_ERROR_UNAVAILABLE)) {
     g_prefix_error(work->error, "%s: ", port ? port : work->options->worker);
     return false;
@@ -158,43 +147,94 @@ static bool run_ports(runner *work) {
 }
 
 static int conclude(const runner *work) {
-  int64_t ran = 0, short_of_level = 0;
+  int64_t ran = 0, short_of_level = 0, waived = 0;
   for (guint i = 0; i < work->standings->len; i++) {
     const karat_standing *standing = work->standings->pdata[i];
     ran += karat_tally_ran(&standing->total);
     short_of_level += standing->total.short_of_level;
+    waived += standing->total.grades[KARAT_GRADE_WAIVED];
   }
   if (ran == 0) {
     (void)KARAT_FAIL(work->error, "no case ran: no port supports any of the chosen cases");
     return KARAT_EXIT_TROUBLE;
   }
   karat_print_table(work->standings);
+  if (work->options->waivers)
+    json_object_set_new(work->report->head, "waivers",
+                        karat_waivers_conclude(work->waivers, work->options->waivers));
   if (short_of_level == 0) {
-    printf("PASSED: all %" PRId64 " cases that ran\n", ran);
+    printf("PASSED: all %" PRId64 " cases that ran", ran);
+    if (waived) printf(", but for %" PRId64 " waived", waived);
+    printf("\n");
     return KARAT_EXIT_PASSED;
   }
   printf("FAILED: %" PRId64 " of the %" PRId64 " cases that ran\n", short_of_level, ran);
   return KARAT_EXIT_FELL_SHORT;
 }
 
+static json_t *globs_json(char **globs) {
+  json_t *array = json_array();
+  for (char **glob = globs; glob && *glob; glob++)
+    json_array_append_new(array, karat_json_text(*glob));
+  return array;
+}
+
+// That of all the shards.
+static json_t *case_list_of(karat_choice choice) {
+  choice.shards = 0;
+  g_autoptr(GPtrArray) ids = karat_ids_of(&choice);
+  return karat_case_list_of(ids);
+}
+
+// Says which cases are chosen. False if there are none.
+static bool choose_cases(runner *work) {
+  const karat_options *options = work->options;
+  json_t *head = work->report->head;
+  json_object_set_new(head, "depth",
+                      json_string(options->choice.depth == KARAT_FULL ? "full" : "quick"));
+  json_object_set_new(head, "filters", globs_json(options->choice.filters));
+  json_object_set_new(head, "excluded", globs_json(options->choice.excluded));
+  json_object_set_new(head, "fail_fast", json_boolean(options->fail_fast));
+  json_object_set_new(head, "guard_pages", json_boolean(!options->no_guard_pages));
+  if (options->fresh > 0)
+    json_object_set_new(
+        head, "fresh",
+        json_pack("{sf sI}", "seconds", options->fresh, "seed", (json_int_t)options->seed));
+  if (options->has_level)
+    json_object_set_new(head, "level", json_string(karat_level_name(options->level)));
+  if (options->choice.shards)
+    json_object_set_new(
+        head, "shard",
+        json_pack("{si si}", "index", options->choice.shard + 1, "count", options->choice.shards));
+  if (options->fresh == 0 && karat_report_is_wanted(work->report))
+    json_object_set_new(head, "case_list", case_list_of(options->choice));
+  json_object_update_new(head, json_pack("{s[] s[]}", "ports", "findings"));
+  if (options->fresh == 0) {
+    work->case_count = karat_count_cases(&options->choice, work->error);
+    return work->case_count > 0;
+  }
+  if (!karat_fresh_can_match(options, work->error)) return false;
+  printf("fresh cases for %g s a port, from --seed %" PRId64 "\n", options->fresh, options->seed);
+  return true;
+}
+
 int karat_run(const karat_options *options, GError **error) {
   g_auto(karat_report) report = {0};
   g_autoptr(GPtrArray) standings = g_ptr_array_new_with_free_func(karat_standing_free);
-  if (!karat_report_begin(&report, options->json, "run", error)) return KARAT_EXIT_TROUBLE;
-  json_object_set_new(report.head, "depth",
-                      json_string(options->choice.depth == KARAT_FULL ? "full" : "quick"));
-  json_t *filters = json_array();
-  for (char **filter = options->choice.filters; filter && *filter; filter++)
-    json_array_append_new(filters, karat_json_text(*filter));
-  json_object_set_new(report.head, "filters", filters);
-  json_object_set_new(report.head, "ports", json_array());
-
+  if (!karat_report_begin(&report, options->files, "run", error)) return KARAT_EXIT_TROUBLE;
+  if (options->reproducers && g_mkdir_with_parents(options->reproducers, 0777) != 0) {
+    (void)KARAT_FAIL(error, "cannot make %s: %s", options->reproducers, g_strerror(errno));
+    return KARAT_EXIT_TROUBLE;
+  }
+  karat_defer_interrupts();
+  g_autoptr(GArray) waivers = karat_waivers_read(options->waivers, error);
   runner work = {.options = options,
                  .report = &report,
                  .standings = standings,
-                 .case_count = karat_count_cases(&options->choice, error),
+                 .waivers = waivers,
                  .error = error};
   return karat_report_finish(
-      &report, work.case_count > 0 && run_ports(&work) ? conclude(&work) : KARAT_EXIT_TROUBLE,
+      &report,
+      waivers && choose_cases(&work) && run_ports(&work) ? conclude(&work) : KARAT_EXIT_TROUBLE,
       error);
 }

@@ -5,7 +5,6 @@
 
 #include "conformance/cases/family.h"
 #include "conformance/driver/text.h"
-#include "tools/cli/report.h"
 
 karat_standing *karat_standing_new(const char *name) {
   karat_standing *standing = g_new0(karat_standing, 1);
@@ -18,6 +17,7 @@ void karat_standing_free(void *standing) {
   karat_standing *self = standing;
   g_free(self->name);
   g_free(self->skipped);
+  g_free(self->digest);
   g_hash_table_unref(self->rules);
   g_free(self);
 }
@@ -113,6 +113,8 @@ void karat_print_standing(const karat_standing *standing) {
   g_autofree char *text =
       standing->skipped ? karat_printable(standing->skipped) : karat_tally_text(&standing->total);
   printf("%s: %s%s\n", name, standing->skipped ? "skipped: " : "", text);
+  if (standing->drops)
+    printf("  the connection was lost and made again: %d times\n", standing->drops);
   g_autoptr(json_t) untested = untested_rules(standing);
   if (json_array_size(untested) > 0) {
     printf("  untested:");
@@ -138,21 +140,13 @@ json_t *karat_standing_json(const karat_standing *standing, const karat_port_inf
                   kernel->flushes_subnormals, "optional_outputs", kernel->optional_outputs, "plans",
                   port->functions[i].plans, "needs_scratch", port->functions[i].needs_scratch));
   }
-  return json_pack("{so so sb sb so so so}", "name", karat_json_text(standing->name), "device",
+  g_autofree char *digest =
+      standing->digest ? g_strconcat("sha256:", standing->digest, NULL) : NULL;
+  return json_pack("{so ss* si so sb sb so so so}", "name", karat_json_text(standing->name),
+                   "digest", digest, "lost_connections", standing->drops, "device",
                    karat_json_text(port->device.name), "emulated", port->device.emulated,
                    "owns_memory", port->owns_memory, "counts", karat_tally_json(&standing->total),
                    "untested_rules", untested_rules(standing), "kernels", kernels);
-}
-
-static char *cell_of(const karat_standing *standing, karat_family family) {
-  const karat_tally *tally = &standing->by_family[family];
-  const int64_t ran = karat_tally_ran(tally);
-  if (standing->skipped) return g_strdup("skipped");
-  if (ran == 0) return g_strdup("-");
-  if (tally->short_of_level)
-    return g_strdup_printf("%" PRId64 "/%" PRId64 " FAIL", tally->short_of_level, ran);
-  return g_strdup_printf("%" PRId64 " %s", ran,
-                         tally->grades[KARAT_GRADE_BOUNDED] ? "bounded" : "exact");
 }
 
 void karat_print_table(const GPtrArray *standings) {
@@ -169,8 +163,9 @@ void karat_print_table(const GPtrArray *standings) {
     printf("\n%s%*s", (const char *)names->pdata[i],
            (int)(width - g_utf8_strlen(names->pdata[i], -1)), "");
     for (karat_family family = 0; family < KARAT_FAMILY_COUNT; family++) {
-      g_autofree char *cell = cell_of(standings->pdata[i], family);
-      printf(" %13s", cell);
+      const karat_standing *standing = standings->pdata[i];
+      g_autofree char *cell = karat_tally_cell(&standing->by_family[family]);
+      printf(" %13s", standing->skipped ? "skipped" : cell);
     }
   }
   printf("\n\n");

@@ -3,11 +3,13 @@
 #define KARAT_TOOLS_CLI_STANDING_H_
 
 #include "conformance/driver/session.h"
-#include "tools/cli/tally.h"
+#include "tools/report/tally.h"
 
 typedef struct karat_standing {
   char *name;     // Unique in the run.
   char *skipped;  // Why the port could not run, or NULL.
+  char *digest;   // Of its file, or NULL.
+  int drops;      // See karat_session_drops().
   karat_tally total, by_family[KARAT_FAMILY_COUNT];
   // For each rule that a case of one of its kernels names: whether the port ran any such case.
   GHashTable *rules;

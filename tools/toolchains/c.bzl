@@ -10,11 +10,22 @@ _LINK = [ACTION_NAMES.cpp_link_executable, ACTION_NAMES.cpp_link_dynamic_library
 def _flags(actions, flags):
     return flag_set(actions = actions, flag_groups = [flag_group(flags = flags)])
 
+# Bazel would add this feature itself, but after all of ours, where a target's -O3 beats any -O0.
+_COPTS = feature(name = "user_compile_flags", enabled = True, flag_sets = [flag_set(
+    actions = _C + _CXX + [ACTION_NAMES.assemble, ACTION_NAMES.preprocess_assemble],
+    flag_groups = [flag_group(
+        flags = ["%{user_compile_flags}"],
+        iterate_over = "user_compile_flags",
+        expand_if_available = "user_compile_flags",
+    )],
+)])
+
 def _config_impl(ctx):
     unused = ["cpp", "gcov", "ld", "nm", "objdump", "strip"]
     compile_flags = [
         "-ffp-contract=off",  # GEN-1. GCC would fuse intrinsics too.
         "-fno-math-errno",
+        "-frecord-gcc-switches",  # For conformance/builds/claims_test.sh.
         "-fvisibility=hidden",
         "-no-canonical-prefixes",
         "-Wall",
@@ -36,11 +47,17 @@ def _config_impl(ctx):
             feature(name = "opt", flag_sets = [_flags(_C + _CXX, ["-O2"])]),
             feature(name = "dbg", flag_sets = [_flags(_C + _CXX, ["-g"])]),
             feature(name = "karat", enabled = True, flag_sets = [
-                _flags(_C + _CXX, compile_flags + ctx.attr.flags),
+                _flags(_C + _CXX, compile_flags),
                 _flags(_C, ["-std=c11", "-D_DEFAULT_SOURCE", "-Wmissing-prototypes"]),
                 _flags(_CXX, ["-std=c++17"]),
-                _flags(_LINK, ["-Wl,--as-needed", "-Wl,-z,noexecstack"] + ctx.attr.flags),
+                _flags(_LINK, ["-Wl,--as-needed", "-Wl,-z,noexecstack"]),
             ]),
+            _COPTS,
+            feature(
+                name = "karat_overrides",
+                enabled = True,
+                flag_sets = [_flags(_C + _CXX + _LINK, ctx.attr.flags)] if ctx.attr.flags else [],
+            ),
         ],
     )
 
@@ -61,7 +78,8 @@ def c_toolchain(name, constraints, **settings):
     Args:
       name: its name.
       constraints: what a platform must have to use it.
-      **settings: `compiler`, `archiver`, the compiler's own `includes`, and extra `flags`.
+      **settings: `compiler`, `archiver`, the compiler's own `includes`, and `flags` that override
+        a target's `copts`.
     """
     _config(name = name + "_config", **settings)
     native.filegroup(name = name + "_files")

@@ -10,12 +10,10 @@ _FLAGS = [
     "-I.",
 ]
 
-# Machine code for common GPUs, and PTX that the driver compiles for the rest.
+# Machine code for common GPUs, and PTX that the driver compiles for the rest. All of it comes from
+# one PTX, so that what the tests read is what every GPU runs.
 _OLDEST = "compute_75"
-_TARGETS = ["-gencode=arch={0},code={0}".format(_OLDEST)] + [
-    "-gencode=arch=compute_{0},code=sm_{0}".format(version)
-    for version in [80, 90]
-]
+_TARGETS = ["-gencode=arch={0},code=[{0},sm_80,sm_90]".format(_OLDEST)]
 
 def _tools_impl(ctx):
     return [platform_common.ToolchainInfo(nvcc = ctx.attr.nvcc, host_compiler = ctx.attr.host_compiler)]

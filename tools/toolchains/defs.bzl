@@ -34,13 +34,14 @@ built_for = rule(
     },
 )
 
-def _python_command(rule, name, command, data, capabilities, env = {}, **kwargs):
+def _python_command(rule, name, command, data, capabilities, env = {}, tags = [], **kwargs):
     rule(
         name = name,
         srcs = [Label(":python.sh")],
         args = command,
         data = data + [Label("//:pyproject.toml")],
         env = env | {"KARAT_PYTHON": PYTHON},
+        tags = tags + ["no-remote-exec"],  # The interpreter and its packages are this machine's.
         target_compatible_with = needs("python", *capabilities),
         **kwargs
     )

@@ -1,21 +1,43 @@
 """Finds this machine's compilers, emulators and devices.
 
 The repository holds a toolchain for each compiler found, and `facts.bzl`, whose `MISSING` maps each
-absent capability to a line on how to get it.
+absent capability to a line on how to get it, and whose `LAUNCHERS` has the words that start a program
+of each row of builds.bzl.
 """
 
+load(":builds.bzl", "BUILDS", "NATIVE")
 load(":system_library.bzl", "pkg_config")
 
 _ADVICE = {
-    "aarch64": "no AArch64 compiler (apt-get install gcc-aarch64-linux-gnu libc6-dev-arm64-cross)",
+    "avx2": "this CPU has no AVX2",
+    "avx512": "this CPU has no AVX-512",
+    "x86": "no compiler for x86-64 with OpenMP",
+    "cudnn": "no cuDNN 9 headers (install them in the CUDA toolkit or the system)",
+    "curand": "no cuRAND headers (install the whole CUDA toolkit)",
     "gpu": "no NVIDIA GPU (nvidia-smi lists none)",
-    "msan": "no MemorySanitizer (apt-get install clang libclang-rt-dev)",
+    "llvm_cov": "no Clang with coverage (apt-get install clang libclang-rt-dev llvm)",
     "nvcc": "no nvcc (install the CUDA toolkit, then put it on PATH or set CUDA_HOME)",
+    "oclgrind": "no Oclgrind (apt-get install oclgrind)",
+    "onnx_testdata": "no test cases of ONNX (apt-get install libonnx-testdata)",
     "opencl": "no OpenCL headers or loader (apt-get install ocl-icd-opencl-dev)",
     "opencl_device": "no OpenCL driver (apt-get install pocl-opencl-icd)",
     "python": "no Python environment (run tools/bazel once)",
+    "sshd": "no sshd and ssh (tools/bazel takes them from conda-forge, if there is a conda client)",
     "qemu": "no qemu-aarch64 (apt-get install qemu-user)",
+} | {
+    name: "no toolchain for the {} build (apt-get install {})".format(name, build.packages)
+    for name, build in BUILDS.items()
 }
+
+_ONNX_TESTDATA = "/usr/share/libonnx-testdata/data"
+
+# For host code. The other folders hold thousands of files that only device code needs.
+_CUDA_HEADERS = """cc_library(
+    name = "cuda_headers",
+    hdrs = glob(["cuda_include/" + each for each in ["*.h", "*.hpp", "crt/*", "nv/**"]], allow_empty = True),
+    includes = ["cuda_include"],
+    visibility = ["//visibility:public"],
+)"""
 
 def _find(ctx, program):
     """The program's path or None, and Bazel looks again once that changes."""
@@ -42,18 +64,53 @@ def _include_folders(ctx, compiler, flags):
             folders += [line.strip(), str(ctx.path(line.strip()).realpath)]
     return folders
 
-def _c_toolchain(ctx, name, compiler, archiver, constraints, flags = []):
+def _c_toolchain(ctx, name, compiler, archiver, constraints, flags = [], more_includes = []):
     return "c_toolchain(name = {}, compiler = {}, archiver = {}, includes = {}, flags = {}, constraints = {})".format(
         repr(name),
         repr(compiler),
         repr(archiver),
-        _include_folders(ctx, compiler, flags),
+        _include_folders(ctx, compiler, flags) + more_includes,
         flags,
         constraints,
     )
 
+def _label(name):
+    return str(Label("//tools/toolchains:" + name))
+
+def _other_build(ctx, name, host):
+    """What this machine has for a row of BUILDS, or None: `toolchain` for the BUILD file, and `launcher`."""
+    build = BUILDS[name]
+    if build.cpu == host.cpu:
+        return struct(toolchain = "", launcher = [])
+    compiler = _find(ctx, build.compiler)
+    native_flag = "-mcpu=native" if host.cpu == "aarch64" else "-march=native"
+    flags = [native_flag if flag == NATIVE else flag for flag in build.flags]
+    if not _builds(ctx, compiler, *flags):
+        return None
+    if not build.cpu:
+        constraints = ["@platforms//cpu:" + host.cpu, _label(name + "_variant")]
+        return struct(
+            toolchain = _c_toolchain(ctx, name, compiler, host.archiver, constraints, flags),
+            launcher = host.fixed_addresses if build.fixed_addresses else [],
+        )
+
+    # AArch64 is also worth building for a device, so its emulator is a capability apart.
+    emulator, archiver = _find(ctx, build.emulator), _find(ctx, build.compiler.removesuffix("gcc") + "ar")
+    if not archiver or not (emulator or name == "aarch64"):
+        return None
+    libc = ctx.execute([compiler, "-print-file-name=libc.so.6"]).stdout.strip()
+    return struct(
+        toolchain = _c_toolchain(ctx, name, compiler, archiver, ["@platforms//cpu:" + build.cpu, _label("plain")], flags),
+        launcher = [emulator or build.emulator, "-L", str(ctx.path(libc).realpath.dirname.dirname)],
+    )
+
+def _fixed_addresses(ctx):
+    """Older sanitizer runtimes crash at start on kernels that randomise many address bits."""
+    launcher = [_find(ctx, "setarch"), "-R"]
+    return launcher if _succeeds(ctx, launcher + ["true"]) else []
+
 def _cuda(ctx):
-    """nvcc's path and the folder of its static runtime, or None."""
+    """nvcc's path, its static runtime and its folder of headers, or None."""
     home = ctx.getenv("CUDA_HOME")
     nvcc = home + "/bin/nvcc" if home else _find(ctx, "nvcc")
     if not nvcc or not ctx.path(nvcc).exists:
@@ -61,74 +118,96 @@ def _cuda(ctx):
     root = ctx.path(nvcc).realpath.dirname.dirname
     for folder in ["lib64", "lib"]:
         if root.get_child(folder, "libcudart_static.a").exists:
-            return struct(nvcc = nvcc, runtime = root.get_child(folder, "libcudart_static.a"))
+            runtime = root.get_child(folder, "libcudart_static.a")
+            return struct(nvcc = nvcc, runtime = runtime, headers = runtime.realpath.dirname.dirname.get_child("include"))
     return None
+
+def _has_cudnn(ctx, compiler, cuda):
+    ctx.file("cudnn.c", "#include <cudnn_version.h>\n#if CUDNN_MAJOR != 9\n#error\n#endif\n")
+    return _succeeds(ctx, [compiler, "-E", "-I" + str(cuda.headers), "cudnn.c"])
+
+def _cpu_has(ctx, *flags):
+    return all([_succeeds(ctx, ["grep", "-qw", flag, "/proc/cpuinfo"]) for flag in flags])
 
 def _has_opencl_driver(ctx):
     vendors = ctx.path(ctx.getenv("OCL_ICD_VENDORS") or "/etc/OpenCL/vendors")
     ctx.watch(vendors)
     return bool(vendors.readdir(watch = "yes")) if vendors.is_dir else vendors.exists
 
+def _cache(ctx):
+    return (ctx.getenv("XDG_CACHE_HOME") or ctx.getenv("HOME", "") + "/.cache") + "/karat"
+
+def _sshd(ctx):
+    for path in [_cache(ctx) + "/openssh/bin/sshd", "/usr/sbin/sshd"]:
+        ctx.watch(path)
+        if ctx.path(path).exists:
+            return path
+    return None
+
 def _python(ctx):
-    cache = ctx.getenv("XDG_CACHE_HOME") or ctx.getenv("HOME", "") + "/.cache"
-    environment = cache + "/karat/python"
+    environment = _cache(ctx) + "/python"
     ctx.watch(environment + "/requirements.txt")  # tools/bazel copies it there last.
     return environment + "/bin/python" if ctx.path(environment + "/requirements.txt").exists else None
 
 def _impl(ctx):
     arm_host = ctx.os.arch in ["aarch64", "arm64"]
-    host_cpu = "@platforms//cpu:" + ("aarch64" if arm_host else "x86_64")
-    plain, sanitized = [str(Label("//tools/toolchains:" + name)) for name in ["no_sanitizer", "memory_sanitizer"]]
     compiler, archiver = _find(ctx, ctx.getenv("CC") or "gcc"), _find(ctx, "ar")
     if not compiler or not archiver:
         fail("A C compiler is missing. Run tools/bazel, or: sudo apt-get install gcc g++")
 
-    cross, clang, qemu = [_find(ctx, name) for name in ["aarch64-linux-gnu-gcc", "clang", "qemu-aarch64"]]
-    msan_flags = ["-fsanitize=memory", "-fno-omit-frame-pointer", "-g"]
+    host = struct(cpu = "aarch64" if arm_host else "x86_64", archiver = archiver, fixed_addresses = _fixed_addresses(ctx))
+    others = {name: _other_build(ctx, name, host) for name in BUILDS}
     cuda, python = _cuda(ctx), _python(ctx)
     ctx.watch("/dev/nvidiactl")
-    present = {
-        "aarch64": arm_host or _builds(ctx, cross),
+    ctx.watch(_ONNX_TESTDATA)
+    present = others | {
+        "avx2": _cpu_has(ctx, "avx2", "fma"),
+        "avx512": _cpu_has(ctx, "avx512f", "avx512bw", "avx512dq", "avx512vl"),
+        "cudnn": cuda and _has_cudnn(ctx, compiler, cuda),
+        "curand": cuda and cuda.headers.get_child("curand_kernel.h").exists,
         "gpu": _succeeds(ctx, [_find(ctx, "nvidia-smi"), "-L"]),
-        "msan": _builds(ctx, clang, *msan_flags),
+        "llvm_cov": _builds(ctx, _find(ctx, "clang"), "-fprofile-instr-generate") and _find(ctx, "llvm-cov") and _find(ctx, "llvm-profdata"),
         "nvcc": cuda,
+        "oclgrind": _find(ctx, "oclgrind"),
+        "onnx_testdata": ctx.path(_ONNX_TESTDATA).exists,
         "opencl": pkg_config(ctx, "--libs", "OpenCL"),
         "opencl_device": _has_opencl_driver(ctx),
         "python": python,
-        "qemu": arm_host or qemu,
+        "qemu": arm_host or _find(ctx, "qemu-aarch64"),
+        "sshd": _sshd(ctx),
+        "x86": not arm_host and _builds(ctx, compiler, "-fopenmp", "-mavx512vl"),
     }
     missing = {name: _ADVICE[name] for name in present if not present[name]}
     for name in ctx.getenv("KARAT_WITHOUT", "").split(","):
         if name in present:
             missing[name] = "built with KARAT_WITHOUT=" + name
         elif name:
-            fail("KARAT_WITHOUT names '{}', which is none of: {}".format(name, ", ".join(present.keys())))
+            fail("KARAT_WITHOUT names '{}', which is none of: {}".format(name, ", ".join(sorted(present))))
 
+    # GCC names a system header by its real path, which Bazel accepts only in a folder of the toolchain's.
+    cuda_includes = [str(cuda.headers.realpath)] if cuda and cuda.headers.exists else []
     build = [
         'load("{}", "c_toolchain")'.format(Label(":c.bzl")),
         'load("{}", "cuda_toolchain")'.format(Label(":cuda.bzl")),
-        _c_toolchain(ctx, "host", compiler, archiver, [host_cpu, plain]),
-    ]
-    aarch64_launcher = []
-    if "aarch64" not in missing and not arm_host:
-        build.append(_c_toolchain(ctx, "aarch64", cross, _find(ctx, "aarch64-linux-gnu-ar"), ["@platforms//cpu:aarch64", plain]))
-        libc = ctx.execute([cross, "-print-file-name=libc.so.6"]).stdout.strip()
-        aarch64_launcher = [qemu or "qemu-aarch64", "-L", str(ctx.path(libc).realpath.dirname.dirname)]
-    if "msan" not in missing:
-        build.append(_c_toolchain(ctx, "msan", clang, archiver, [host_cpu, sanitized], msan_flags))
+        _c_toolchain(ctx, "host", compiler, archiver, ["@platforms//cpu:" + host.cpu, _label("plain")], more_includes = cuda_includes),
+    ] + [others[name].toolchain for name in BUILDS if name not in missing]
     if "nvcc" not in missing:
         ctx.symlink(cuda.runtime, "libcudart_static.a")
+        ctx.symlink(cuda.headers, "cuda_include")
         build.append("cuda_toolchain(name = 'cuda', nvcc = {}, host_compiler = {})".format(repr(cuda.nvcc), repr(compiler)))
     build.append("cc_library(name = 'cuda_runtime', srcs = glob(['*.a'], allow_empty = True), linkopts = ['-ldl', '-lpthread', '-lrt', '-lstdc++'], visibility = ['//visibility:public'])")
+    build.append(_CUDA_HEADERS)
     ctx.file("BUILD", "\n".join(build) + "\n")
 
-    # Older MSan runtimes crash at start on kernels that randomise many address bits.
-    fixed_addresses = [_find(ctx, "setarch"), "-R"]
-    ctx.file("facts.bzl", "MISSING = {}\nAARCH64_LAUNCHER = {}\nMSAN_LAUNCHER = {}\nPYTHON = {}\n".format(
-        missing,
-        aarch64_launcher,
-        fixed_addresses if _succeeds(ctx, fixed_addresses + ["true"]) else [],
-        repr(python or ""),
-    ))
+    launchers = {name: [] if name in missing else others[name].launcher for name in BUILDS}
+    facts = {
+        "AARCH64_LAUNCHER": launchers["aarch64"],
+        "LAUNCHERS": launchers,
+        "MISSING": missing,
+        "MSAN_LAUNCHER": host.fixed_addresses,
+        "PYTHON": python or "",
+        "SSHD": present["sshd"] or "",
+    }
+    ctx.file("facts.bzl", "".join(["{} = {}\n".format(name, repr(value)) for name, value in facts.items()]))
 
 machine_repository = repository_rule(implementation = _impl, configure = True, local = True)

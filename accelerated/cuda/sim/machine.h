@@ -1,14 +1,17 @@
-// A simulated GPU, which runs each thread of a launch to its end before the next. So it has no
-// barriers and no shared memory. Its memory is the host's.
+// A simulated GPU, whose memory is the host's. It runs one block at a time, and in it one thread at
+// a time, each to its end or its next barrier. All work is done when it is queued.
 #ifndef KARAT_ACCELERATED_CUDA_SIM_MACHINE_H_
 #define KARAT_ACCELERATED_CUDA_SIM_MACHINE_H_
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+#define KARAT_SIM_SHARED_BYTES (48 << 10)  // What a block gets without asking for more.
 
 typedef enum karat_sim_order {
   KARAT_SIM_FORWARD,
@@ -19,27 +22,43 @@ typedef enum karat_sim_order {
 typedef struct karat_sim_schedule {
   const char *name;
   int processors, threads_per_processor;
-  karat_sim_order order;
+  karat_sim_order order;  // Of the blocks, and of the threads in each.
 } karat_sim_schedule;
 
 typedef struct karat_sim_index {
   unsigned x;
 } karat_sim_index;
 
+typedef enum karat_sim_fault {
+  KARAT_SIM_NO_FAULT,
+  KARAT_SIM_MISALIGNED,
+  KARAT_SIM_DIVERGENT_BARRIER,
+  KARAT_SIM_SHARED_OVERRUN
+} karat_sim_fault;
+
 typedef struct karat_sim_machine {
   karat_sim_schedule schedule;
-  karat_sim_index grid_size, block_size, block, thread;
-  bool bad_launch, misaligned;
+  karat_sim_index grid_size, block, thread;
+  karat_sim_fault fault;  // Waiting for the next synchronisation to report it.
+  long calls;             // Of the runtime, so far.
+  long failing_call;      // For tests: the one that is to run out of memory, or 0.
 } karat_sim_machine;
 
 extern karat_sim_machine karat_sim;
+extern uint8_t karat_sim_shared[KARAT_SIM_SHARED_BYTES];  // Poisoned for each block.
 
-// Calls `body` once for each thread, in the schedule's order.
-void karat_sim_launch(unsigned blocks, unsigned threads, void (*body)(const void *),
-                      const void *context);
+typedef struct karat_sim_grid {
+  unsigned blocks, threads;
+  size_t shared_bytes;  // Only a launch with shared memory may have barriers.
+  void (*body)(const void *context);
+  const void *context;
+} karat_sim_grid;
 
-// Copies a vector. If either address is not aligned to its size, it notes a fault as a GPU would.
-void karat_sim_move(void *to, const void *from, size_t size);
+// Calls the body once for each thread. False if a GPU would refuse the launch.
+bool karat_sim_launch(const karat_sim_grid *grid);
+
+// Returns once every thread of the block has called it.
+void karat_sim_barrier(void);
 
 #ifdef __cplusplus
 }

@@ -1,137 +1,149 @@
-// As much of CUDA's language and runtime as the port uses, for a host compiler.
+// As much of CUDA's runtime as the port and its benchmark use, for a host compiler.
 #ifndef KARAT_ACCELERATED_CUDA_SIM_RUNTIME_CUH_
 #define KARAT_ACCELERATED_CUDA_SIM_RUNTIME_CUH_
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include <chrono>
+
 #include "accelerated/cuda/sim/machine.h"
 
-// The names are CUDA's.
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-#define __global__
-#define __device__
-#define gridDim karat_sim.grid_size
-#define blockDim karat_sim.block_size
-#define blockIdx karat_sim.block
-#define threadIdx karat_sim.thread
+// So that the compiler finds any status that is dropped.
+enum [[nodiscard]] cudaError_t{cudaSuccess,
+                               cudaErrorMisalignedAddress = KARAT_SIM_MISALIGNED,
+                               cudaErrorLaunchFailure = KARAT_SIM_DIVERGENT_BARRIER,
+                               cudaErrorIllegalAddress = KARAT_SIM_SHARED_OVERRUN,
+                               cudaErrorMemoryAllocation,
+                               cudaErrorInvalidConfiguration,
+                               cudaErrorInvalidValue,
+                               cudaErrorInsufficientDriver};
 
-// Copying a vector is what loads and stores it, so that is where its alignment is checked.
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
-#define KARAT_SIM_CHECKED_COPIES(type)                                    \
-  type(const type &other) { karat_sim_move(this, &other, sizeof other); } \
-  type &operator=(const type &other) {                                    \
-    if (this != &other) karat_sim_move(this, &other, sizeof other);       \
-    return *this;                                                         \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
-
-struct alignas(8) uint2 {
-  uint2(uint32_t first, uint32_t second) : x(first), y(second) {}
-  KARAT_SIM_CHECKED_COPIES(uint2)
-  uint32_t x, y;
-};
-
-struct alignas(16) uint4 {
-  uint4(uint32_t first, uint32_t second, uint32_t third, uint32_t fourth)
-      : x(first), y(second), z(third), w(fourth) {}
-  KARAT_SIM_CHECKED_COPIES(uint4)
-  uint32_t x, y, z, w;
-};
-
-inline uint2 make_uint2(uint32_t x, uint32_t y) { return {x, y}; }
-inline uint4 make_uint4(uint32_t x, uint32_t y, uint32_t z, uint32_t w) { return {x, y, z, w}; }
-
-template <typename To, typename From>
-To karat_sim_bits_as(From from) {
-  To to;
-  memcpy(&to, &from, sizeof to);
-  return to;
+inline const char *cudaGetErrorString(cudaError_t error) {
+  static const char *const texts[] = {"no error",
+                                      "misaligned address",
+                                      "a barrier that not all threads of the block reach",
+                                      "a write past the end of shared memory",
+                                      "out of memory",
+                                      "invalid configuration argument",
+                                      "invalid argument",
+                                      "the driver is too old"};
+  return texts[error];
 }
 
-inline float __uint_as_float(uint32_t bits) { return karat_sim_bits_as<float>(bits); }
-inline uint32_t __float_as_uint(float value) { return karat_sim_bits_as<uint32_t>(value); }
-inline double __longlong_as_double(long long bits) { return karat_sim_bits_as<double>(bits); }
-inline long long __double_as_longlong(double value) { return karat_sim_bits_as<long long>(value); }
-inline uint32_t __umulhi(uint32_t a, uint32_t b) {
-  return static_cast<uint32_t>(static_cast<uint64_t>(a) * b >> 32);
+// Each function starts with this, so that a test can make any one call fail.
+inline cudaError_t karat_sim_enter() {
+  return ++karat_sim.calls == karat_sim.failing_call ? cudaErrorMemoryAllocation : cudaSuccess;
 }
-inline uint64_t __umul64hi(uint64_t a, uint64_t b) {
-  return static_cast<uint64_t>(static_cast<__uint128_t>(a) * b >> 64);
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
-enum cudaError_t {
-  cudaSuccess,
-  cudaErrorMemoryAllocation,
-  cudaErrorInvalidConfiguration,
-  cudaErrorMisalignedAddress
-};
-enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
-enum cudaDeviceAttr { cudaDevAttrMultiProcessorCount, cudaDevAttrMaxThreadsPerMultiProcessor };
+inline cudaError_t cudaGetLastError() { return cudaSuccess; }  // Nothing is kept once returned.
+
+// The device.
+
+enum cudaDeviceAttr { cudaDevAttrMultiProcessorCount };
 
 struct cudaDeviceProp {
   const char *name;
 };
 
-inline const char *cudaGetErrorString(cudaError_t error) {
-  static const char *const texts[] = {"no error", "out of memory", "invalid configuration argument",
-                                      "misaligned address"};
-  return texts[error];
-}
-
 inline cudaError_t cudaGetDevice(int *device) {
   *device = 0;
-  return cudaSuccess;
+  return karat_sim_enter();
 }
 
 inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int /*device*/) {
   properties->name = "a GPU simulated on the CPU";
-  return cudaSuccess;
+  return karat_sim_enter();
 }
 
-inline cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int /*device*/) {
-  *value = attribute == cudaDevAttrMultiProcessorCount ? karat_sim.schedule.processors
-                                                       : karat_sim.schedule.threads_per_processor;
-  return cudaSuccess;
+inline cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr /*which*/, int /*device*/) {
+  *value = karat_sim.schedule.processors;
+  return karat_sim_enter();
 }
+
+// Memory.
+
+using cudaStream_t = struct CUstream_st *;
+enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
 
 inline cudaError_t cudaMalloc(void **buffer, size_t bytes) {
+  if (const cudaError_t error = karat_sim_enter()) return error;
   return posix_memalign(buffer, 256, bytes) == 0 ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
 inline cudaError_t cudaFree(void *buffer) {
   free(buffer);
-  return cudaSuccess;
+  return karat_sim_enter();
 }
 
 inline cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind /*kind*/) {
+  if (const cudaError_t error = karat_sim_enter()) return error;
   memcpy(to, from, bytes);
   return cudaSuccess;
 }
 
-inline cudaError_t karat_sim_take(bool *fault, cudaError_t error) {
-  const bool happened = *fault;
-  *fault = false;
-  return happened ? error : cudaSuccess;
+inline cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
+                                   cudaStream_t /*stream*/) {
+  return cudaMemcpy(to, from, bytes, kind);
 }
 
-inline cudaError_t cudaGetLastError() {
-  return karat_sim_take(&karat_sim.bad_launch, cudaErrorInvalidConfiguration);
-}
-inline cudaError_t cudaDeviceSynchronize() {
-  return karat_sim_take(&karat_sim.misaligned, cudaErrorMisalignedAddress);
-}
-
-template <typename Body>
-void karat_sim_launch_body(unsigned blocks, unsigned threads, const Body &body) {
-  karat_sim_launch(
-      blocks, threads, [](const void *context) { (*static_cast<const Body *>(context))(); }, &body);
+inline cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t /*stream*/) {
+  if (const cudaError_t error = karat_sim_enter()) return error;
+  memset(to, value, bytes);
+  return cudaSuccess;
 }
 
-#define KARAT_LAUNCH(kernel, blocks, threads, ...) \
-  karat_sim_launch_body(blocks, threads, [&] { (kernel)(__VA_ARGS__); })
-#define KARAT_CUDA_EMULATED true
+// Launches.
+
+struct cudaLaunchConfig_t {
+  karat_sim_index gridDim, blockDim;
+  size_t dynamicSmemBytes;
+  cudaStream_t stream;
+};
+
+template <typename Kernel>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel /*kernel*/,
+                                                          int threads, size_t /*shared*/) {
+  *blocks = karat_sim.schedule.threads_per_processor / threads;
+  return karat_sim_enter();
+}
+
+template <typename... Parameters, typename... Arguments>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(Parameters...),
+                               const Arguments &...arguments) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer counts as a pointer.
+  static_assert((sizeof(Parameters) + ...) <= 4096, "CUDA's limit on a kernel's parameters");
+  if (const cudaError_t error = karat_sim_enter()) return error;
+  const auto body = [&] { kernel(arguments...); };
+  const karat_sim_grid grid = {
+      config->gridDim.x, config->blockDim.x, config->dynamicSmemBytes,
+      [](const void *context) { (*static_cast<decltype(body) *>(context))(); }, &body};
+  return karat_sim_launch(&grid) ? cudaSuccess : cudaErrorInvalidConfiguration;
+}
+
+inline cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
+  const auto fault = static_cast<cudaError_t>(karat_sim.fault);
+  karat_sim.fault = KARAT_SIM_NO_FAULT;
+  return fault ? fault : karat_sim_enter();
+}
+
+// Events, on the host's clock.
+
+using cudaEvent_t = std::chrono::steady_clock::time_point *;
+
+inline cudaError_t cudaEventCreate(cudaEvent_t *event) {
+  *event = new std::chrono::steady_clock::time_point;
+  return karat_sim_enter();
+}
+
+inline cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/) {
+  *event = std::chrono::steady_clock::now();
+  return karat_sim_enter();
+}
+
+inline cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  *milliseconds = std::chrono::duration<float, std::milli>(*end - *start).count();
+  return karat_sim_enter();
+}
 
 #endif  // KARAT_ACCELERATED_CUDA_SIM_RUNTIME_CUH_

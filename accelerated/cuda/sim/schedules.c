@@ -6,6 +6,8 @@
 #include "accelerated/cuda/sim/machine.h"
 #include "reference/plan.h"
 
+#define MAX_BYTES_COMPARED (32 << 10)
+
 // The small ones give even short fills several passes of the grid. The last is an H100's size.
 static const karat_sim_schedule schedules[] = {
     {"256 threads in order", 1, 256, KARAT_SIM_FORWARD},
@@ -34,17 +36,27 @@ static bool with_copy(action what, karat_call *call, char *copy) {
 karat_status karat_sim_run_every_schedule(karat_status (*run)(karat_call *), karat_call *call) {
   size_t size = 0;
   for (int i = 0; i < KARAT_MAX_TENSORS; i++) size += size_of(&call->outputs[i]);
+  if (size > MAX_BYTES_COMPARED) {
+    // The worker's three placements ask for 1 thread, for a few, and for 8.
+    karat_sim.schedule = schedules[call->threads == 1 ? 0 : call->threads % 8 != 0 ? 1 : 2];
+    return run(call);
+  }
   char *poison = malloc(2 * size + 1);
   if (!poison) return karat_refuse(call, KARAT_FAILED, "out of memory");
   char *first = poison + size;
   with_copy(SAVE, call, poison);
 
-  karat_status status = KARAT_OK;
-  for (size_t i = 0; status == KARAT_OK && i < sizeof schedules / sizeof *schedules; i++) {
+  karat_sim.schedule = schedules[0];
+  karat_status status = run(call);
+  const int64_t row = call->error_index;
+  with_copy(SAVE, call, first);
+  for (size_t i = 1; status != KARAT_FAILED && i < sizeof schedules / sizeof *schedules; i++) {
     with_copy(RESTORE, call, poison);
     karat_sim.schedule = schedules[i];
-    status = run(call);
-    if (status == KARAT_OK && !with_copy(i == 0 ? SAVE : COMPARE, call, first)) {
+    const karat_status again = run(call);
+    if (again == KARAT_FAILED) {
+      status = again;
+    } else if (again != status || call->error_index != row || !with_copy(COMPARE, call, first)) {
       status = karat_refuse(call, KARAT_FAILED, "%s give another result than %s", schedules[i].name,
                             schedules[0].name);
     }

@@ -8,7 +8,7 @@
 //   static const karat_port port = {KARAT_PORT_KERNELS(kernels), .name = "acme"};
 //   const karat_port *karat_get_port(void) { return &port; }
 //
-// docs/spec/ says what each operation computes, and docs/porting.md how a port is tested.
+// docs/spec/ says what each operation computes, and docs/harness.md how a port is tested.
 //
 // Constants keep their values and structures only grow at their ends, with zero meaning what it
 // meant before, so a port built today loads in every later release.
@@ -204,6 +204,9 @@ enum {
 // Values of `view` other than a byte offset.
 enum { KARAT_COPY = -1, KARAT_VIEW_UNSTATED = -2 };
 
+typedef int32_t karat_thread_order;
+enum { KARAT_THREADS_FORWARD, KARAT_THREADS_REVERSED, KARAT_THREADS_SHUFFLED };
+
 typedef struct karat_call {
   size_t size;  // sizeof(karat_call) in the caller's release.
   karat_op op;
@@ -219,6 +222,16 @@ typedef struct karat_call {
   int64_t view;
   const char *path;            // Names the code path taken, for reports. Must outlive the call.
   char note[KARAT_TEXT_SIZE];  // Why the call was declined, refused, or failed.
+
+  // For a port that has the choice, and Karat varies both: how many threads to use, or 0 for any
+  // number; and in which order to start them, or to simulate them.
+  int32_t threads;
+  karat_thread_order thread_order;
+
+  // `karat bench` times `run`. If karat_is_timed() of karat/clock.h, a port may instead give the
+  // time of its kernel alone: from a device's events, or without the preparing of constant weights.
+  bool timed;
+  double seconds;  // Starts as 0, which leaves the timing to Karat.
 } karat_call;
 
 // Ports.

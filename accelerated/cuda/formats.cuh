@@ -1,0 +1,47 @@
+// The types that are computed in f32: how each is stored, widened, and rounded (GEN-1).
+#ifndef KARAT_ACCELERATED_CUDA_FORMATS_CUH_
+#define KARAT_ACCELERATED_CUDA_FORMATS_CUH_
+
+#include "accelerated/cuda/access.cuh"
+#include "karat/port.h"
+
+namespace karat_cuda {
+
+struct F32 {
+  using Stored = float;
+  static constexpr int kFractionBits = 23;
+  __device__ static float widen(float value) { return value; }
+  __device__ static float narrow(float value) { return value; }
+};
+
+struct F16 {
+  using Stored = uint16_t;
+  static constexpr int kFractionBits = 10;
+  __device__ static float widen(uint16_t bits) { return __half2float(__ushort_as_half(bits)); }
+  __device__ static uint16_t narrow(float value) {
+    return __half_as_ushort(__float2half_rn(value));
+  }
+};
+
+// In integers, since GPUs before sm_80 have no such conversion.
+struct BF16 {
+  using Stored = uint16_t;
+  static constexpr int kFractionBits = 7;
+  __device__ static float widen(uint16_t bits) { return __uint_as_float(uint32_t{bits} << 16); }
+  __device__ static uint16_t narrow(float value) {
+    const uint32_t bits = __float_as_uint(value);
+    const uint32_t rounded = (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+    return static_cast<uint16_t>(isnan(value) ? 0x7fff : rounded);
+  }
+};
+
+template <typename Visit>
+void with_format(karat_dtype dtype, const Visit &visit) {
+  if (dtype == KARAT_F32) visit(F32{});
+  if (dtype == KARAT_F16) visit(F16{});
+  if (dtype == KARAT_BF16) visit(BF16{});
+}
+
+}  // namespace karat_cuda
+
+#endif  // KARAT_ACCELERATED_CUDA_FORMATS_CUH_

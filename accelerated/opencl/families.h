@@ -1,0 +1,18 @@
+// The host's side of each family. These get a planned call whose buffers have been checked, and may
+// return before their kernels have run.
+#ifndef KARAT_ACCELERATED_OPENCL_FAMILIES_H_
+#define KARAT_ACCELERATED_OPENCL_FAMILIES_H_
+
+#include "karat/port.h"
+
+karat_status karat_opencl_enqueue_random(karat_call *call);
+karat_status karat_opencl_enqueue_slice(karat_call *call);
+karat_status karat_opencl_enqueue_sparse(karat_call *call);
+karat_status karat_opencl_enqueue_pool(karat_call *call);
+karat_status karat_opencl_enqueue_winograd(karat_call *call, bool by_row);
+
+size_t karat_opencl_sparse_scratch(const karat_call *call);
+// What a convolution should have, or with `least` what it must.
+size_t karat_opencl_convolution_scratch(const karat_call *call, bool least);
+
+#endif  // KARAT_ACCELERATED_OPENCL_FAMILIES_H_

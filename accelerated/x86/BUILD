@@ -1,0 +1,91 @@
+load("//tools/toolchains:defs.bzl", "needs")
+
+package(default_visibility = ["//visibility:public"])
+
+exports_files(["x86.h"])
+
+# For builds with another compiler.
+filegroup(
+    name = "sources",
+    srcs = glob([
+        "**/*.c",
+        "**/*.h",
+    ]),
+    visibility = ["//conformance/x86:__pkg__"],
+)
+
+cc_library(
+    name = "threads",
+    srcs = ["threads.c"],
+    hdrs = [
+        "table.h",
+        "threads.h",
+    ],
+    copts = ["-fopenmp"],
+    linkopts = ["-fopenmp"],
+    target_compatible_with = needs("x86"),
+    visibility = ["//visibility:private"],
+    deps = ["//accelerated/shared"],
+)
+
+cc_library(
+    name = "vector",
+    hdrs = ["vector.h"],
+    visibility = ["//conformance/x86:__pkg__"],
+    deps = ["//accelerated/shared"],
+)
+
+AVX2 = [
+    "-mavx2",
+    "-mf16c",
+    "-mfma",
+]
+
+[cc_library(
+    name = isa,
+    srcs = glob(["*/*"]) + [
+        "elements.h",
+        "kernels.h",
+        "slice.c",
+        "sparse.c",
+        "table.c",
+    ],
+    copts = flags,
+    linkstatic = True,
+    visibility = ["//visibility:private"],
+    deps = [
+        ":threads",
+        ":vector",
+    ],
+) for isa, flags in {
+    "avx2": AVX2,
+    "avx512": AVX2 + ["-mavx512" + part for part in [
+        "f",
+        "bw",
+        "dq",
+        "vl",
+    ]],
+}.items()]
+
+cc_library(
+    name = "x86",
+    srcs = ["x86.c"],
+    hdrs = ["x86.h"],
+    linkstatic = True,
+    deps = [
+        ":avx2",
+        ":avx512",
+    ],
+)
+
+[cc_binary(
+    name = "libkarat_{}.so".format(name.replace("-", "_")),
+    srcs = ["port.c"],
+    linkshared = True,
+    local_defines = ["NAME='\"{}\"'".format(name)] + only,
+    deps = [":x86"],
+) for name, only in {
+    "x86": [],
+    "x86-avx2": ["ONLY=KARAT_X86_AVX2"],
+    "x86-avx512": ["ONLY=KARAT_X86_AVX512"],
+}.items()]

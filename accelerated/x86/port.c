@@ -1,0 +1,48 @@
+// The port `x86`; and with ONLY, `x86-avx2` and `x86-avx512`.
+#include <stdio.h>
+
+#include "accelerated/x86/x86.h"
+#include "karat/clock.h"
+
+static karat_x86_isa isa;
+
+static karat_status open_device(karat_device *device) {
+  static const char *const names[] = {[KARAT_X86_AVX2] = "AVX2", [KARAT_X86_AVX512] = "AVX-512"};
+  const karat_x86_isa best = karat_x86_best_isa();
+#ifdef ONLY
+  isa = ONLY;
+#else
+  isa = best == KARAT_X86_NONE ? KARAT_X86_AVX2 : best;
+#endif
+  (void)snprintf(device->name, sizeof device->name, "x86-64 CPU, %s", names[isa]);
+  if (isa <= best) return KARAT_OK;
+  (void)snprintf(device->note, sizeof device->note, "this CPU has no %s", names[isa]);
+  return KARAT_UNSUPPORTED;
+}
+
+static size_t scratch_bytes(const karat_call *call) { return karat_x86_scratch_bytes(isa, call); }
+
+static karat_status run(karat_call *call) {
+  if (call->op != KARAT_WINOGRAD_CONV2D || !karat_is_timed(call)) return karat_x86_run(isa, call);
+  karat_status status = karat_x86_prepare(isa, call);
+  const double start = karat_clock();
+  if (status == KARAT_OK) status = karat_x86_run_prepared(isa, call);
+  call->seconds = karat_clock() - start;
+  return status;
+}
+
+const karat_port *karat_get_port(void) {
+  static karat_kernel kernels[KARAT_OP_COUNT];
+  static const karat_port port = {KARAT_PORT_KERNELS(kernels), .name = NAME, .open = open_device};
+  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
+    const bool has_scratch = op == KARAT_SPARSE_REORDER || op == KARAT_WINOGRAD_CONV2D;
+    kernels[op] = (karat_kernel){
+        op,
+        KARAT_EXACT,
+        .plan = karat_plan,
+        .run = run,
+        .scratch_bytes = has_scratch ? scratch_bytes : NULL,
+        .optional_outputs = karat_ops[op].output_count > karat_ops[op].required_outputs};
+  }
+  return &port;
+}

@@ -1,0 +1,38 @@
+load("//tools/toolchains:defs.bzl", "python_test")
+
+package(default_visibility = ["//conformance:__subpackages__"])
+
+exports_files(["with_frameworks.sh"])
+
+filegroup(
+    name = "python_adapters",
+    srcs = glob(
+        [
+            "*.py",
+            "*.waivers",
+            "confirm/*.py",
+        ],
+        exclude = ["*_test.py"],
+    ),
+)
+
+sh_binary(
+    name = "survey",
+    srcs = ["with_frameworks.sh"],
+    data = [
+        ":python_adapters",
+        "//conformance/adapters/native:surveyed",
+        "//tools:karat",
+    ],
+    env = {"MODULE": "conformance.adapters.survey"},
+)
+
+python_test(
+    name = "numpy_test",
+    data = [
+        ":python_adapters",
+        "//conformance/adapters/native:confirmations",
+        "//conformance/tests:support",
+        "//docs:manual",
+    ],
+)

@@ -1,0 +1,119 @@
+load("//accelerated/cuda:defs.bzl", "as_host")
+load("//tools/toolchains:defs.bzl", "needs", "python_test", "why_missing")
+
+package(default_visibility = ["//conformance:__subpackages__"])
+
+cc_library(
+    name = "translate",
+    srcs = ["translate.c"],
+    hdrs = ["translate.h"],
+    linkstatic = True,
+    deps = ["//reference:port_header"],
+)
+
+[cc_binary(
+    name = "lib{}.so".format(name),
+    srcs = [as_host(name = name)],
+    # Members that a port leaves out are zero, in C++ too.
+    copts = [
+        "-O3",
+        "-std=c++20",
+        "-Wno-missing-field-initializers",
+    ],
+    linkopts = ["-lstdc++"],
+    linkshared = True,
+    target_compatible_with = needs("nvcc", "curand") if name == "curand" else [],
+    deps = [
+        library,
+        "//reference:port_header",
+    ],
+) for name, library in {
+    "curand": "@karat_machine//:cuda_headers",
+    "random123": "@random123",
+}.items()]
+
+[cc_binary(
+    name = "lib{}.so".format(name),
+    srcs = [name + ".c"],
+    linkshared = True,
+    deps = [
+        ":translate",
+        "@" + name,
+    ],
+) for name in [
+    "onednn",
+    "xnnpack",
+]]
+
+cc_binary(
+    name = "libcudnn.so",
+    srcs = ["cudnn.c"],
+    linkshared = True,
+    target_compatible_with = needs("nvcc", "cudnn"),
+    deps = [
+        ":translate",
+        "//accelerated/cuda",
+        "@karat_machine//:cuda_headers",
+    ],
+)
+
+filegroup(
+    name = "surveyed",
+    srcs = glob(["*.waivers"]) + [
+        "libonednn.so",
+        "librandom123.so",
+        "libxnnpack.so",
+    ] + ([] if why_missing([
+        "nvcc",
+        "curand",
+    ]) else ["libcurand.so"]),
+)
+
+# Tests. The waivers and confirmations are about the libraries' kernels for x86-64.
+
+X86 = ["@platforms//cpu:x86_64"]
+
+filegroup(
+    name = "suite",
+    data = [
+        "suite.py",
+        "//conformance/tests:support",
+    ],
+)
+
+[python_test(
+    name = name + "_test",
+    data = [
+        "lib{}.so".format(name),
+        ":suite",
+    ] + waivers,
+) for name, waivers in {
+    "cudnn": [],
+    "curand": [],
+    "onednn": [":onednn_waivers"],
+    "random123": [],
+    "xnnpack": [":xnnpack_waivers"],
+}.items()]
+
+[filegroup(
+    name = name + "_waivers",
+    srcs = [name + ".waivers"],
+    target_compatible_with = X86,
+) for name in [
+    "onednn",
+    "xnnpack",
+]]
+
+filegroup(
+    name = "confirmations",
+    srcs = glob(["confirm/*.c"]),
+)
+
+# confirm/LIBRARY_NAME.c uses only that library, and passes if the difference shows.
+[cc_test(
+    name = source.replace("/", "_").removesuffix(".c"),
+    srcs = [source],
+    env = {"DNNL_MAX_CPU_ISA": "AVX2"},
+    target_compatible_with = X86,
+    deps = ["@" + source.removeprefix("confirm/").partition("_")[0]],
+) for source in glob(["confirm/*.c"])]

@@ -1,0 +1,205 @@
+// cuDNN's pooling and convolution, through its legacy interface, in device memory. The library is
+// loaded at run time, so that the GPU bundle works without it.
+#include "conformance/adapters/native/translate.h"
+
+#if __has_include(<cudnn.h>)  // Bazel skips this file without it, but linters do not.
+#include <cudnn.h>
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+
+#include "accelerated/cuda/cuda.h"
+
+// clang-format off
+#define FUNCTIONS(X)                                                                           \
+  X(GetVersion) X(GetErrorString) X(Create) X(Destroy) X(AddTensor)                            \
+  X(CreateTensorDescriptor) X(SetTensor4dDescriptor)                                           \
+  X(CreateFilterDescriptor) X(SetFilter4dDescriptor)                                           \
+  X(CreatePoolingDescriptor) X(SetPooling2dDescriptor) X(PoolingForward)                       \
+  X(CreateConvolutionDescriptor) X(SetConvolution2dDescriptor) X(SetConvolutionMathType)       \
+  X(GetConvolutionForwardWorkspaceSize) X(ConvolutionForward)
+// clang-format on
+
+#define DECLARE(name) __typeof__(cudnn##name) *(name);
+static struct { FUNCTIONS(DECLARE) } cudnn;
+
+// Each call sets these afresh. They last as long as the worker.
+static cudnnHandle_t handle;
+static cudnnTensorDescriptor_t input, output, bias;
+static cudnnFilterDescriptor_t filter;
+static cudnnPoolingDescriptor_t pooling;
+static cudnnConvolutionDescriptor_t convolution;
+
+static const float one = 1, zero = 0;
+static const cudnnDataType_t types[] = {[KARAT_F32] = CUDNN_DATA_FLOAT,
+                                        [KARAT_F16] = CUDNN_DATA_HALF,
+                                        [KARAT_BF16] = CUDNN_DATA_BFLOAT16};
+
+#define INTS(pair) (int)(pair)[0], (int)(pair)[1]
+
+// Why cuDNN's parameters cannot express this geometry, or NULL.
+static const char *obstacle(const karat_geometry *g) {
+  const int64_t extents = g->images | g->channels | g->filters | g->input[0] | g->input[1] |
+                          g->output[0] | g->output[1];
+  if (extents > INT_MAX || !karat_geometry_fits(g, INT_MAX))
+    return "cuDNN's parameters have 32 bits";
+  for (int axis = 0; axis < 2; axis++) {
+    if (g->dilation[axis] > 1) return "cuDNN's pooling has no dilation";
+    const int64_t room = g->input[axis] + 2 * g->before[axis] - g->kernel[axis];
+    if (room < 0 || room / g->stride[axis] + 1 != g->output[axis])
+      return "cuDNN pads both sides alike, and has no ceil mode";
+  }
+  return NULL;
+}
+
+static cudnnStatus_t describe(const karat_geometry *g, cudnnTensorFormat_t format,
+                              cudnnDataType_t type) {
+  const cudnnStatus_t status = cudnn.SetTensor4dDescriptor(input, format, type, (int)g->images,
+                                                           (int)g->channels, INTS(g->input));
+  return status ? status
+                : cudnn.SetTensor4dDescriptor(output, format, type, (int)g->images, (int)g->filters,
+                                              INTS(g->output));
+}
+
+static karat_status refused(karat_call *call, cudnnStatus_t status) {
+  return karat_report(call, KARAT_UNSUPPORTED, "cuDNN", cudnn.GetErrorString(status));
+}
+
+// `status` is that of starting the work.
+static karat_status finish(karat_call *call, cudnnStatus_t status) {
+  karat_cuda_stop_timing(call);
+  const cudaError_t error = cudaDeviceSynchronize();
+  if (error) return karat_report(call, KARAT_FAILED, "CUDA", cudaGetErrorString(error));
+  if (!status) return KARAT_OK;
+  if (CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED) return refused(call, status);
+  return karat_report(call, KARAT_FAILED, "cuDNN", cudnn.GetErrorString(status));
+}
+
+static karat_status pool(karat_call *call) {
+  const karat_geometry g = karat_geometry_of(call);
+  if (obstacle(&g)) return karat_decline(call, obstacle(&g));
+  if (karat_counts_padding(call) && g.overhangs)
+    return karat_decline(call, "cuDNN would count the overhang of ceil mode as padding");
+  const cudnnPoolingMode_t mode = call->op == KARAT_MAX_POOL2D ? CUDNN_POOLING_MAX
+                                  : karat_counts_padding(call)
+                                      ? CUDNN_POOLING_AVERAGE_COUNT_INCLUDE_PADDING
+                                      : CUDNN_POOLING_AVERAGE_COUNT_EXCLUDE_PADDING;
+  const bool planar = call->params.pool.layout == KARAT_NCHW;
+  cudnnStatus_t status =
+      describe(&g, planar ? CUDNN_TENSOR_NCHW : CUDNN_TENSOR_NHWC, types[call->inputs[0].dtype]);
+  if (!status) {
+    status = cudnn.SetPooling2dDescriptor(pooling, mode, CUDNN_PROPAGATE_NAN, INTS(g.kernel),
+                                          INTS(g.before), INTS(g.stride));
+  }
+  if (status) return refused(call, status);
+  karat_cuda_start_timing(call);
+  return finish(call, cudnn.PoolingForward(handle, pooling, &one, input, call->inputs[0].data,
+                                           &zero, output, call->outputs[0].data));
+}
+
+static cudnnStatus_t describe_convolution(const karat_call *call, const karat_geometry *g) {
+  const cudnnDataType_t type = types[call->inputs[0].dtype];
+  const bool sums_in_half = call->params.winograd.precision == KARAT_PRECISION_F16;
+  cudnnStatus_t status = describe(g, CUDNN_TENSOR_NHWC, type);
+  if (!status)
+    status = cudnn.SetTensor4dDescriptor(bias, CUDNN_TENSOR_NHWC, type, 1, (int)g->filters, 1, 1);
+  if (!status) {
+    status = cudnn.SetFilter4dDescriptor(filter, type, CUDNN_TENSOR_NHWC, (int)g->filters,
+                                         (int)g->channels, INTS(g->kernel));
+  }
+  if (!status) {
+    status = cudnn.SetConvolution2dDescriptor(convolution, INTS(g->before), INTS(g->stride),
+                                              INTS(g->dilation), CUDNN_CROSS_CORRELATION,
+                                              sums_in_half ? CUDNN_DATA_HALF : CUDNN_DATA_FLOAT);
+  }
+  // By default it may round f32 inputs to TF32.
+  return status ? status : cudnn.SetConvolutionMathType(convolution, CUDNN_FMA_MATH);
+}
+
+// Its own Winograd where it has one. Its heuristics might pick an FFT, which no bound admits.
+static const struct {
+  cudnnConvolutionFwdAlgo_t id;
+  const char *name;
+} algorithms[] = {{CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD_NONFUSED, "winograd_nonfused"},
+                  {CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD, "winograd"},
+                  {CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM, "implicit_precomp_gemm"},
+                  {CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM, "implicit_gemm"}};
+
+static karat_status convolve_by(karat_call *call, cudnnConvolutionFwdAlgo_t algorithm,
+                                size_t bytes) {
+  void *workspace = karat_cuda_memory.allocate(bytes), *result = call->outputs[0].data;
+  if (!workspace) return karat_report(call, KARAT_FAILED, "CUDA", "out of memory");
+  karat_cuda_start_timing(call);
+  cudnnStatus_t status = cudnn.ConvolutionForward(handle, &one, input, call->inputs[0].data, filter,
+                                                  call->inputs[1].data, convolution, algorithm,
+                                                  workspace, bytes, &zero, output, result);
+  if (!status)
+    status = cudnn.AddTensor(handle, &one, bias, call->inputs[2].data, &one, output, result);
+  const karat_status outcome = finish(call, status);
+  karat_cuda_memory.release(workspace);
+  return outcome;
+}
+
+static karat_status convolve(karat_call *call) {
+  const karat_geometry g = karat_geometry_of(call);
+  if (obstacle(&g)) return karat_decline(call, obstacle(&g));
+  cudnnStatus_t status = describe_convolution(call, &g);
+  if (status) return refused(call, status);
+  for (size_t i = 0; i < sizeof algorithms / sizeof *algorithms; i++) {
+    size_t bytes = 0;
+    status = cudnn.GetConvolutionForwardWorkspaceSize(handle, input, filter, convolution, output,
+                                                      algorithms[i].id, &bytes);
+    if (status) continue;
+    call->path = algorithms[i].name;
+    return convolve_by(call, algorithms[i].id, bytes);
+  }
+  return refused(call, status);
+}
+
+static bool load(void) {
+  char name[32];
+  (void)snprintf(name, sizeof name, "libcudnn.so.%d", CUDNN_MAJOR);
+  void *library = dlopen(name, RTLD_NOW | RTLD_NODELETE);
+#define FIND(name) &&(*(void **)&cudnn.name = dlsym(library, "cudnn" #name))
+  return library FUNCTIONS(FIND);
+}
+
+static karat_status start(karat_device *device) {
+  if (!load()) {
+    (void)snprintf(device->note, sizeof device->note, "cuDNN cannot be loaded (%s)", dlerror());
+    return KARAT_UNSUPPORTED;
+  }
+  karat_device gpu = {0};
+  if (karat_cuda_open(&gpu) != KARAT_OK) {
+    *device = gpu;
+    return KARAT_UNSUPPORTED;
+  }
+  const size_t version = cudnn.GetVersion();
+  (void)snprintf(device->name, sizeof device->name, "cuDNN %zu.%zu.%zu, %.160s", version / 10000,
+                 version / 100 % 100, version % 100, gpu.name);
+
+  cudnnStatus_t status = cudnn.Create(&handle);
+  if (!status) status = cudnn.CreateTensorDescriptor(&input);
+  if (!status) status = cudnn.CreateTensorDescriptor(&output);
+  if (!status) status = cudnn.CreateTensorDescriptor(&bias);
+  if (!status) status = cudnn.CreateFilterDescriptor(&filter);
+  if (!status) status = cudnn.CreatePoolingDescriptor(&pooling);
+  if (!status) status = cudnn.CreateConvolutionDescriptor(&convolution);
+  if (!status) return KARAT_OK;
+  (void)snprintf(device->note, sizeof device->note, "cuDNN cannot start (%s)",
+                 cudnn.GetErrorString(status));
+  return KARAT_UNSUPPORTED;
+}
+
+static void stop(void) { cudnn.Destroy(handle); }
+
+// The legacy interface is not told a tensor's alignment, and frameworks give it at least this.
+static const karat_kernel kernels[] = {
+    {.op = KARAT_MAX_POOL2D, .run = pool, .alignment = 16},
+    {.op = KARAT_AVG_POOL2D, .run = pool, .alignment = 16},
+    {.op = KARAT_WINOGRAD_CONV2D, .run = convolve, .alignment = 16},
+};
+static const karat_port port = {KARAT_PORT_KERNELS(kernels), .name = "cudnn", .open = start,
+                                .close = stop, .memory = &karat_cuda_memory};
+const karat_port *karat_get_port(void) { return &port; }
+#endif

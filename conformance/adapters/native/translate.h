@@ -1,0 +1,30 @@
+// What the adapters share: a planned call in the terms that most libraries use.
+#ifndef KARAT_CONFORMANCE_ADAPTERS_NATIVE_TRANSLATE_H_
+#define KARAT_CONFORMANCE_ADAPTERS_NATIVE_TRANSLATE_H_
+
+#include "karat/port.h"
+
+// Of a pooling or a convolution. Each pair is height, width.
+typedef struct karat_geometry {
+  int64_t images, channels, filters;  // A pooling has a filter for each channel.
+  int64_t input[2], output[2];
+  int64_t kernel[2], stride[2], dilation[2];
+  // None of these libraries has a ceil mode, so `after` includes what the last window overhangs.
+  int64_t before[2], after[2];
+  bool overhangs;
+} karat_geometry;
+
+karat_geometry karat_geometry_of(const karat_call *call);
+
+// Whether the kernel, strides, dilations and pads are at most `limit`.
+bool karat_geometry_fits(const karat_geometry *geometry, int64_t limit);
+
+// Whether an average's divisor counts padding. It does not where there is none.
+bool karat_counts_padding(const karat_call *call);
+
+// Both write the call's note, and return the status.
+karat_status karat_decline(karat_call *call, const char *why);
+karat_status karat_report(karat_call *call, karat_status status, const char *library,
+                          const char *answer);
+
+#endif  // KARAT_CONFORMANCE_ADAPTERS_NATIVE_TRANSLATE_H_

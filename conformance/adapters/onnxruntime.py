@@ -1,0 +1,172 @@
+"""ONNX Runtime's CPU provider as a port: each call is a model of one operator."""
+
+import ctypes
+import functools
+import os
+from typing import Any
+
+import numpy as np
+import onnxruntime as ort
+from onnx import helper
+
+import karat
+
+DEVICE = f"CPU, ONNX Runtime {ort.__version__}"
+
+Ints = tuple[int, ...]
+
+_OPSET, _IR_VERSION = 22, 10
+_INT64_MIN, _INT64_MAX = -(2**63), 2**63 - 1
+_MOVED_TYPES = "bool i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 f64"
+_TO_NCHW, _TO_NHWC = (0, 3, 1, 2), (0, 2, 3, 1)
+
+# Its refusals. Any other exception fails the case.
+_MESSAGES = {
+    "Pad should be smaller than kernel": "padding_too_large",
+    "Only N can be zero": "bad_argument",
+    "invalid channel count": "bad_argument",
+    "Cannot slice scalars": "bad_argument",
+    "invalid indice found": "scatter_out_of_bounds",
+    "indices must be empty when": "scatter_out_of_bounds",
+}
+
+
+def _require(condition: bool, reason: str) -> None:
+    if not condition:
+        raise karat.Unsupported(reason)
+
+
+@functools.lru_cache(maxsize=16)  # A case runs several times in a row.
+def _session(model: bytes) -> Any:
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = int(os.getenv("OMP_NUM_THREADS", "2"))
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.log_severity_level = 4  # What it would log, it also raises.
+    return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def _array(value: Any) -> Any:
+    """A copy. Its own conversion lacks bf16."""
+    array = np.empty(value.shape(), helper.tensor_dtype_to_np_dtype(value.element_type()))
+    if array.size:
+        ctypes.memmove(array.ctypes.data, value.data_ptr(), array.nbytes)
+    return array
+
+
+def _run(nodes: list[Any], **inputs: Any) -> list[Any]:
+    """The last node's outputs. Shapes are fixed, as its optimiser needs for the blocked kernels."""
+    types = {name: helper.np_dtype_to_tensor_dtype(each.dtype) for name, each in inputs.items()}
+    graph = helper.make_graph(
+        nodes,
+        "karat",
+        [helper.make_tensor_value_info(name, types[name], inputs[name].shape) for name in inputs],
+        [helper.make_empty_tensor_value_info(name) for name in nodes[-1].output],
+    )
+    opsets = [helper.make_opsetid("", _OPSET)]
+    model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
+    feed = {
+        name: ort.OrtValue.ortvalue_from_numpy_with_onnx_type(each, types[name])
+        for name, each in inputs.items()
+    }
+    try:
+        outputs = _session(model.SerializeToString()).run_with_ort_values(None, feed)
+    except Exception as refusal:  # Its exceptions have no other base in common.
+        for message, kind in _MESSAGES.items():
+            if message in str(refusal):
+                raise karat.Error(kind, message) from None
+        raise
+    return list(map(_array, outputs))
+
+
+def _pool(op: str, input: Any, outputs: list[str], layout: str, **params: Any) -> list[Any]:
+    _require(layout == "NCHW", "ONNX's pools are NCHW")
+    names = {
+        "kernel": "kernel_shape",
+        "stride": "strides",
+        "dilation": "dilations",
+        "padding": "pads",
+    }
+    attributes = {names.get(name, name): value for name, value in params.items()}
+    return _run([helper.make_node(op, ["x"], outputs, **attributes)], x=input)
+
+
+@karat.kernel(types="f16 f32")
+def max_pool2d(input: Any, optional_outputs: bool, **params: Any) -> Any:
+    if not optional_outputs:
+        return _pool("MaxPool", input, ["y"], **params)
+    output, flat = _pool("MaxPool", input, ["y", "indices"], **params)
+    # Its index runs through the whole input, and the spec's through one plane.
+    images, channels, height, width = input.shape
+    planes = np.arange(images * channels).reshape(images, channels, 1, 1) if flat.size else 0
+    return output, np.where(flat < 0, flat, flat - planes * height * width)
+
+
+@karat.kernel(types="f16 f32")
+def avg_pool2d(input: Any, **params: Any) -> Any:
+    return _pool("AveragePool", input, ["y"], **params)
+
+
+@karat.kernel(types="f16 f32")
+def winograd_conv2d(input: Any, weights: Any, bias: Any, precision: str, padding: Ints) -> Any:
+    nodes = [
+        helper.make_node("Transpose", ["x"], ["image"], perm=_TO_NCHW),
+        helper.make_node("Transpose", ["w"], ["filters"], perm=_TO_NCHW),
+        helper.make_node("Conv", ["image", "filters", "b"], ["sums"], pads=padding),
+        helper.make_node("Transpose", ["sums"], ["y"], perm=_TO_NHWC),
+    ]
+    return _run(nodes, x=input, w=weights, b=bias)
+
+
+def _slice(input: Any, ranges: list[Ints]) -> Any:
+    """Each range is a start, an end, an axis and a step."""
+    columns = np.array(ranges, np.int64).reshape(-1, 4).T.copy()
+    lists = dict(zip(("starts", "ends", "axes", "steps"), columns, strict=True))
+    return _run([helper.make_node("Slice", ["x", *lists], ["y"])], x=input, **lists)
+
+
+@karat.kernel(types=_MOVED_TYPES, level="exact")
+def slice(input: Any, begin: Ints, size: Ints, alignment: int) -> Any:
+    ranges: list[Ints] = [
+        (start, _INT64_MAX if count == -1 else start + count, axis, 1)
+        for axis, (start, count) in enumerate(zip(begin, size, strict=True))
+    ]
+    return _slice(input, ranges)
+
+
+@karat.kernel(types=_MOVED_TYPES, level="exact")
+def strided_slice(
+    input: Any,
+    begin: Ints,
+    end: Ints,
+    strides: Ints,
+    begin_mask: int,
+    end_mask: int,
+    ellipsis_mask: int,
+    alignment: int,
+) -> Any:
+    ranges: list[Ints] = []
+    skipped = 0  # Entries after an ellipsis count their axes from the end.
+    for entry, (start, stop, step) in enumerate(zip(begin, end, strides, strict=True)):
+        if ellipsis_mask >> entry & 1:
+            skipped = len(begin)
+            continue
+        first, last = (0, _INT64_MAX) if step > 0 else (-1, _INT64_MIN)
+        start = first if begin_mask >> entry & 1 else start
+        stop = last if end_mask >> entry & 1 else stop
+        ranges.append((start, stop, entry - skipped, step))
+    return _slice(input, ranges)
+
+
+@karat.kernel(types=_MOVED_TYPES, level="exact")
+def sparse_to_dense(
+    indices: Any, values: Any, default_value: Any, shape: Ints, validate_indices: bool
+) -> Any:
+    _require(not validate_indices, "ScatterND does not validate the order")
+    _require(len(shape) > 0, "ScatterND needs a dimension")
+    _require(len(np.unique(indices, axis=0)) == len(indices), "ScatterND forbids duplicates")
+    nodes = [
+        helper.make_node("Expand", ["default", "shape"], ["filled"]),
+        helper.make_node("ScatterND", ["filled", "indices", "values"], ["y"]),
+    ]
+    extents = np.array(shape, np.int64)
+    return _run(nodes, default=default_value, shape=extents, indices=indices, values=values)

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Installs the frameworks, which take several GB, into an environment of their own. Then runs
+# the module $MODULE there, with a folder for its reports before the arguments.
+set -euo pipefail
+# shellcheck source=tools/setup.sh
+source "${BUILD_WORKSPACE_DIRECTORY:?start it with tools/bazel run}/tools/setup.sh"
+install_python frameworks "$BUILD_WORKSPACE_DIRECTORY/conformance/adapters/requirements.txt"
+export KARAT_RUNFILES=${PWD%/*} PYTHONDONTWRITEBYTECODE=1
+exec "$cache/frameworks/bin/python" -m "${MODULE:?}" "$cache/reports/${MODULE##*.}" "$@"

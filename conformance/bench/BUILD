@@ -1,0 +1,83 @@
+load("//tools/toolchains:defs.bzl", "python_test")
+
+package(default_visibility = [
+    "//conformance:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+cc_library(
+    name = "calls_header",
+    hdrs = ["calls.h"],
+    deps = ["//reference:ops"],
+)
+
+cc_library(
+    name = "calls",
+    srcs = ["calls.c"],
+    deps = [
+        ":calls_header",
+        "//conformance:suite",
+    ],
+)
+
+cc_library(
+    name = "bench",
+    srcs = [
+        "race.c",
+        "workloads.c",
+    ],
+    hdrs = [
+        "race.h",
+        "workloads.h",
+    ],
+    deps = [
+        ":calls",
+        "//conformance:driver",
+    ],
+)
+
+cc_binary(
+    name = "libscalar32.so",
+    srcs = ["scalar32.c"],
+    copts = ["-fno-tree-vectorize"],
+    linkshared = True,
+    deps = ["//reference:port_header"],
+)
+
+sh_binary(
+    name = "peers",
+    srcs = ["//conformance/adapters:with_frameworks.sh"],
+    data = [
+        "peers.py",
+        "targets.py",
+        ":libscalar32.so",
+        "//conformance/adapters:python_adapters",
+        "//conformance/adapters/native:surveyed",
+        "//tools:karat",
+    ],
+    env = {"MODULE": "conformance.bench.peers"},
+)
+
+CLOCKS = [
+    100,
+    400,
+]
+
+[cc_binary(
+    name = "libclocked_{}.so".format(nanoseconds),
+    srcs = ["clocked_port.c"],
+    linkshared = True,
+    local_defines = ["NANOSECONDS={}".format(nanoseconds)],
+    deps = ["//reference"],
+) for nanoseconds in CLOCKS]
+
+python_test(
+    name = "bench_test",
+    data = [
+        "targets.py",
+        ":libscalar32.so",
+        "//conformance/adapters:python_adapters",
+        "//conformance/tests:support",
+        "//docs:manual",
+    ] + [":libclocked_{}.so".format(each) for each in CLOCKS],
+)

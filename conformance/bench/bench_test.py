@@ -1,0 +1,136 @@
+"""karat bench. The only times that it checks are those that a port makes up."""
+
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from conformance.bench import targets
+from conformance.tests.support import karat
+
+FAST, SLOW = (f"conformance/bench/libclocked_{each}.so" for each in (100, 400))
+ONE = "--filter=slice/f32/rows_4096B_aligned/cache"
+TWO = "--filter=slice/f32/rows_4096B_*/cache"
+
+
+def by_port(done):
+    return {each["port"]: each for each in done.report["results"]}
+
+
+def test_times_and_ratios_are_reported():
+    done = karat("bench", FAST, SLOW, "reference", ONE, "--threads=3")
+    assert done.status == 0, done.err
+    fast, slow, reference = by_port(done).values()
+    assert (fast["benchmark"], fast["op"], fast["threads"]) == (ONE[9:], "slice", 3)
+    assert (fast["seconds"], slow["seconds"]) == pytest.approx((300e-9, 1200e-9))
+    assert (fast["fastest_other"], fast["to_fastest_other"]) == ("slow", pytest.approx(4))
+    assert (slow["fastest_other"], slow["to_fastest_other"]) == ("fast", pytest.approx(0.25))
+    assert fast["to_memory_limit"] == pytest.approx(4 * slow["to_memory_limit"])
+    assert (fast["bytes"], fast["clock"], reference["clock"]) == (2 << 20, "port", "worker")
+    assert 0 < reference["low"] <= reference["seconds"] <= reference["high"]
+    assert re.search(r"fast +0.30 us .* 4.00x slow\n", done.out)
+    assert "limit: memcpy" in done.out
+
+
+def test_a_wrong_result_gets_no_time():
+    """This port is wrong only while it is being timed."""
+    done = karat("bench", FAST, SLOW, ONE, ODDITY="cheats")
+    assert (done.status, list(by_port(done))) == (1, ["slow"])
+    assert "fastest_other" not in by_port(done)["slow"]
+    (untimed,) = done.report["untimed"]
+    assert (untimed["port"], untimed["status"], untimed["rule"]) == ("fast", "fail", "SLICE-1")
+    assert "seconds" not in untimed
+    assert "1 of 262144 outputs differ" in done.out
+
+
+@pytest.mark.parametrize(("oddity", "cause"), [("dies", "signal 6"), ("gives_up", "repeated")])
+def test_a_failure_while_timing_costs_no_other_port_its_time(oddity, cause):
+    done = karat("bench", FAST, SLOW, TWO, ODDITY=oddity)
+    assert done.status == 1
+    assert cause in done.report["untimed"][0]["detail"]
+    assert [each["port"] for each in done.report["results"]].count("slow") == 2
+
+
+def test_an_impossible_time_is_replaced_by_the_workers():
+    assert by_port(karat("bench", FAST, ONE, ODDITY="absurd_clock"))["fast"]["clock"] == "worker"
+
+
+def test_device_memory_is_given_back_and_not_held_against_the_hosts():
+    done = karat("bench", FAST, TWO, ODDITY="device")
+    assert (done.status, len(done.report["results"])) == (0, 2), done.out
+    assert "limit" not in done.out
+
+
+def test_a_view_moves_nothing():
+    (view,) = karat("bench", FAST, "--filter=slice/f32/view/cache").report["results"]
+    assert (view["bytes"], "to_memory_limit" in view) == (0, False)
+
+
+def test_a_python_port_times_only_its_function():
+    done = karat("bench", "conformance/adapters/numpy_port.py", ONE)
+    assert (done.status, by_port(done)["numpy"]["clock"]) == (0, "port")
+
+
+def test_a_port_that_lacks_an_operation_is_left_out_of_it():
+    scalar = "conformance/bench/libscalar32.so"
+    done = karat("bench", scalar, FAST, FAST, ONE, "--filter=sparse_validate/*/rank?/1e4")
+    assert done.status == 0
+    assert [each["port"] for each in done.report["results"]] == ["fast", "fast#2", "scalar32"]
+    assert {each["status"] for each in done.report["untimed"]} == {"unsupported"}
+
+
+def test_the_chart_has_a_dot_for_each_workload_and_names_stay_text(tmp_path):
+    done = karat("bench", FAST, SLOW, TWO, "--chart", tmp_path / "c.svg", ODDITY="markup")
+    assert "\033" not in done.out
+    chart = ElementTree.parse(tmp_path / "c.svg").getroot()
+    assert "Speed of <a&b>" in "".join(chart.itertext())
+    (four,) = (each.get("x") for each in chart.findall("{*}text") if each.text == "4\u00d7")
+    assert [each.get("cx") for each in chart.findall("{*}circle")] == [four, four]
+
+
+def test_emulated_ports_are_skipped_unless_named():
+    done = karat("bench", "--filter=sparse_validate/*/rank2/1e4")
+    assert "skipped cuda-sim: it is emulated" in done.out
+    assert "reference" in by_port(done)
+    assert not {"cuda-sim", "neon"} & by_port(done).keys()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["cuda-sim", ONE], "cuda-sim: it is emulated"),
+        ([FAST, "--threads=0"], "--threads takes"),
+        ([FAST, ONE, "--filter=pool*"], "no workload matches the filter 'pool*'"),
+        ([FAST, ONE, "--exclude=*"], "leaves no workload"),
+        ([FAST, "--filter=random_bits/*"], "no port supports"),
+        ([FAST, ONE, "--chart=c.svg"], "needs two ports"),
+        ([FAST, SLOW, ONE, "--chart=/no/such/c.svg"], "cannot write"),
+        ([FAST, "--fresh=1"], "--fresh"),
+    ],
+)
+def test_what_cannot_be_done_gets_one_line(words, cause):
+    assert cause in karat("bench", *words).complaint()
+
+
+def test_the_page_has_a_row_for_each_workload_with_a_target():
+    ids = karat("bench", "--list").out.split()
+    page = Path("docs/performance.md").read_text()
+    for target in targets.TARGETS:
+        chosen = [each for each in ids if target.covers(each)]
+        assert chosen, target
+        assert [each for each in chosen if f"| `{each}` |" not in page] == []
+
+
+def test_a_target_is_judged_against_the_fastest_of_its_peers():
+    def result(port, seconds):
+        times = {"seconds": seconds, "low": seconds, "high": seconds * 1.2}
+        return {"benchmark": "a/b", "port": port} | times
+
+    results = [result("x86", 2), result("one", 8), result("two", 5), result("other", 1)]
+    for least, verdict in ((2.5, "1 of 1"), (2.6, "**0 of 1**")):
+        summary, rows = targets.judge(targets.Target("T", ("a/*",), ("one", "two"), least), results)
+        assert summary[-2:] == ["2.50", verdict]
+        assert "two" in rows[0]
+    with pytest.raises(ValueError, match="no peer"):
+        targets.judge(targets.Target("T", ("a/*",), ("three",), 1), results)

@@ -1,0 +1,123 @@
+#include "conformance/bench/race.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "conformance/bench/calls.h"
+#include "conformance/driver/interrupt.h"
+
+#define ROUNDS 15
+#define SLOW_ROUNDS 3  // For a port whose calls take SLOW_SECONDS.
+#define SLOW_SECONDS 0.25
+#define ROUND_SECONDS 0.004  // A round has as many calls as take this long.
+#define MOST_CALLS 10000
+
+// A port, or the memory limit in some port's worker.
+typedef struct lane {
+  karat_entrant *entrant;
+  karat_timed_round request;
+  bool slow;
+  double seconds[ROUNDS];
+  karat_times *times;
+} lane;
+
+static bool is_running(const karat_entrant *entrant) {
+  const karat_grade grade = entrant->outcome.verdict.grade;
+  return grade != KARAT_GRADE_UNSUPPORTED && !karat_falls_short(grade, entrant->level);
+}
+
+static void drop_out(karat_entrant *entrant, const GError *trouble) {
+  karat_verdict_add(&entrant->outcome.verdict, KARAT_GRADE_FAIL, NULL, "%s", trouble->message);
+}
+
+static bool run_calls(lane *each, int64_t calls, karat_timed_round *answer) {
+  g_autoptr(GError) trouble = NULL;
+  *answer = each->request;
+  answer->calls = calls;
+  if (is_running(each->entrant) && !karat_session_time(each->entrant->session, answer, &trouble))
+    drop_out(each->entrant, trouble);
+  return is_running(each->entrant);
+}
+
+static void calibrate(lane *each) {
+  karat_timed_round answer;
+  for (int warming = 0; warming < 3 && !each->slow && run_calls(each, 1, &answer); warming++) {
+    each->slow = warming > 0 && 1e-9 * (double)answer.wall_ns > SLOW_SECONDS;
+    each->request.calls =
+        (int64_t)fmin(ceil(1e9 * ROUND_SECONDS / (double)MAX(answer.wall_ns, 1)), MOST_CALLS);
+  }
+}
+
+// A first call wins the cache back from the port before.
+static void take_turn(lane *each, int round) {
+  karat_timed_round answer;
+  if (each->slow ? round % (ROUNDS / SLOW_ROUNDS) != 0 : !run_calls(each, 1, &answer)) return;
+  if (!run_calls(each, each->request.calls, &answer)) return;
+  each->seconds[each->times->rounds++] =
+      1e-9 * (double)MAX(answer.kernel_ns, 1) / (double)answer.calls;
+  each->times->port_timed |= answer.port_timed;
+}
+
+static int by_value(const void *first, const void *second) {
+  const double a = *(const double *)first, b = *(const double *)second;
+  return (a > b) - (a < b);
+}
+
+static void summarise(lane *each) {
+  const int rounds = is_running(each->entrant) ? each->times->rounds : 0;
+  qsort(each->seconds, (size_t)rounds, sizeof(double), by_value);
+  *each->times = rounds == 0 ? (karat_times){0}
+                             : (karat_times){each->seconds[rounds / 2], each->seconds[rounds / 4],
+                                             each->seconds[rounds - 1 - rounds / 4], rounds,
+                                             each->times->port_timed};
+}
+
+// One trial serves all, so that the reference runs once.
+static bool verify_and_stage(const karat_case *workload, karat_entrant *entrants, int count,
+                             const karat_level *level, GError **error) {
+  karat_session *first = entrants[0].session;
+  for (int i = 0; i < count; i++) {
+    if (karat_find_kernel(karat_session_port(entrants[i].session), &workload->call))
+      first = entrants[i].session;
+  }
+  g_autoptr(karat_trial) trial = karat_session_prepare(first, workload);
+  for (karat_entrant *each = entrants; each < entrants + count; each++) {
+    karat_outcome_clear(&each->outcome);
+    each->times = (karat_times){0};
+    if (!karat_session_run(each->session, trial, &each->outcome, error)) return false;
+    each->level = level                  ? *level
+                  : each->outcome.kernel ? each->outcome.kernel->level
+                                         : KARAT_BOUNDED;
+    if (is_running(each)) karat_session_stage(each->session, trial);
+  }
+  return true;
+}
+
+bool karat_race(const karat_case *workload, karat_entrant *entrants, int count,
+                const karat_level *level, karat_times *limit, GError **error) {
+  *limit = (karat_times){0};
+  if (!verify_and_stage(workload, entrants, count, level, error)) return false;
+  karat_call planned = workload->call;
+  (void)karat_plan(&planned);
+
+  g_autoptr(GArray) lanes = g_array_new(false, false, sizeof(lane));
+  lane libc = {NULL,
+               {.bytes_read = (int64_t)karat_bytes_read(&planned),
+                .bytes_written = (int64_t)karat_bytes_written(&planned)},
+               .times = limit};
+  for (karat_entrant *each = entrants; each < entrants + count; each++) {
+    if (!is_running(each)) continue;
+    g_array_append_vals(lanes, &(lane){each, .times = &each->times}, 1);
+    if (!libc.entrant && !karat_session_port(each->session)->owns_memory) libc.entrant = each;
+  }
+  if (libc.entrant && planned.view < 0) g_array_append_val(lanes, libc);
+
+  for (guint i = 0; i < lanes->len; i++) calibrate(&g_array_index(lanes, lane, i));
+  for (int round = 0; round < ROUNDS; round++) {
+    // Every other round goes backwards, so that none always follows the same one.
+    for (guint i = 0; i < lanes->len; i++)
+      take_turn(&g_array_index(lanes, lane, round % 2 ? lanes->len - 1 - i : i), round);
+  }
+  for (guint i = 0; i < lanes->len; i++) summarise(&g_array_index(lanes, lane, i));
+  return !karat_is_interrupted() || KARAT_INTERRUPTED(error);
+}

@@ -1,0 +1,27 @@
+// One workload on several ports: each is verified, and then they take turns at being timed.
+#ifndef KARAT_CONFORMANCE_BENCH_RACE_H_
+#define KARAT_CONFORMANCE_BENCH_RACE_H_
+
+#include "conformance/driver/session.h"
+
+typedef struct karat_times {
+  double median, low,
+      high;  // Seconds a call; the last two are the quartiles. 0 if it was not timed.
+  int rounds;
+  bool port_timed;
+} karat_times;
+
+typedef struct karat_entrant {
+  const char *name;
+  karat_session *session;
+  karat_level level;      // The least that passes. The race sets it, unless it is given one.
+  karat_outcome outcome;  // A failure while it is being timed goes here too.
+  karat_times times;
+} karat_entrant;
+
+// `level` is NULL for each port's own claim. `limit` gets the time of memcpy or memset, unless the
+// call is a view or no port with the host's memory was timed. False only if the run cannot go on.
+bool karat_race(const karat_case *workload, karat_entrant *entrants, int count,
+                const karat_level *level, karat_times *limit, GError **error);
+
+#endif  // KARAT_CONFORMANCE_BENCH_RACE_H_

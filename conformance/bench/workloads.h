@@ -1,0 +1,10 @@
+// What `karat bench` times (docs/bench.md).
+#ifndef KARAT_CONFORMANCE_BENCH_WORKLOADS_H_
+#define KARAT_CONFORMANCE_BENCH_WORKLOADS_H_
+
+#include "conformance/cases/case.h"
+
+// Of karat_case. An id is OP/TYPE/WHAT/SIZE.
+GArray *karat_list_benchmarks(void);
+
+#endif  // KARAT_CONFORMANCE_BENCH_WORKLOADS_H_

@@ -1,0 +1,121 @@
+"""Rehearses the GPU bundle on the simulator, away from the checkout."""
+
+import gzip
+import json
+import re
+import subprocess
+import tarfile
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+ARCHIVE = Path("conformance/cuda/karat-cuda.tar.gz")
+
+# It takes compute-sanitizer's options, and has karat run the first case only.
+SANITIZER = """#!/bin/sh
+echo "$@" | cut -c 1-200
+tool=$2
+shift 8
+"$1" "$2" "$3" "$4" || exit
+[ "$tool" != racecheck ] || { echo 1 hazard; exit 1; }
+"""
+
+
+@pytest.fixture(scope="module")
+def top(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("a folder")
+    with tarfile.open(ARCHIVE) as archive:
+        archive.extractall(folder, filter="data")
+    return folder / "karat-cuda"
+
+
+def run(top, *words, tools="/nowhere"):
+    environment = {"PATH": f"{tools}:/usr/bin:/bin", "CUDA_VISIBLE_DEVICES": ""}
+    environment["CUDA_HOME"] = "/nowhere"
+    return subprocess.run(
+        [top / "run.sh", *words],
+        env=environment,
+        cwd=top.parent,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+
+
+@pytest.fixture(scope="module")
+def rehearsal(top):
+    (top.parent / "compute-sanitizer").write_text(SANITIZER)
+    (top.parent / "compute-sanitizer").chmod(0o755)
+    done = run(top, "--rehearse", "--sample", "the report", tools=top.parent)
+    return done, top.parent / "the report"
+
+
+def test_the_archive_is_small_and_has_its_libraries(top):
+    assert ARCHIVE.stat().st_size < 40e6
+    found = subprocess.check_output(
+        ["/usr/bin/ldd", top / "karat"], env={"LD_LIBRARY_PATH": str(top / "lib")}, text=True
+    )
+    for library in ("glib", "jansson", "xxhash"):
+        assert re.search(rf"lib{library}\S* => {re.escape(str(top))}/lib/", found)
+
+
+def test_the_stages_limits_come_to_under_eight_minutes(top):
+    script = (top / "run.sh").read_text()
+    assert int(re.search(r"^all_stages=(\d+)", script, re.M)[1]) <= 460
+    limits = re.search(r"declare -A limit=\((.*)\)", script)[1]
+    assert 0 < sum(int(each) + 1 for each in re.findall(r"=(\d+)", limits)) <= 460
+
+
+def test_each_stage_is_reported_and_one_failure_fails_the_run(rehearsal):
+    done, folder = rehearsal
+    summary = (folder / "summary.txt").read_text()
+    assert (done.returncode, done.stdout, done.stderr) == (1, summary, "")
+    assert re.search(r"^kind +rehearsal\ndevice +a GPU simulated", summary, re.M)
+    assert re.search(r"^sources +[0-9a-f]{64}$", summary, re.M)
+    assert dict(re.findall(r"^(\w+) +(\w+) after", summary, re.M)) == {
+        "suite": "passed",
+        "memcheck": "passed",
+        "racecheck": "FAILED",
+        "synccheck": "passed",
+        "bench": "passed",
+    }
+
+
+def test_cudnn_is_skipped_with_a_reason(rehearsal):
+    reasons = "no NVIDIA GPU can be used|cuDNN cannot be loaded|without cuDNN's headers|no time"
+    assert re.search(rf"^cudnn +SKIPPED: .*({reasons})", rehearsal[0].stdout, re.M)
+
+
+def test_the_sample_takes_every_path_that_the_manual_lists(rehearsal):
+    report = json.loads(gzip.decompress((rehearsal[1] / "suite.json.gz").read_bytes()))
+    assert {case["status"] for case in report["cases"]} == {"exact"}
+    taken = defaultdict(set)
+    for case in report["cases"]:
+        taken[case["op"]].update(case.get("paths", []))
+    assert len(taken) == 17
+    table = Path("docs/cuda.md").read_text().partition("| Path |")[2].partition("\n\n")[0]
+    cells = (line.split("|")[2] for line in table.splitlines()[2:])
+    assert set().union(*taken.values()) == set(re.findall(r"`(.*?)`", "".join(cells)))
+    assert taken["max_pool2d"] == taken["avg_pool2d"]
+
+
+def test_a_simulated_benchmark_gives_no_speed(rehearsal):
+    report = json.loads((rehearsal[1] / "bench.json").read_text())
+    assert (report["emulated"], report["complete"]) == (True, True)
+    ports = {result["port"] for result in report["results"]}
+    assert ports == {"cuda", "cuda-scalar", "copy", "curand", "cudnn"}
+    assert not any("seconds" in result for result in report["results"])
+    assert "targets: 0 met, 0 missed" in (rehearsal[1] / "bench.txt").read_text()
+
+
+def test_a_report_is_not_overwritten(top, rehearsal):
+    done = run(top, "--rehearse", rehearsal[1])
+    assert done.returncode == 2
+    assert "already holds a report" in done.stderr
+
+
+def test_without_a_gpu_it_says_so_at_once(top):
+    done = run(top, "no gpu")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "no NVIDIA GPU can be used" in done.stderr

@@ -1,0 +1,189 @@
+#include "conformance/diagnosis/findings.h"
+
+#include "conformance/conventions/conventions.h"
+#include "conformance/diagnosis/conditions.h"
+#include "conformance/diagnosis/map.h"
+#include "conformance/diagnosis/shrink.h"
+#include "conformance/diagnosis/suspects.h"
+#include "conformance/driver/params_json.h"
+#include "conformance/driver/rules.h"
+#include "conformance/driver/text.h"
+#include "conformance/judge/comparison.h"
+
+#define MOST_VALUES_SHOWN 16
+#define SMALL_ENOUGH 256  // Elements.
+#define SECONDS_FOR_STARTS 3
+
+// The digits of an element, without its bits unless they are all that there is to show.
+static void append_number(GString *text, const karat_tensor *tensor, int64_t index) {
+  const gsize start = text->len;
+  karat_append_element(text, tensor, index);
+  const char *space = strchr(text->str + start, ' ');
+  if (space) g_string_truncate(text, (gsize)(space - text->str));
+}
+
+static json_t *inputs_of(const karat_specimen *example) {
+  const karat_op_info *op = &karat_ops[example->call->op];
+  json_t *lines = json_array();
+  for (int i = 0; i < op->input_count; i++) {
+    const karat_tensor *input = &example->call->inputs[i];
+    const int64_t count = karat_element_count(input);
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%s %s[%s]", op->inputs[i], karat_dtype_names[input->dtype],
+                    input->shape.length ? KARAT_ITEMS(input->shape) : "");
+    for (int64_t j = 0; input->data && count <= MOST_VALUES_SHOWN && j < count; j++) {
+      g_string_append(line, j ? " " : " = ");
+      append_number(line, input, j);
+    }
+    json_array_append_new(lines, json_string(line->str));
+  }
+  return lines;
+}
+
+static json_t *repeat_of(const karat_suspect *suspect, const karat_specimen *example,
+                         const karat_inquiry *inquiry) {
+  if (suspect->dependence && suspect->dependence->needs_other_cases)
+    return karat_json_text(inquiry->whole_command);
+  g_autoptr(GString) command = g_string_new(inquiry->command);
+  if (example->trial) {
+    if (karat_trial_case(example->trial)->depth == KARAT_FULL)
+      g_string_append(command, " --depth full");
+    g_string_append_printf(command, " --filter '%s'", example->id);
+  } else {
+    if (example->id[0] == '-') g_string_append(command, " --");
+    karat_append_word(command, example->id);
+  }
+  return karat_json_text(command->str);
+}
+
+static json_t *case_json(const karat_specimen *example) {
+  const karat_outcome *outcome = &example->outcome;
+  g_autofree char *detail = g_strchomp(g_strdup(outcome->verdict.detail->str));
+  return json_pack("{so ss ss so so sI so ss* ss* so* so*}", "id", karat_json_text(example->id),
+                   "op", karat_ops[example->call->op].name, "status",
+                   karat_grade_names[outcome->verdict.grade], "params",
+                   karat_params_to_json(example->call), "inputs", inputs_of(example), "elements",
+                   (json_int_t)MIN(example->elements, 0x1p62), "detail", karat_json_text(detail),
+                   "memory", outcome->placement, "threads", outcome->threads, "paths",
+                   karat_json_texts(outcome->paths), "printed", karat_json_text(outcome->printed));
+}
+
+static json_t *shared_json(const karat_suspect *suspect, const karat_specimen *example,
+                           karat_ledger *ledger, json_t *finding) {
+  karat_cluster *cluster = suspect->cluster;
+  // Shrinking has undone much of what the suite's failures share only by chance.
+  if (example != suspect->example) {
+    const karat_row row = karat_row_of(example, true, &ledger->columns[example->call->op]);
+    const karat_spread spread = karat_spread_of(example);
+    g_array_append_val(cluster->rows, row);
+    karat_spread_add(&cluster->spread, &spread);
+  }
+  g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+  int64_t passing = 0;
+  // A condition is said to hold of every failure, and a very long run does not keep them all.
+  g_autofree char *conditions =
+      cluster->rows->len - (example != suspect->example) == cluster->count
+          ? karat_shared_conditions(ledger->columns, cluster->rows, ledger->passes, &passing)
+          : NULL;
+  if (conditions) {
+    g_ptr_array_add(lines, g_strconcat("only when ", conditions, NULL));
+    json_object_set_new(finding, "always", json_boolean(passing == 0));
+  }
+  if (suspect->dependence)
+    g_ptr_array_add(lines,
+                    g_strconcat(suspect->dependence->text,
+                                suspect->disputed ? ", in some of the operations" : "", NULL));
+  karat_spread_describe(&cluster->spread, lines);
+  return karat_json_texts(lines);
+}
+
+static json_t *convention_json(const karat_cluster *cluster) {
+  size_t best = 0;
+  for (size_t i = 0; i < G_N_ELEMENTS(cluster->by_convention); i++) {
+    if (cluster->by_convention[i] > cluster->by_convention[best]) best = i;
+  }
+  // On small inputs, any fault gives a convention's result now and then.
+  if (2 * cluster->by_convention[best] <= cluster->count) return NULL;
+  const karat_convention *convention = karat_first_convention(UINT64_C(1) << best);
+  return json_pack("{ss ss ss sI}", "kind", "convention", "name", convention->name, "text",
+                   convention->text, "cases", (json_int_t)cluster->by_convention[best]);
+}
+
+static json_t *matches_json(const karat_suspect *suspect) {
+  json_t *matches = json_array(), *convention = convention_json(suspect->cluster);
+  if (convention) json_array_append_new(matches, convention);
+  const karat_change *change = suspect->likeness.change;
+  if (change) {
+    json_array_append_new(
+        matches,
+        json_pack("{ss ss ss si sb}", "kind", change->kind == KARAT_VARIANT ? "variant" : "fault",
+                  "name", change->name, "text", change->what, "cases", suspect->likeness.compared,
+                  "same_values", suspect->likeness.same_values));
+  }
+  return matches;
+}
+
+static void clear_finding(void *pointer) {
+  karat_finding *finding = pointer;
+  json_decref(finding->json);
+  karat_specimen_unref(finding->example);
+}
+
+// A case cannot grow in one direction to shrink in another, so a large result gets further starts.
+static karat_specimen *smallest_of(const karat_suspect *suspect, karat_session *session) {
+  const GPtrArray *absorbed = suspect->cluster->absorbed, *samples = suspect->cluster->samples;
+  karat_specimen *best = karat_shrink(suspect->example, suspect->clue, session);
+  g_autoptr(GTimer) clock = g_timer_new();
+  for (guint i = 0; i < absorbed->len + samples->len && best->elements > SMALL_ENOUGH &&
+                    g_timer_elapsed(clock, NULL) < SECONDS_FOR_STARTS;
+       i++) {
+    karat_specimen *start =
+        i < absorbed->len ? absorbed->pdata[i] : samples->pdata[i - absorbed->len];
+    if (start->outcome.verdict.grade != best->outcome.verdict.grade) continue;
+    karat_specimen *other = karat_shrink(start, NULL, session);
+    karat_specimen *larger = other->elements < best->elements ? best : other;
+    best = larger == best ? other : best;
+    karat_specimen_unref(larger);
+  }
+  return best;
+}
+
+static karat_finding finding_of(const karat_suspect *suspect, karat_ledger *ledger,
+                                const karat_inquiry *inquiry) {
+  const karat_cluster *cluster = suspect->cluster;
+  const karat_dependence *dependence = suspect->dependence;
+  karat_specimen *example = inquiry->session && !(dependence && dependence->needs_other_cases)
+                                ? smallest_of(suspect, inquiry->session)
+                                : karat_specimen_ref(suspect->example);
+  json_t *ops = json_array();
+  json_int_t ran = 0;
+  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
+    if (cluster->by_op[op] == 0) continue;
+    json_array_append_new(ops, json_string(karat_ops[op].name));
+    ran += ledger->ran[op];
+  }
+  const karat_rule *rule = karat_rule_named(suspect->rule);
+  json_t *json =
+      json_pack("{so* ss? ss* ss* ss* ss* sI sI so}", "port", karat_json_text(inquiry->port),
+                "rule", suspect->rule, "title", rule ? rule->title : NULL, "text",
+                rule ? rule->text : NULL, "reason", suspect->clue ? suspect->clue->reason : NULL,
+                "also", suspect->also, "count", (json_int_t)cluster->count, "of", ran, "ops", ops);
+  json_object_set_new(json, "shared", shared_json(suspect, example, ledger, json));
+  json_object_set_new(json, "matches", matches_json(suspect));
+  json_object_set_new(json, "case", case_json(example));
+  json_object_set_new(json, "repeat", repeat_of(suspect, example, inquiry));
+  if (cluster->pictured) json_object_set_new(json, "map", karat_map_of(cluster->pictured));
+  return (karat_finding){json, example, dependence && dependence->needs_earlier_call};
+}
+
+GArray *karat_findings_of(karat_ledger *ledger, const karat_inquiry *inquiry) {
+  g_autoptr(GArray) suspects = karat_suspects_of(ledger, inquiry);
+  GArray *findings = g_array_new(false, false, sizeof(karat_finding));
+  g_array_set_clear_func(findings, clear_finding);
+  for (guint i = 0; i < suspects->len; i++) {
+    const karat_finding finding =
+        finding_of(&g_array_index(suspects, karat_suspect, i), ledger, inquiry);
+    g_array_append_val(findings, finding);
+  }
+  return findings;
+}

@@ -1,0 +1,165 @@
+#include "conformance/diagnosis/reproducer.h"
+
+#include "conformance/cases/formats.h"
+#include "conformance/driver/resources.h"
+#include "conformance/driver/text.h"
+
+#define HARNESS "conformance/diagnosis/reproducer/harness.c"
+#define MOST_ELEMENTS_IN_C (1 << 22)
+
+static void append_constant(GString *code, const char *name) {
+  g_autofree char *upper = g_ascii_strup(name, -1);
+  g_string_append_printf(code, "KARAT_%s", upper);
+}
+
+static void append_integers(GString *code, const karat_list *list) {
+  for (int64_t i = 0; i < list->length; i++) {
+    g_string_append(code, i ? ", " : "");
+    if (list->at[i] == INT64_MIN) {
+      g_string_append(code, "INT64_MIN");
+    } else {
+      g_string_append_printf(code, "%" PRId64, list->at[i]);
+    }
+  }
+}
+
+static void append_list(GString *code, const karat_list *list) {
+  g_string_append_printf(code, "{%" PRId64 ", {%s", list->length, list->length ? "" : "0");
+  append_integers(code, list);
+  g_string_append(code, "}}");
+}
+
+static void append_params(GString *code, const karat_call *call) {
+  const karat_op_info *op = &karat_ops[call->op];
+  const char *member = call->op == KARAT_STRIDED_SLICE ? op->name : karat_family_names[op->family];
+  for (int param = 0; param < op->param_count; param++) {
+    const karat_param_info *info = &op->params[param];
+    const karat_list value = karat_param_get(&call->params, info);
+    g_string_append_printf(code, "    .params.%s.%s = ", member, info->name);
+    if (info->kind == KARAT_PARAM_LIST) {
+      append_list(code, &value);
+    } else {
+      g_string_append(code, info->kind == KARAT_PARAM_ARRAY ? "{" : "");
+      append_integers(code, &value);
+      g_string_append(code, info->kind == KARAT_PARAM_ARRAY ? "}" : "");
+    }
+    g_string_append(code, ",");
+    if (info->kind == KARAT_PARAM_CHOICE)
+      g_string_append_printf(code, "  // %s", info->choices[value.at[0]]);
+    g_string_append(code, "\n");
+  }
+}
+
+// As bits, which mean the same on any machine and keep every NaN.
+static void append_tensor(GString *code, const char *array, int index, const char *name,
+                          const karat_tensor *tensor) {
+  const int digits = 2 * (int)karat_dtype_size(tensor->dtype);
+  const int64_t count = tensor->data ? karat_element_count(tensor) : 0;
+  g_string_append_printf(code, "    // %s\n    .%s[%d] = {.dtype = ", name, array, index);
+  append_constant(code, karat_dtype_names[tensor->dtype]);
+  g_string_append(code, ", .shape = ");
+  append_list(code, &tensor->shape);
+  g_string_append_printf(code, ", .data = (uint%d_t[]){%s", 4 * digits, count ? "" : "0");
+  for (int64_t i = 0; i < count; i++)
+    g_string_append_printf(code, "%s0x%0*" PRIx64 ",", i % (90 / (digits + 4)) ? " " : "\n        ",
+                           digits, karat_bits_at(tensor, i));
+  g_string_append(code, "}},\n");
+}
+
+static void append_call(GString *code, const char *name, const karat_call *call,
+                        karat_status status, const karat_placement *placement) {
+  const karat_op_info *op = &karat_ops[call->op];
+  g_string_append_printf(code, "\nstatic const karat_call %s = {\n    .op = ", name);
+  append_constant(code, op->name);
+  g_string_append(code, ",\n");
+  append_params(code, call);
+  for (int i = 0; i < op->input_count; i++)
+    append_tensor(code, "inputs", i, op->inputs[i], &call->inputs[i]);
+  karat_call planned = *call;
+  const bool sound = karat_plan(&planned) == KARAT_OK;
+  for (int i = 0; i < op->output_count; i++) {
+    karat_tensor output =
+        sound ? planned.outputs[i] : (karat_tensor){.dtype = karat_call_type(call)};
+    output.data = status == KARAT_OK ? call->outputs[i].data : NULL;
+    append_tensor(code, "outputs", i, op->outputs[i], &output);
+  }
+  g_string_append_printf(code,
+                         "    .error_index = %" PRId64 ", .view = %" PRId64
+                         ", .threads = %d, .thread_order = %d};\n",
+                         karat_statuses[status].index_name ? call->error_index : -1, planned.view,
+                         placement->threads, placement->thread_order);
+}
+
+// Where only their errors together are too large, that is all of them.
+static void append_wrong(GString *code, const karat_specimen *example) {
+  const karat_outcome *outcome = &example->outcome;
+  const bool *wrong = outcome->verdict.wrong;
+  const bool has_values =
+      outcome->result && example->status == KARAT_OK && outcome->result->output_count > 0;
+  const int64_t count = has_values ? karat_element_count(karat_expected_of(example)) : 0;
+  g_string_append(code, "\nstatic const int64_t wrong[] = {");
+  for (int64_t i = 0, listed = 0; i < count; i++) {
+    if (!wrong || wrong[i])
+      g_string_append_printf(code, "%s%" PRId64 ",", listed++ % 12 ? " " : "\n    ", i);
+  }
+  g_string_append(code, " -1};\n");
+}
+
+static void append_case(GString *code, const karat_finding *finding) {
+  static const char *const edges[] = {"BETWEEN_CANARIES", "AT_END_GUARD", "AT_START_GUARD"};
+  const karat_specimen *example = finding->example;
+  const karat_placement *where = &example->outcome.where;
+  const karat_op_info *op = &karat_ops[example->call->op];
+  const karat_call *earlier =
+      finding->needs_earlier_call ? karat_trial_earlier(example->trial) : NULL;
+  append_call(code, "failing", example->call, example->status, where);
+  if (earlier) append_call(code, "earlier", earlier, KARAT_OK, where);
+  append_wrong(code, example);
+  g_string_append(code,
+                  "\nvoid describe_case(scene *given) {\n  *given = (scene){\n      .call = "
+                  "failing, .status = ");
+  append_constant(code, karat_statuses[example->status].name);
+  g_string_append(code, ", .type = ");
+  append_constant(code, karat_dtype_names[karat_call_type(example->call)]);
+  g_string_append_printf(code,
+                         ", .earlier = %s,\n      .input_count = %d, .output_count = %d, "
+                         ".wrong_output = %d, .wrong = wrong,\n"
+                         "      .edge = %s, .poison = 0x%02x, .offsets = {",
+                         earlier ? "&earlier" : "NULL", op->input_count,
+                         where->optional_outputs ? op->output_count : op->required_outputs,
+                         example->outcome.verdict.wrong_output, edges[where->edge], where->poison);
+  for (int i = 0; i < 2 * KARAT_MAX_TENSORS; i++)
+    g_string_append_printf(code, "%d, ",
+                           (i < KARAT_MAX_TENSORS ? where->input_offsets
+                                                  : where->output_offsets)[i % KARAT_MAX_TENSORS]);
+  g_string_append(code, "0}};\n}\n");
+}
+
+static bool write_program(const karat_finding *finding, const char *path, GError **error) {
+  g_autofree char *harness = NULL, *name = g_path_get_basename(path);
+  if (!karat_read_resource(HARNESS, &harness, error)) return false;
+  g_autoptr(GString) code = g_string_new(NULL);
+  g_string_printf(
+      code,
+      "// %s\n//\n//   cc -g $(pkg-config --cflags karat) %s YOUR_PORT -lm -o reproducer\n"
+      "//   OMP_NUM_THREADS=%d gdb ./reproducer\n//\n%s",
+      finding->example->id, name, MAX(finding->example->outcome.where.threads, 1), harness);
+  append_case(code, finding);
+  return g_file_set_contents(path, code->str, (gssize)code->len, error);
+}
+
+bool karat_write_reproducers(const karat_finding *finding, const char *stem, bool in_c,
+                             GError **error) {
+  const karat_specimen *example = finding->example;
+  if (karat_is_huge(example)) return true;
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+  g_ptr_array_add(paths, g_strconcat(stem, ".safetensors", NULL));
+  if (in_c && example->elements <= MOST_ELEMENTS_IN_C)
+    g_ptr_array_add(paths, g_strconcat(stem, ".c", NULL));
+  if (!karat_case_file_write(paths->pdata[0], karat_trial_case(example->trial), example->call,
+                             example->status, error) ||
+      (paths->len > 1 && !write_program(finding, paths->pdata[1], error)))
+    return false;
+  json_object_set_new(finding->json, "files", karat_json_texts(paths));
+  return true;
+}

@@ -1,0 +1,131 @@
+#include "conformance/diagnosis/specimen.h"
+
+#include "conformance/cases/crop.h"
+#include "conformance/driver/session.h"
+#include "conformance/judge/comparison.h"
+
+#define HANDY_ELEMENTS 32768
+
+static double elements_of(const karat_call *call, karat_status status) {
+  const karat_op_info *op = &karat_ops[call->op];
+  if (status != KARAT_OK) return karat_elements_of(call);
+  double elements = 0;
+  for (int i = 0; i < op->input_count; i++)
+    elements += (double)karat_element_count(&call->inputs[i]);
+  for (int i = 0; i < op->required_outputs; i++)
+    elements += (double)karat_element_count(&call->outputs[i]);
+  return elements;
+}
+
+karat_specimen *karat_specimen_of_trial(karat_trial *trial, karat_outcome outcome) {
+  karat_specimen *specimen = g_atomic_rc_box_new0(karat_specimen);
+  const karat_case *tested = karat_trial_case(trial);
+  *specimen = (karat_specimen){.id = g_strdup(tested->id), .outcome = outcome, .trial = trial};
+  specimen->call = karat_trial_expected(trial, &specimen->status);
+  if (!specimen->call) {
+    specimen->call = specimen->planned = g_memdup2(&tested->call, sizeof tested->call);
+    specimen->status = karat_plan(specimen->planned);
+    // Any elements that it has are those of a piece.
+    g_clear_pointer(&specimen->outcome.verdict.wrong, g_free);
+  }
+  specimen->elements = elements_of(specimen->call, specimen->status);
+  return specimen;
+}
+
+karat_specimen *karat_specimen_of_file(const char *path, karat_case_file *file, bool flushes) {
+  // Parameters alone can ask for any size, so compute only outputs that the file itself has.
+  karat_status status = karat_expect(&file->call, false);
+  if (status == KARAT_OK && karat_shapes_agree(&file->call, &file->result))
+    status = karat_expect(&file->call, true);
+  if (status == KARAT_FAILED) return NULL;
+  const karat_verdict verdict = karat_judge(&file->call, status, &file->result,
+                                            (karat_allowances){.flushes = flushes, .poison = -1});
+  karat_specimen *specimen = g_atomic_rc_box_new0(karat_specimen);
+  *specimen = (karat_specimen){.id = g_strdup(path),
+                               .status = status,
+                               .elements = elements_of(&file->call, status),
+                               .outcome = {.verdict = verdict},
+                               .file = g_memdup2(file, sizeof *file)};
+  *file = (karat_case_file){0};
+  specimen->call = &specimen->file->call;
+  specimen->outcome.where =
+      (karat_placement){.threads = 1,
+                        .optional_outputs = specimen->file->result.output_count >
+                                            karat_ops[specimen->call->op].required_outputs};
+  if (verdict.grade > KARAT_GRADE_EXACT)
+    specimen->outcome.result = karat_result_copy(&specimen->file->result);
+  return specimen;
+}
+
+static void clear(void *pointer) {
+  karat_specimen *specimen = pointer;
+  g_free(specimen->id);
+  karat_outcome_clear(&specimen->outcome);
+  if (specimen->trial) karat_trial_free(specimen->trial);
+  if (specimen->file) karat_case_file_clear(specimen->file);
+  g_free(specimen->file);
+  g_free(specimen->planned);
+}
+
+void karat_specimen_unref(void *specimen) {
+  if (specimen) g_atomic_rc_box_release_full(specimen, clear);
+}
+
+bool karat_is_handy(const karat_specimen *specimen) {
+  return specimen->elements <= HANDY_ELEMENTS && !karat_is_huge(specimen) &&
+         !karat_is_vast(specimen->call) && specimen->outcome.verdict.grade != KARAT_GRADE_TIMEOUT;
+}
+
+static void copy_inputs(const karat_case *self, karat_call *call, karat_rng *rng) {
+  (void)rng;
+  const karat_call *source = self->recipe;
+  for (int i = 0; i < karat_ops[call->op].input_count; i++)
+    memcpy(call->inputs[i].data, source->inputs[i].data, karat_byte_count(&call->inputs[i]));
+}
+
+static karat_trial *trial_of_file(const karat_call *call, const karat_session *session) {
+  karat_case recorded = {.id = "file", .origin = KARAT_FRESH, .fill = copy_inputs, .recipe = call};
+  karat_call_init(&recorded.call, call->op);
+  recorded.call.params = call->params;
+  for (int i = 0; i < karat_ops[call->op].input_count; i++)
+    karat_case_input(&recorded, i, call->inputs[i].dtype, call->inputs[i].shape);
+  return karat_session_prepare(session, &recorded);
+}
+
+bool karat_specimen_run(const karat_specimen *specimen, karat_session *session,
+                        karat_placement placement, bool with_earlier, karat_outcome *outcome) {
+  g_autoptr(karat_trial) made = specimen->trial ? NULL : trial_of_file(specimen->call, session);
+  karat_trial *trial = made ? made : specimen->trial;
+  const karat_setup usual = karat_trial_setup(trial);
+  karat_trial_set_up(trial,
+                     &(karat_setup){{1, {placement}}, usual.has_earlier && with_earlier && !made});
+  const bool ran = karat_session_run(session, trial, outcome, NULL);
+  karat_trial_set_up(trial, &usual);
+  return ran && outcome->verdict.grade != KARAT_GRADE_UNSUPPORTED;
+}
+
+static bool same_elements(const karat_call *call, const karat_result *a, const karat_result *b,
+                          int output) {
+  const karat_tensor *ours = &a->outputs[output], *theirs = &b->outputs[output];
+  if (ours->dtype != theirs->dtype || !karat_lists_equal(&ours->shape, &theirs->shape))
+    return false;
+  if (!ours->data || !theirs->data) return true;
+  karat_call first = *call;
+  first.outputs[output] = *ours;
+  const karat_comparison comparison = {.call = &first, .got = b->outputs};
+  const int64_t count = karat_element_count(ours);
+  int64_t i = 0;
+  while (i < count && karat_is_exact(&comparison, output, i)) i++;
+  return i == count;
+}
+
+bool karat_same_results(const karat_call *call, const karat_outcome *a, const karat_outcome *b) {
+  const karat_result *ours = a->result, *theirs = b->result;
+  if (!ours || !theirs || ours->status != theirs->status) return false;
+  if (ours->status != KARAT_OK)
+    return !karat_statuses[ours->status].index_name || ours->error_index == theirs->error_index;
+  bool same = ours->view == theirs->view || MIN(ours->view, theirs->view) == KARAT_VIEW_UNSTATED;
+  for (int i = 0; same && i < MIN(ours->output_count, theirs->output_count); i++)
+    same = same_elements(call, ours, theirs, i);
+  return same;
+}

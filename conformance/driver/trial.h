@@ -1,0 +1,49 @@
+// One case on its way through a worker.
+#ifndef KARAT_CONFORMANCE_DRIVER_TRIAL_H_
+#define KARAT_CONFORMANCE_DRIVER_TRIAL_H_
+
+#include "conformance/cases/case.h"
+#include "conformance/driver/connection.h"
+#include "conformance/driver/outcome.h"
+
+typedef struct karat_trial karat_trial;
+
+// Makes the inputs. `kernel` is NULL if the case will not be sent.
+karat_trial *karat_trial_new(const karat_case *tested, const karat_kernel *kernel,
+                             bool no_guard_pages);
+void karat_trial_free(karat_trial *work);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(karat_trial, karat_trial_free)
+
+// A copy, whose pointers are no longer good.
+const karat_case *karat_trial_case(const karat_trial *work);
+
+// Of its tensors, in the driver's memory.
+size_t karat_trial_bytes(const karat_trial *work);
+
+// The call with the spec's result, once that is known. NULL for a huge case.
+const karat_call *karat_trial_expected(const karat_trial *work, karat_status *status);
+
+// The call that is made first, or NULL.
+const karat_call *karat_trial_earlier(const karat_trial *work);
+
+// How it is run. An experiment may change that, though it cannot add an earlier call.
+typedef struct karat_setup {
+  karat_placements placements;
+  bool has_earlier;
+} karat_setup;
+karat_setup karat_trial_setup(const karat_trial *work);
+void karat_trial_set_up(karat_trial *work, const karat_setup *setup);
+
+// A trial may be sent any number of times, and to any worker.
+void karat_trial_send(karat_trial *work, karat_connection *worker, double timeout);
+
+// Runs the reference, best while the port works. False only if the run cannot go on.
+bool karat_trial_expect(karat_trial *work, GError **error);
+
+// Fills in an outcome that has its kernel. The worker is stopped if the case has cost it.
+void karat_trial_finish(karat_trial *work, karat_outcome *outcome);
+
+// Sends the call to be timed.
+void karat_trial_stage(karat_trial *work, karat_connection *worker, double timeout);
+
+#endif  // KARAT_CONFORMANCE_DRIVER_TRIAL_H_

@@ -1,0 +1,43 @@
+// The reader of case files, and then the judge and the ledger, as in `karat check`.
+#include "conformance/diagnosis/ledger.h"
+#include "conformance/diagnosis/map.h"
+#include "conformance/driver/resources.h"
+#include "conformance/driver/text.h"
+#include "conformance/fuzz/target.h"
+
+#define LARGEST_SEED 4096
+
+GPtrArray *karat_fuzz_seeds(void) {
+  GPtrArray *seeds = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+  g_autofree char *folder = karat_resource("golden/samples");
+  g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+  for (const char *name; (name = g_dir_read_name(listing));)
+    g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+  karat_sort_strings(paths);
+  for (guint i = 0; i < paths->len; i++) {
+    g_autoptr(GBytes) sample = karat_fuzz_read(paths->pdata[i]);
+    if (g_bytes_get_size(sample) <= LARGEST_SEED) g_ptr_array_add(seeds, g_steal_pointer(&sample));
+  }
+  return seeds;
+}
+
+bool karat_fuzz_one(const uint8_t *data, size_t size) {
+  g_auto(karat_case_file) file = {0};
+  g_autoptr(GError) fault = NULL;
+  const bool sound = karat_case_file_read(&file, karat_fuzz_file(data, size), &fault);
+  g_assert_true(sound ? !fault : fault && fault->message[0]);
+  if (!sound) return false;
+
+  // No tensor is larger than the file, whatever its header says.
+  for (int i = 0; i < karat_ops[file.call.op].input_count; i++)
+    g_assert_cmpuint(karat_byte_count(&file.call.inputs[i]), <=, size);
+  g_autoptr(karat_specimen) specimen = karat_specimen_of_file("file", &file, size % 2);
+  const karat_verdict *verdict = &specimen->outcome.verdict;
+  g_assert_true(verdict->grade == KARAT_GRADE_EXACT ||
+                (verdict->grade <= KARAT_GRADE_FAIL && verdict->detail->len > 0));
+  g_autoptr(karat_ledger) ledger = karat_ledger_new();
+  karat_ledger_add(ledger, specimen, KARAT_EXACT);
+  if (verdict->wrong) json_decref(karat_map_of(specimen));
+  return true;
+}

@@ -1,0 +1,127 @@
+"""ONNX's own test cases as Karat's. The outputs are ONNX's, only laid out as the spec has them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import helper, numpy_helper
+
+import karat
+
+Array = NDArray[Any]
+
+DATA = Path("/usr/share/libonnx-testdata/data")  # Debian's libonnx-testdata.
+
+_POOLS = {
+    "MaxPool": "max_pool2d",
+    "GlobalMaxPool": "max_pool2d",
+    "AveragePool": "avg_pool2d",
+    "GlobalAveragePool": "avg_pool2d",
+}
+
+
+class Inexpressible(Exception):
+    """The spec has no such call. The text says what it lacks."""
+
+
+@dataclass(frozen=True)
+class Example:
+    """One node, with the tensors that ONNX recorded for it."""
+
+    name: str
+    op: str
+    attributes: dict[str, Any]
+    inputs: list[Array]
+    outputs: list[Array]
+
+
+def _tensors(folder: Path, role: str) -> list[Array]:
+    paths = sorted(folder.glob(f"test_data_set_0/{role}_*.pb"))
+    return [numpy_helper.to_array(onnx.load_tensor(path)) for path in paths]
+
+
+def examples() -> Iterator[Example]:
+    """Each model that is one slice, or one pool or convolution in two dimensions."""
+    for path in sorted(DATA.glob("*/*/model.onnx")):
+        graph = onnx.load(path).graph
+        if len(graph.node) != 1 or graph.node[0].op_type not in (*_POOLS, "Conv", "Slice"):
+            continue
+        node = graph.node[0]
+        tensors = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
+        fed = [each.name for each in graph.input if each.name not in tensors]
+        tensors |= zip(fed, _tensors(path.parent, "input"), strict=True)
+        inputs = [tensors[name] for name in node.input]
+        if node.op_type == "Slice" or inputs[0].ndim == 4:
+            attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
+            outputs = _tensors(path.parent, "output")
+            yield Example(path.parent.name, node.op_type, attributes, inputs, outputs)
+
+
+def _geometry(example: Example, kernel: list[int]) -> dict[str, list[int]]:
+    given = example.attributes
+    stride, dilation = given.get("strides", [1, 1]), given.get("dilations", [1, 1])
+    padding = given.get("pads", [0] * 4)
+    if (mode := given.get("auto_pad")) in (b"SAME_UPPER", b"SAME_LOWER"):
+        axes = zip(example.inputs[0].shape[2:], kernel, stride, dilation, strict=True)
+        totals = [max((n - 1) // s * s + d * (k - 1) + 1 - n, 0) for n, k, s, d in axes]
+        less, more = [each // 2 for each in totals], [each - each // 2 for each in totals]
+        padding = less + more if mode == b"SAME_UPPER" else more + less
+    return {"kernel": kernel, "stride": stride, "dilation": dilation, "padding": padding}
+
+
+def _pool(example: Example) -> karat.Case:
+    (image,), given = example.inputs, example.attributes
+    if image.dtype != np.float32:
+        raise Inexpressible("integers")
+    height, width = image.shape[2:]
+    params: dict[str, Any] = _geometry(example, given.get("kernel_shape", [height, width]))
+    params |= {name: bool(given[name]) for name in {"ceil_mode", "count_include_pad"} & set(given)}
+    outputs = {"output": example.outputs[0]}
+    if len(example.outputs) > 1:
+        place = example.outputs[1] % (height * width)  # ONNX's index counts the planes too.
+        if given.get("storage_order"):
+            place = place % height * width + place // height
+        outputs["output_indices"] = place
+    return karat.Case(_POOLS[example.op], params, {"input": image}, outputs)
+
+
+def _convolution(example: Example) -> karat.Case:
+    image, weights, *bias = example.inputs
+    geometry = _geometry(example, list(weights.shape[2:]))
+    for name, needed in (("kernel", [3, 3]), ("dilation", [1, 1]), ("stride", [1, 1])):
+        if geometry[name] != needed:
+            raise Inexpressible(name)
+    # On finite data, groups are one convolution whose other weights are zero.
+    filters, channels = weights.shape[:2]
+    dense = np.zeros((filters, image.shape[1], 3, 3), weights.dtype)
+    for each in range(filters):
+        first = each * example.attributes.get("group", 1) // filters * channels
+        dense[each, first : first + channels] = weights[each]
+    inputs = {
+        "input": np.moveaxis(image, 1, -1),
+        "weights": np.moveaxis(dense, 1, -1),
+        "bias": bias[0] if bias else np.zeros(filters, weights.dtype),
+    }
+    params = {"precision": "f32", "padding": geometry["padding"]}
+    output = np.moveaxis(example.outputs[0], 1, -1)
+    return karat.Case("winograd_conv2d", params, inputs, {"output": output})
+
+
+def _slice(example: Example) -> karat.Case:
+    data, starts, ends, *rest = example.inputs
+    axes = rest[0] if rest else np.arange(len(starts))
+    begin, end, strides = np.zeros(data.ndim, int), np.array(data.shape), np.ones(data.ndim, int)
+    begin[axes], end[axes], strides[axes] = starts, ends, rest[1] if len(rest) > 1 else 1
+    params = {"begin": begin, "end": end, "strides": strides}
+    return karat.Case("strided_slice", params, {"input": data}, {"output": example.outputs[0]})
+
+
+def convert(example: Example) -> karat.Case:
+    """Or raises Inexpressible."""
+    case = {"Conv": _convolution, "Slice": _slice}.get(example.op, _pool)(example)
+    case.metadata["source"] = f"ONNX, {example.name}"
+    return case

@@ -1,0 +1,96 @@
+load("//tools/toolchains:defs.bzl", "built_for", "needs")
+
+package(default_visibility = [
+    "//conformance:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+cc_library(
+    name = "catalogue",
+    srcs = ["catalogue.c"],
+    hdrs = ["catalogue.h"],
+    textual_hdrs = glob(["catalogue/*.inc"]),
+)
+
+cc_binary(
+    name = "libplanted.so",
+    srcs = glob(
+        [
+            "*.c",
+            "*.h",
+        ],
+        exclude = [
+            "catalogue.*",
+            "scope.*",
+        ],
+    ),
+    linkshared = True,
+    deps = [
+        ":catalogue",
+        "//reference",
+    ],
+)
+
+built_for(
+    name = "libplanted_msan.so",
+    binary = ":libplanted.so",
+    platform = "//tools/toolchains:msan",
+    target_compatible_with = needs("msan"),
+)
+
+cc_library(
+    name = "scope",
+    srcs = ["scope.c"],
+    hdrs = ["scope.h"],
+    data = [
+        ":libplanted.so",
+        "//conformance:host.worker",
+        "//conformance:reference.port",
+    ],
+    deps = [
+        ":catalogue",
+        "//conformance:driver",
+    ],
+)
+
+[cc_test(
+    name = part + "_test",
+    size = "large",
+    srcs = ["proof/proof_test.c"],
+    args = [
+        part,
+        "--keep-going",
+    ],
+    shard_count = shards,
+    deps = [":scope"],
+) for part, shards in [
+    ("faults", 4),
+    ("variants", 4),
+    ("huge_faults", 1),  # One at a time, since each may take 12 GB.
+]]
+
+cc_library(
+    name = "page_main",
+    testonly = True,
+    srcs = [
+        "proof/conventional.c",
+        "proof/conventional.h",
+        "proof/page.c",
+    ],
+    linkopts = ["-ldl"],
+    deps = [":scope"],
+    alwayslink = True,
+)
+
+cc_binary(
+    name = "page",
+    testonly = True,
+    deps = [":page_main"],
+)
+
+cc_test(
+    name = "traceability_test",
+    args = ["--check"],
+    data = ["//docs:manual"],
+    deps = [":page_main"],
+)

@@ -1,0 +1,36 @@
+// The planted faults and the legitimate variants. catalogue/ lists them.
+#ifndef KARAT_CONFORMANCE_PLANTED_CATALOGUE_H_
+#define KARAT_CONFORMANCE_PLANTED_CATALOGUE_H_
+
+#include <stdbool.h>
+
+typedef enum karat_change_kind {
+  KARAT_FAULT,          // Must fail at quick depth, at the level `bounded`.
+  KARAT_HUGE_FAULT,     // The same at full depth.
+  KARAT_INEXACT_FAULT,  // Legitimate values from a port that claims to be exact.
+  KARAT_VARIANT         // Must be `bounded` at worst, and somewhere not exact.
+} karat_change_kind;
+
+typedef struct karat_change {
+  karat_change_kind kind;
+  int class_number;  // The K number of docs/cases.md, and the rule that it breaks. Faults only.
+  const char *name, *rule;
+  // Globs of ids, separated by spaces; {a,b} makes two globs of one. The cases of each glob must
+  // catch a fault by themselves, as if only that operation, type or layout had it.
+  const char *where;
+  const char *report;  // Its path on GitHub, or other words for it. NULL if none is known.
+  const char *what;
+} karat_change;
+
+typedef enum karat_change_id {
+  KARAT_UNCHANGED,
+#define CHANGE(kind, name, ...) KARAT_CHANGE_##name,
+#include "conformance/planted/catalogue/all.inc"
+#undef CHANGE
+  KARAT_CHANGE_COUNT
+} karat_change_id;
+
+// The first is the port as it is, and has the name "nothing".
+extern const karat_change karat_changes[KARAT_CHANGE_COUNT];
+
+#endif  // KARAT_CONFORMANCE_PLANTED_CATALOGUE_H_

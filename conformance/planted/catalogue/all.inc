@@ -1,0 +1,37 @@
+// Whoever includes this defines CHANGE(kind, name, class, rule, where, report, what).
+#define FAULT(...) CHANGE(KARAT_FAULT, __VA_ARGS__)
+#define HUGE_FAULT(...) CHANGE(KARAT_HUGE_FAULT, __VA_ARGS__)
+#define INEXACT_FAULT(...) CHANGE(KARAT_INEXACT_FAULT, __VA_ARGS__)
+#define VARIANT(name, where, what) CHANGE(KARAT_VARIANT, name, 0, NULL, where, NULL, what)
+
+#define REALS "{f32,f16,bf16,f64}"
+#define SIZES "{u8,f16,f32,f64}"
+#define NORMALS "random_{normal,truncated_normal}/"
+#define FILLS "random_bits/{u32,i32,u64,i64}/* random_int/{i32,i64}/* random_uniform/" REALS "/* " NORMALS REALS "/*"
+#define SLICES "{slice,strided_slice}/" SIZES "/*"
+#define LAYOUTS "{f32,f16,bf16}/{nchw,nhwc}/*"
+#define POOLS "{max,avg}_pool2d/" LAYOUTS
+#define PRECISIONS "{f32,f32_f16,f16}/*"
+#define WINOGRAD "winograd_{input,filter,output,conv2d}/" PRECISIONS
+
+#include "conformance/planted/catalogue/general.inc"
+#include "conformance/planted/catalogue/random.inc"
+#include "conformance/planted/catalogue/slice.inc"
+#include "conformance/planted/catalogue/sparse.inc"
+#include "conformance/planted/catalogue/pool.inc"
+#include "conformance/planted/catalogue/winograd.inc"
+#include "conformance/planted/catalogue/variants.inc"
+
+#undef FAULT
+#undef HUGE_FAULT
+#undef INEXACT_FAULT
+#undef VARIANT
+#undef REALS
+#undef SIZES
+#undef NORMALS
+#undef FILLS
+#undef SLICES
+#undef LAYOUTS
+#undef POOLS
+#undef PRECISIONS
+#undef WINOGRAD

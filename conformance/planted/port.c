@@ -1,0 +1,56 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "conformance/planted/planted.h"
+
+karat_change_id karat_planted;
+
+static const struct {
+  karat_status (*plan)(karat_call *call), (*run)(karat_call *call);
+} families[KARAT_FAMILY_COUNT] = {
+    {karat_planted_plan_random, karat_planted_random},
+    {karat_planted_plan_slice, karat_planted_slice},
+    {karat_planted_plan_sparse, karat_planted_sparse},
+    {karat_planted_plan_pool, karat_planted_pool},
+    {karat_planted_plan_winograd, karat_planted_winograd},
+};
+
+static karat_status run(karat_call *call) {
+  return karat_planted_around(families[karat_ops[call->op].family].run, call);
+}
+
+static karat_status refuse_to_open(karat_device *device) {
+  (void)snprintf(device->note, sizeof device->note,
+                 "KARAT_PLANTED is '%s', which docs/faults.md does not list",
+                 getenv("KARAT_PLANTED"));
+  return KARAT_FAILED;
+}
+
+const karat_port *karat_get_port(void) {
+  static karat_kernel kernels[KARAT_OP_COUNT];
+  static karat_port port = {KARAT_PORT_KERNELS(kernels)};
+  const char *chosen = getenv("KARAT_PLANTED");
+  port.open = chosen ? refuse_to_open : NULL;
+  for (karat_change_id id = 0; chosen && id < KARAT_CHANGE_COUNT; id++) {
+    if (strcmp(chosen, karat_changes[id].name) != 0) continue;
+    karat_planted = id;
+    port.open = NULL;
+  }
+  port.name = karat_changes[karat_planted].name;
+
+  const bool modest =
+      karat_planted != KARAT_UNCHANGED && karat_changes[karat_planted].kind == KARAT_VARIANT;
+  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
+    kernels[op] = (karat_kernel){
+        .op = op,
+        .level = modest ? KARAT_BOUNDED : KARAT_EXACT,
+        .plan = families[karat_ops[op].family].plan,
+        .run = run,
+        .scratch_bytes = op == KARAT_WINOGRAD_CONV2D ? karat_planted_winograd_scratch : NULL,
+        .flushes_subnormals = IS(pool_declares_flushing) || IS(winograd_declares_flushing) ||
+                              IS(copy_flushes_as_declared),
+        .optional_outputs = true};
+  }
+  return &port;
+}

@@ -1,0 +1,14 @@
+load("//tools/toolchains:defs.bzl", "python_test")
+
+[python_test(
+    name = name + "_test",
+    data = ["//conformance/tests:support"] + data,
+) for name, data in {
+    "package": [
+        "//conformance/tests:recordings",
+        "//docs:manual",
+        "//golden:samples",
+    ],
+    "port": [],
+    "pytest_helper": ["//docs:manual"],
+}.items()]

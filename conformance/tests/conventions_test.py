@@ -1,0 +1,189 @@
+"""Each convention is recognised, and is not once something else is wrong too."""
+
+import re
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+import karat
+from conformance.tests import support
+
+MAX = 2**63 - 1
+NAN, INF, LOWEST = np.nan, np.inf, np.finfo("f4").min
+BAD = karat.Error("bad_argument")
+
+
+def ints(*values):
+    return np.array(values, np.int64)
+
+
+def fill(key_words):
+    inputs = {"key": np.zeros(key_words, "u8"), "counter": np.zeros(3, "u8")}
+    params = {"dtype": "u32", "shape": [0]}
+    return karat.Case("random_bits", params, inputs, {"output": np.zeros(0, "u4")})
+
+
+def rank9(begin):
+    one = np.zeros([1] * 9, "f4")
+    return karat.Case("slice", {"begin": begin, "size": [1] * 9}, {"input": one}, {"output": one})
+
+
+def refused_slice(rank):
+    params = {"begin": [0] * rank, "size": [1] * rank}
+    return karat.Case("slice", params, {"input": np.zeros([1] * rank, "f4")}, error=BAD)
+
+
+def backwards(begin, end, *output):
+    params = {"begin": [begin], "end": [end], "strides": [-1]}
+    return karat.Case("strided_slice", params, {"input": ints(7, 8)}, {"output": ints(*output)})
+
+
+def reorder(shape, *values):
+    inputs = {"indices": ints([1], [0], [0]), "values": ints(1, 2, 3)}
+    outputs = {"output_indices": ints([0], [0], [1]), "output_values": ints(*values)}
+    return karat.Case("sparse_reorder", {"shape": shape}, inputs, outputs)
+
+
+def dense(shape, indices, values, result):
+    inputs = {"indices": indices, "values": values, "default_value": np.array(0)}
+    params = {"shape": shape, "validate_indices": False}
+    if isinstance(result, karat.Error):
+        return karat.Case("sparse_to_dense", params, inputs, error=result)
+    return karat.Case("sparse_to_dense", params, inputs, {"output": result})
+
+
+def average(result):
+    image, output = (np.array([[[row]]], ml_dtypes.bfloat16) for row in ([256, 1, 1], [result]))
+    params = {"kernel": [1, 3], "stride": 1}
+    return karat.Case("avg_pool2d", params, {"input": image}, {"output": output})
+
+
+def pooled(op, dtype, params, row, result):
+    """The convention has nothing to do with the first output, which the second case changes."""
+    image = np.array([[[row]]], dtype)
+    outputs = (np.array([[[[result[0] + fault, *result[1:]]]]], dtype) for fault in (0, 4))
+    return [karat.Case(op, params, {"input": image}, {"output": each}) for each in outputs]
+
+
+def maximum(row, result, params=None):
+    return pooled("max_pool2d", "f4", params or PAIRED, row, result)
+
+
+def index_of_one(params, value):
+    """Of an image whose only place is 0."""
+    image, output = (np.full((1, 1, 1, 1), each, "f4") for each in (1, value))
+    outputs = {"output": output, "output_indices": ints([[[1]]])}
+    return karat.Case("max_pool2d", params | {"stride": 1}, {"input": image}, outputs)
+
+
+def sum_of_ones(result):
+    ones = np.ones((1, 3, 3, 512), "f2")
+    inputs = {"input": ones, "weights": ones, "bias": np.zeros(1, "f2")}
+    output = np.full((1, 1, 1, 1), result, "f2")
+    return karat.Case("winograd_conv2d", {"precision": "f16"}, inputs, {"output": output})
+
+
+def refused_pool(channels, pad, error):
+    params = {"kernel": 2, "stride": 1, "dilation": 2, "padding": pad}
+    image = np.zeros((1, channels, 3, 3), "f4")
+    return karat.Case("max_pool2d", params, {"input": image}, error=error)
+
+
+def refused_convolution(channels):
+    image = np.zeros((1, 3, 3, channels), "f4")
+    inputs = {"input": image, "weights": image, "bias": np.zeros(1, "f4")}
+    return karat.Case("winograd_conv2d", {"precision": "f32"}, inputs, error=BAD)
+
+
+HALVES = """
+import numpy as np
+import karat
+
+@karat.kernel(types="f16")
+def avg_pool2d(input, kernel, stride, layout):
+    if (kernel, stride, layout) != ((2, 2), (2, 2), "NCHW"):
+        raise karat.Unsupported
+    rows, columns = (each // 2 * 2 for each in input.shape[2:])
+    taps = [input[:, :, y:rows:2, x:columns:2] for y in (0, 1) for x in (0, 1)]
+    with np.errstate(all="ignore"):
+        return sum(taps) / 4
+"""
+
+PAD, OUTSIDE = karat.Error("padding_too_large"), karat.Error("scatter_out_of_bounds")
+PAIRED = {"kernel": [1, 2], "stride": [1, 2]}
+DILATED = {"kernel": [1, 2], "stride": [1, 1], "dilation": [1, 2], "padding": [0, 2, 0, 2]}
+
+# A failure that the convention explains, and one that it does not.
+PAIRS = {
+    "longer-counter": (fill(1), fill(2)),
+    "any-rank": (rank9([0] * 9), rank9([1] + [0] * 8)),
+    "scalar-refused": (refused_slice(0), refused_slice(1)),
+    "start-clamped": (backwards(-3, -3, 7), backwards(-3, -3, 8, 7)),
+    "max-end-open": (backwards(1, MAX, 8, 7), backwards(1, MAX - 1, 8, 7)),
+    "start-clamped+max-end-open": (backwards(-3, MAX, 7), backwards(-3, MAX, 8, 7)),
+    "unstable-reorder": (reorder([2], 3, 2, 1), reorder([2], 3, 1, 2)),
+    "extents-ignored": (reorder([-1], 2, 3, 1), reorder([-1, 1], 2, 3, 1)),
+    "any-empty-shape": (
+        dense([0, MAX], ints([0, 0]), ints(7), OUTSIDE),
+        dense([1, MAX], ints([0, 0]), ints(7), OUTSIDE),
+    ),
+    "scalar-value": (
+        dense([2], ints([0], [1]), np.array(7), ints(7, 7)),
+        dense([2], ints([0], [2]), np.array(7), ints(7, 0)),
+    ),
+    "negative-wraps": (
+        dense([2], ints([-1]), ints(7), ints(0, 7)),
+        dense([2], ints([-1]), ints(7), ints(7, 0)),
+    ),
+    "lowest-start": maximum([1, 3, -INF, -INF], [3, LOWEST]),
+    "nan-dropped": maximum([1, 3, NAN, 1], [3, 1]),
+    "lowest-start+nan-dropped": maximum([1, 3, -INF, -INF, NAN, 1], [3, LOWEST, 1]),
+    "nan-clamped": pooled("avg_pool2d", "f4", PAIRED, [1, 3, NAN, 1], [2, -INF]),
+    "nan-clamped+nan-dropped": maximum([1, 3, NAN, 1, 1, NAN], [3, INF, 1]),
+    "half-sum": pooled("avg_pool2d", "f2", PAIRED, [1, 3, 32768, 32768], [2, INF]),
+    "half-sum+nan-clamped": pooled(
+        "avg_pool2d", "f2", PAIRED, [1, 3, 32768, 32768, NAN, 1], [2, INF, -INF]
+    ),
+    "stray-tap": maximum([1, 2], [1, 2, 98, 99], DILATED),
+    "stray-tap+nan-clamped+nan-dropped": maximum([1, NAN], [1, INF, 98, 99], DILATED),
+    "empty-window-index": (
+        index_of_one({"kernel": [1, 2], "dilation": [1, 2], "padding": [0, 1, 0, 1]}, -INF),
+        index_of_one({"kernel": 1}, 1),
+    ),
+    "half-accumulator": (sum_of_ones(2048), sum_of_ones(2052)),
+    "narrow-average": (average(85.5), average(85)),
+    "pad-below-kernel": (refused_pool(1, 2, PAD), refused_pool(1, 1, PAD)),
+    "empty-refused": (refused_pool(0, 0, BAD), refused_pool(1, 0, BAD)),
+    "channels-needed": (refused_convolution(0), refused_convolution(1)),
+}
+
+
+@pytest.mark.parametrize("name", PAIRS)
+def test_a_convention_matches_only_what_it_explains(name, tmp_path):
+    for number, case in enumerate(PAIRS[name]):
+        karat.save(tmp_path / f"{number}.safetensors", case)
+    found = [
+        (each["status"], each.get("matches")) for each in support.karat("check", tmp_path).cases
+    ]
+    assert found == [("fail", name), ("fail", None)]
+
+
+def test_each_convention_is_tested_and_on_the_page():
+    source = "".join(path.read_text() for path in Path("conformance/conventions").glob("*.c"))
+    assert set(re.findall(r'^ +{"([a-z+-]+)",', source, re.M)) == PAIRS.keys()
+    page = Path("docs/findings.md").read_text()
+    assert [part for name in PAIRS for part in name.split("+") if f"`{part}`" not in page] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "status"), [("half-sum", 0), ("narrow-average", 0), ("nan-clamped", 1)]
+)
+def test_a_waiver_may_name_any_convention_that_explains_the_failure(name, status, tmp_path):
+    """An average of four is the same, whether it is divided or scaled."""
+    port, waivers = tmp_path / "halves.py", tmp_path / "waivers"
+    port.write_text(HALVES)
+    waivers.write_text(f"* matches={name} Known.")
+    done = support.karat("run", port, "--filter=avg_pool2d/f16/*", "--waivers", waivers)
+    assert (done.status, "waived" in done.statuses) == (status, status == 0), done.out

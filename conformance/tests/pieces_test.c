@@ -1,0 +1,73 @@
+// The machinery of huge cases, on tensors small enough to try every way that it can end.
+#include <string.h>
+
+#include "conformance/cases/huge.h"
+#include "conformance/planted/scope.h"
+#include "conformance/pool/recipe.h"
+#include "conformance/sparse/recipe.h"
+
+static karat_outcome outcome_of(karat_change_id change, karat_case tested,
+                                const karat_scale *scale) {
+  g_autoptr(karat_session) session = karat_open_planted(&karat_changes[change]);
+  tested.origin = KARAT_HUGE_CASE;
+  tested.scale = scale;
+  karat_outcome outcome;
+  g_autoptr(GError) error = NULL;
+  karat_session_try(session, &tested, &outcome, &error);
+  g_assert_no_error(error);
+  return outcome;
+}
+
+// Three images of 47 rows, cut along the rows: so each window has three runs, and the last is
+// short.
+static karat_outcome average_with(karat_change_id change) {
+  static const karat_scale rows = {.inputs = {{1, 10, 1}}, .outputs = {{1, 5, 0}}};
+  const karat_pooling call = {
+      KARAT_AVG_POOL2D,       KARAT_F32, KARAT_NHWC, 3, 4, .y = {47, 3, 2, 1, 0, 0},
+      .x = {9, 3, 2, 1, 0, 0}};
+  return outcome_of(change, karat_pool_case(&call), &rows);
+}
+
+static void each_piece_gets_an_ordinary_verdict(void) {
+  g_auto(karat_outcome) right = average_with(KARAT_UNCHANGED);
+  g_assert_cmpint(right.verdict.grade, ==, KARAT_GRADE_EXACT);
+  g_auto(karat_outcome) different = average_with(KARAT_CHANGE_multiplies_by_reciprocal);
+  g_assert_cmpint(different.verdict.grade, ==, KARAT_GRADE_BOUNDED);
+  g_auto(karat_outcome) stray = average_with(KARAT_CHANGE_uses_input_as_workspace);
+  g_assert_cmpstr(stray.verdict.rule, ==, "GEN-4");
+}
+
+static void one_wrong_element_is_found_and_placed_in_the_whole(void) {
+  g_auto(karat_outcome) wrong = average_with(KARAT_CHANGE_skips_last_element);
+  g_assert_cmpint(wrong.verdict.grade, ==, KARAT_GRADE_FAIL);
+  g_assert_nonnull(strstr(wrong.verdict.detail->str, "from 20 to 22 on axis 1"));
+  g_assert_nonnull(strstr(wrong.verdict.detail->str, "output[2,22,3,3]"));
+}
+
+static void count_up(const karat_case *self, karat_call *call, karat_rng *rng) {
+  (void)self, (void)rng;
+  for (int64_t i = 0; i < karat_element_count(&call->inputs[0]); i++)
+    ((int64_t *)call->inputs[0].data)[i] = i / 2;
+}
+
+static void a_bad_row_is_counted_through_the_pieces(void) {
+  karat_scale scale = {.inputs = {{0, 101, 1}}, .rise = 101};
+  karat_case entries =
+      karat_with_rows(karat_sparse_case(KARAT_SPARSE_VALIDATE, 0, KARAT_LIST(70001, 101)), 70001);
+  entries.fill = count_up;
+  g_auto(karat_outcome) valid = outcome_of(KARAT_CHANGE_row_number_in_16_bits, entries, &scale);
+  g_assert_cmpint(valid.verdict.grade, ==, KARAT_GRADE_EXACT);
+  scale.has_last = true;
+  scale.last = -1;
+  g_auto(karat_outcome) wrong = outcome_of(KARAT_CHANGE_row_number_in_16_bits, entries, &scale);
+  g_assert_nonnull(strstr(wrong.verdict.detail->str, "expected out_of_bounds at row 70000"));
+  g_assert_nonnull(strstr(wrong.verdict.detail->str, "got      out_of_bounds at row 4464"));
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/pieces/verdicts", each_piece_gets_an_ordinary_verdict);
+  g_test_add_func("/pieces/position", one_wrong_element_is_found_and_placed_in_the_whole);
+  g_test_add_func("/pieces/rows", a_bad_row_is_counted_through_the_pieces);
+  return g_test_run();
+}

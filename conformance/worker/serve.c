@@ -1,0 +1,81 @@
+#include "conformance/worker/serve.h"
+
+#include <stdio.h>
+#include <sys/resource.h>
+
+#include "conformance/worker/demise.h"
+#include "conformance/worker/execute.h"
+#include "conformance/worker/link.h"
+#include "conformance/worker/load.h"
+#include "conformance/worker/mode.h"
+#include "conformance/worker/threads.h"
+#include "conformance/worker/timing.h"
+#include "conformance/worker/window.h"
+
+// A file that cannot be read looks empty.
+static void send_image(const char *path, karat_bytes *frame) {
+  static char chunk[KARAT_IMAGE_CHUNK];
+  FILE *file = fopen(path, "rb");
+  for (size_t size = 1; size > 0;) {
+    size = file ? fread(chunk, 1, sizeof chunk, file) : 0;
+    karat_begin_frame(frame, KARAT_FRAME_IMAGE);
+    karat_put_tensor(frame, &(karat_tensor){KARAT_U8, KARAT_LIST((int64_t)size), .data = chunk});
+    karat_end_frame(frame);
+    karat_link_send(frame);
+  }
+  if (file) (void)fclose(file);
+}
+
+static void serve(const char *library, const karat_port_info *info, const karat_memory *memory,
+                  int64_t type, karat_bytes *frame) {
+  static karat_order order;
+  karat_window_request window;
+  karat_timed_round round;
+  if (type == KARAT_FRAME_MARK) {
+    (void)fwrite(KARAT_MARK, 1, KARAT_FRAME_HEADER_SIZE, stderr);
+    (void)fflush(stderr);
+  } else if (type == KARAT_FRAME_IMAGE) {
+    send_image(library ? library : "/proc/self/exe", frame);
+  } else if (type == KARAT_FRAME_WINDOW && karat_get_window_request(frame, &window)) {
+    karat_send_window(karat_held_output(window.output), &window);
+  } else if (type == KARAT_FRAME_ROUND && karat_get_round(frame, &round)) {
+    karat_time_round(&round);
+  } else if (type == KARAT_FRAME_STAGE && karat_get_order(frame, &order)) {
+    karat_stage_for_timing(karat_find_kernel(info, &order.call), memory, &order);
+  } else if ((type == KARAT_FRAME_CALL || type == KARAT_FRAME_PRELUDE) &&
+             karat_get_order(frame, &order)) {
+    (type == KARAT_FRAME_CALL ? karat_execute : karat_execute_prelude)(
+        karat_find_kernel(info, &order.call), memory, &order);
+  } else {
+    karat_worker_die("the driver sent a malformed frame");
+  }
+}
+
+void karat_worker_serve(const char *library) {
+  karat_link_open();
+  // A port may crash on thousands of cases.
+  (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+
+  karat_bytes frame = {0};
+  karat_begin_frame(&frame, KARAT_FRAME_GREETING);
+  karat_put_int(&frame, KARAT_WIRE_VERSION);
+  karat_end_frame(&frame);
+  karat_link_send(&frame);
+
+  static karat_port_info info;
+  karat_port port = {0};
+  karat_threads_prepare();
+  karat_load_port(library, &port, &info);
+  if (info.state == KARAT_PORT_READY) karat_threads_find(library);
+  karat_mode_remember();
+  // After the port, whose runtime may install handlers of its own.
+  karat_watch_port();
+  karat_put_port_info(&frame, &info);
+  karat_link_send(&frame);
+
+  for (int64_t type; info.state == KARAT_PORT_READY && karat_link_receive(&type, &frame);)
+    serve(library, &info, port.memory, type, &frame);
+  karat_release_port();
+  if (info.state == KARAT_PORT_READY && port.close) port.close();
+  karat_bytes_free(&frame);
+}

@@ -1,0 +1,47 @@
+load("//tools/toolchains:defs.bzl", "needs")
+
+cc_test(
+    name = "library_test",
+    srcs = ["library_test.c"],
+    target_compatible_with = needs("avx2"),
+    deps = [
+        "//accelerated/x86",
+        "//conformance/bench:calls",
+    ],
+)
+
+# The C in docs/x86.md, which checks its own result.
+genrule(
+    name = "extract_example",
+    srcs = ["//docs:manual"],
+    outs = ["example.c"],
+    cmd = "sed -n '/^```c$$/,/^```$$/{/^```/!p}' docs/x86.md > $@",
+)
+
+cc_test(
+    name = "example_test",
+    srcs = ["example.c"],
+    target_compatible_with = needs("avx2"),
+    deps = ["//accelerated/x86"],
+)
+
+sh_binary(
+    name = "lower",
+    srcs = ["lower.sh"],
+    data = [
+        "lowered.c",
+        "//accelerated/shared:sources",
+        "//accelerated/x86:sources",
+        "//reference:sources",
+        "//tools:karat",
+    ],
+)
+
+# So that the compiler and the linter see it.
+cc_library(
+    name = "lowered",
+    srcs = ["lowered.c"],
+    copts = ["-march=haswell"],
+    target_compatible_with = needs("x86"),
+    deps = ["//accelerated/x86:vector"],
+)

@@ -1,0 +1,228 @@
+// karat bench (docs/bench.md).
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "conformance/bench/calls.h"
+#include "conformance/bench/race.h"
+#include "conformance/bench/workloads.h"
+#include "conformance/driver/explain.h"
+#include "conformance/driver/interrupt.h"
+#include "conformance/driver/text.h"
+#include "tools/cli/chart.h"
+#include "tools/cli/options.h"
+#include "tools/report/report.h"
+
+typedef struct bench {
+  const karat_options *options;
+  GArray *entrants;
+  karat_report *report;
+  GArray *points;  // For the chart.
+  int timed, short_of_level;
+} bench;
+
+static bool matches_any(char **globs, const char *id) {
+  while (globs && *globs && fnmatch(*globs, id, 0) != 0) globs++;
+  return globs && *globs;
+}
+
+static GArray *choose_workloads(const karat_choice *choice, GError **error) {
+  g_autoptr(GArray) all = karat_list_benchmarks();
+  for (char **filter = choice->filters; filter && *filter; filter++) {
+    guint i = 0;
+    while (i < all->len && fnmatch(*filter, g_array_index(all, karat_case, i).id, 0) != 0) i++;
+    if (i < all->len) continue;
+    (void)KARAT_FAIL(error, "no workload matches the filter '%s'; `karat bench --list` shows them",
+                     *filter);
+    return NULL;
+  }
+  for (guint i = all->len; i-- > 0;) {
+    const char *id = g_array_index(all, karat_case, i).id;
+    if ((choice->filters && !matches_any(choice->filters, id)) || matches_any(choice->excluded, id))
+      g_array_remove_index(all, i);
+  }
+  return all->len > 0 || KARAT_FAIL(error, "--exclude leaves no workload") ? g_steal_pointer(&all)
+                                                                           : NULL;
+}
+
+static void clear_entrant(void *pointer) {
+  karat_entrant *entrant = pointer;
+  g_free((char *)entrant->name);
+  karat_outcome_clear(&entrant->outcome);
+  karat_session_close(entrant->session);
+}
+
+// Two builds of one port must be told apart.
+static char *name_for(const bench *run, const karat_port_info *port) {
+  int number = 1;
+  for (guint i = 0; i < run->entrants->len; i++)
+    number +=
+        strcmp(karat_session_port(g_array_index(run->entrants, karat_entrant, i).session)->name,
+               port->name) == 0;
+  g_autofree char *name = karat_printable(port->name);
+  return number == 1 ? g_steal_pointer(&name) : g_strdup_printf("%s#%d", name, number);
+}
+
+// A port that the user named must be timed. Any other is skipped if it cannot be.
+static bool enter(bench *run, const char *port, bool named, GError **error) {
+  const karat_options *options = run->options;
+  const karat_target target = {port, options->worker, options->launcher};
+  g_autoptr(karat_session) session =
+      karat_session_open(&target, (karat_settings){options->timeout, false, 0}, error);
+  const karat_port_info *info = session ? karat_session_port(session) : NULL;
+  if (info && info->device.emulated)
+    (void)KARAT_UNAVAILABLE(error, "it is emulated, so its times would be no speeds");
+  if (!info || *error) {
+    g_prefix_error(error, "%s: ", port ? port : options->worker);
+    if (named || !g_error_matches(*error, KARAT_ERROR, KARAT_ERROR_UNAVAILABLE)) return false;
+    g_autofree char *reason = karat_printable((*error)->message);
+    printf("skipped %s\n", reason);
+    g_clear_error(error);
+    return true;
+  }
+  const karat_entrant entrant = {name_for(run, info), .session = g_steal_pointer(&session)};
+  g_array_append_val(run->entrants, entrant);
+  g_autofree char *device = karat_printable(info->device.name);
+  printf("%s: on %s\n", entrant.name, device);
+  json_array_append_new(json_object_get(run->report->head, "ports"),
+                        json_pack("{ss ss}", "name", entrant.name, "device", device));
+  return true;
+}
+
+static bool enter_ports(bench *run, GError **error) {
+  const karat_options *options = run->options;
+  // For the ports that size a pool as they load.
+  g_autofree char *threads = g_strdup_printf("%d", options->threads);
+  g_setenv("OMP_NUM_THREADS", threads, true);
+  const bool named = options->arguments[0];
+  if (!named && options->worker) return enter(run, NULL, true, error);
+  g_auto(GStrv) ports = named ? g_strdupv(options->arguments) : karat_builtin_ports(error);
+  for (char **port = ports; port && *port && enter(run, *port, named, error); port++) continue;
+  return !*error && (run->entrants->len > 0 || KARAT_FAIL(error, "no port can be timed here"));
+}
+
+static const karat_entrant *fastest_other(const bench *run, const karat_entrant *self) {
+  const karat_entrant *best = NULL;
+  for (guint i = 0; i < run->entrants->len; i++) {
+    const karat_entrant *each = &g_array_index(run->entrants, karat_entrant, i);
+    if (each != self && each->times.rounds > 0 &&
+        (!best || each->times.median < best->times.median))
+      best = each;
+  }
+  return best;
+}
+
+// `bytes` is 0 for a view.
+static void print_times(const char *name, const karat_times *times, size_t bytes) {
+  printf("  %-14s %11.2f us  +-%3.0f%%", name, 1e6 * times->median,
+         50 * (times->high - times->low) / times->median);
+  if (bytes > 0) printf(" %8.2f GB/s", 1e-9 * (double)bytes / times->median);
+}
+
+static void record_time(bench *run, const karat_case *workload, const karat_entrant *entrant,
+                        size_t bytes, const karat_times *limit, json_t *entry) {
+  const karat_times *times = &entrant->times;
+  print_times(entrant->name, times, bytes);
+  json_object_update_new(
+      entry, json_pack("{sf sf sf si sI ss}", "seconds", times->median, "low", times->low, "high",
+                       times->high, "rounds", times->rounds, "bytes", (json_int_t)bytes, "clock",
+                       times->port_timed ? "port" : "worker"));
+  if (limit->rounds > 0 && !karat_session_port(entrant->session)->owns_memory) {
+    printf("  %5.2fx the limit", limit->median / times->median);
+    json_object_set_new(entry, "to_memory_limit", json_real(limit->median / times->median));
+  }
+  const karat_entrant *other = fastest_other(run, entrant);
+  if (other) {
+    const karat_point point = {workload, other->times.median / times->median};
+    printf("  %6.2fx %s", point.ratio, other->name);
+    json_object_update_new(
+        entry, json_pack("{ss sf}", "fastest_other", other->name, "to_fastest_other", point.ratio));
+    // A view against a copy is no matter of speed.
+    if (entrant == (const void *)run->entrants->data && bytes > 0)
+      g_array_append_val(run->points, point);
+  }
+  printf("%s\n", entrant->outcome.verdict.grade == KARAT_GRADE_BOUNDED ? "  (bounded)" : "");
+  karat_report_add(run->report, entry);
+  run->timed++;
+}
+
+static void record(bench *run, const karat_case *workload, const karat_times *limit) {
+  karat_call planned = workload->call;
+  (void)karat_plan(&planned);
+  const size_t bytes = planned.view >= 0 ? 0 : karat_bytes_moved(&planned);
+  printf("\n%s\n", workload->id);
+  for (guint i = 0; i < run->entrants->len; i++) {
+    const karat_entrant *each = &g_array_index(run->entrants, karat_entrant, i);
+    const karat_verdict *verdict = &each->outcome.verdict;
+    json_t *entry =
+        karat_report_entry(workload->id, karat_ops[planned.op].name, verdict, each->level);
+    json_object_update_new(entry, json_pack("{ss ss si}", "benchmark", workload->id, "port",
+                                            each->name, "threads", workload->threads));
+    json_object_del(entry, "id");
+    if (each->times.rounds > 0) {
+      json_object_del(entry, "detail");
+      record_time(run, workload, each, bytes, limit, entry);
+      continue;
+    }
+    json_array_append_new(json_object_get(run->report->head, "untimed"), entry);
+    if (verdict->grade == KARAT_GRADE_UNSUPPORTED) continue;
+    g_autoptr(GString) text = g_string_new(NULL);
+    karat_explain_verdict(text, workload->id, each->name, verdict);
+    printf("%s", text->str);
+    run->short_of_level++;
+  }
+  if (limit->rounds > 0) {
+    print_times(karat_bytes_read(&planned) > 0 ? "limit: memcpy" : "limit: memset", limit, bytes);
+    printf("\n");
+  }
+  (void)fflush(stdout);
+}
+
+static int race_all(bench *run, GArray *workloads, GError **error) {
+  const karat_options *options = run->options;
+  for (guint i = 0; i < workloads->len; i++) {
+    karat_case *workload = &g_array_index(workloads, karat_case, i);
+    workload->threads = (uint8_t)options->threads;
+    karat_times limit;
+    if (!karat_race(workload, (karat_entrant *)run->entrants->data, (int)run->entrants->len,
+                    options->has_level ? &options->level : NULL, &limit, error))
+      return KARAT_EXIT_TROUBLE;
+    record(run, workload, &limit);
+  }
+  if (run->timed + run->short_of_level == 0)
+    (void)KARAT_FAIL(error, "no port supports any of the chosen workloads");
+  if (!*error)
+    printf("\n%s: %d timed, %d fell short\n", run->short_of_level ? "FAILED" : "PASSED", run->timed,
+           run->short_of_level);
+  if (!*error && options->chart)
+    (void)karat_draw_chart(options->chart, g_array_index(run->entrants, karat_entrant, 0).name,
+                           options->threads, run->points, error);
+  return *error                ? KARAT_EXIT_TROUBLE
+         : run->short_of_level ? KARAT_EXIT_FELL_SHORT
+                               : KARAT_EXIT_PASSED;
+}
+
+int karat_bench(const karat_options *options, GError **error) {
+  g_autoptr(GArray) workloads = choose_workloads(&options->choice, error);
+  if (!workloads) return KARAT_EXIT_TROUBLE;
+  for (guint i = 0; options->list && i < workloads->len; i++)
+    printf("%s\n", g_array_index(workloads, karat_case, i).id);
+  if (options->list) return KARAT_EXIT_PASSED;
+
+  g_auto(karat_report) report = {0};
+  if (!karat_report_begin(&report, options->files, "bench", error) ||
+      !karat_can_write("--chart", options->chart, error))
+    return KARAT_EXIT_TROUBLE;
+  karat_defer_interrupts();
+  report.array = "results";
+  json_object_update_new(report.head, json_pack("{s[] s[]}", "ports", "untimed"));
+  g_autoptr(GArray) entrants = g_array_new(false, false, sizeof(karat_entrant));
+  g_autoptr(GArray) points = g_array_new(false, false, sizeof(karat_point));
+  g_array_set_clear_func(entrants, clear_entrant);
+  bench run = {options, entrants, &report, points, 0, 0};
+  const bool ready =
+      enter_ports(&run, error) && (!options->chart || entrants->len > 1 ||
+                                   KARAT_FAIL(error, "--chart needs two ports or more"));
+  return karat_report_finish(&report, ready ? race_all(&run, workloads, error) : KARAT_EXIT_TROUBLE,
+                             error);
+}

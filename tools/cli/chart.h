@@ -1,0 +1,16 @@
+// The chart of `karat bench`: a row for each operation, and a dot for each workload.
+#ifndef KARAT_TOOLS_CLI_CHART_H_
+#define KARAT_TOOLS_CLI_CHART_H_
+
+#include "conformance/cases/case.h"
+#include "conformance/driver/error.h"
+
+typedef struct karat_point {
+  const karat_case *workload;
+  double ratio;  // The port's speed over that of the fastest other.
+} karat_point;
+
+bool karat_draw_chart(const char *path, const char *port, int threads, const GArray *points,
+                      GError **error);
+
+#endif  // KARAT_TOOLS_CLI_CHART_H_

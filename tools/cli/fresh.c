@@ -1,0 +1,73 @@
+#include "tools/cli/fresh.h"
+
+#include <math.h>
+
+#include "conformance/driver/goldens.h"
+
+#define SAMPLE 2000  // Cases of each operation.
+
+static bool stop_at_first(const karat_case *visited, void *unused) {
+  (void)visited, (void)unused;
+  return false;
+}
+
+static bool gives_any(const karat_choice *choice, karat_op op) {
+  for (uint64_t number = 0; number < SAMPLE; number++) {
+    if (!karat_visit_fresh(choice, op, number, stop_at_first, NULL)) return true;
+  }
+  return false;
+}
+
+bool karat_fresh_can_match(const karat_options *options, GError **error) {
+  for (char **filter = options->choice.filters; filter && *filter; filter++) {
+    const karat_choice alone = {.filters = (char *[]){*filter, NULL}};
+    karat_op op = 0;
+    while (op < KARAT_OP_COUNT && !gives_any(&alone, op)) op++;
+    if (op == KARAT_OP_COUNT)
+      return KARAT_FAIL(error,
+                        "no fresh case matches the filter '%s'; try OP/* or OP/TYPE/*, or repeat "
+                        "one case without --fresh",
+                        *filter);
+  }
+  return true;
+}
+
+typedef struct relay {
+  const karat_port_info *port;
+  karat_visitor visit;
+  void *context;
+} relay;
+
+static bool pass_on(const karat_case *drawn, void *context) {
+  const relay *to = context;
+  return !karat_find_kernel(to->port, &drawn->call) || to->visit(drawn, to->context);
+}
+
+void karat_walk_fresh(const karat_options *options, const karat_port_info *port,
+                      karat_progress *progress, karat_visitor visit, void *context,
+                      GError **error) {
+  bool wanted[KARAT_OP_COUNT] = {false}, going = false;
+  for (int i = 0; i < port->kernel_count; i++) {
+    const karat_op op = port->kernels[i].op;
+    wanted[op] = gives_any(&options->choice, op);
+    if (wanted[op] && !karat_vouch_for(op, error)) return;  // Before the clock starts.
+    going |= wanted[op];
+  }
+  g_autoptr(GTimer) clock = g_timer_new();
+  karat_rng numbers = {(uint64_t)options->seed};
+  // Whole rounds, so that even the shortest run has a case of each operation.
+  while (going) {
+    for (karat_op op = 0; going && op < KARAT_OP_COUNT; op++) {
+      const uint64_t number = karat_rng_next(&numbers);
+      if (wanted[op])
+        going = karat_visit_fresh(&options->choice, op, number, pass_on,
+                                  &(relay){port, visit, context});
+    }
+    const double elapsed = g_timer_elapsed(clock, NULL);
+    going &= elapsed < options->fresh;
+    if (!progress) continue;
+    progress->total = (int64_t)ceil(options->fresh);
+    progress->done = MIN((int64_t)elapsed, progress->total);
+    karat_progress_draw(progress);
+  }
+}

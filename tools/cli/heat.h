@@ -1,0 +1,28 @@
+// One port's way through the chosen cases, on one worker or on several.
+#ifndef KARAT_TOOLS_CLI_HEAT_H_
+#define KARAT_TOOLS_CLI_HEAT_H_
+
+#include "conformance/diagnosis/ledger.h"
+#include "tools/cli/options.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/standing.h"
+
+typedef struct karat_heat {
+  const karat_options *options;
+  karat_target target;
+  karat_settings settings;
+  GPtrArray *sessions;  // The caller opens the first. The rest are added, and left without workers.
+
+  // Where each outcome goes.
+  karat_standing *standing;
+  karat_ledger *ledger;
+  karat_report *report;
+  GArray *waivers;
+  karat_progress progress;
+  bool stopped;  // By --fail-fast, or by an error.
+} karat_heat;
+
+// What has finished is kept even after an error.
+bool karat_run_heat(karat_heat *heat, GError **error);
+
+#endif  // KARAT_TOOLS_CLI_HEAT_H_

@@ -1,0 +1,27 @@
+// Known failures, which do not fail a run (docs/waivers.md).
+#ifndef KARAT_TOOLS_CLI_WAIVERS_H_
+#define KARAT_TOOLS_CLI_WAIVERS_H_
+
+#include <jansson.h>
+
+#include "conformance/judge/judge.h"
+
+typedef struct karat_waiver {
+  int line;
+  char *cases, *reason;
+  char *port, *rule, *status, *matches, *expires;  // NULL where the line has none.
+  bool expired;
+  int64_t met, waived;  // Cases that ran and that its pattern and port match; and those it waived.
+} karat_waiver;
+
+// An array of karat_waiver, which is empty if there is no path. NULL on error.
+GArray *karat_waivers_read(const char *path, GError **error);
+
+// If the verdict falls short and a waiver covers it, changes its grade and returns that waiver.
+const karat_waiver *karat_waivers_apply(GArray *waivers, const char *port, const char *id,
+                                        karat_verdict *verdict, karat_level level);
+
+// Prints those that have expired or that no case needed, and returns all of them for the report.
+json_t *karat_waivers_conclude(const GArray *waivers, const char *path);
+
+#endif  // KARAT_TOOLS_CLI_WAIVERS_H_

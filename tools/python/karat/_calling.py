@@ -1,0 +1,42 @@
+"""Runs one call on the C reference."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from karat import _native
+from karat._arrays import TYPE_NAMES, Array, as_array, describe, dtype
+from karat._errors import error_of
+from karat._native import library
+from karat._ops import new_call, op_named
+
+
+def _check(status: int, call: _native.Call) -> None:
+    if status == _native.FAILED:
+        raise MemoryError(call.note.decode())
+    if status != _native.OK:
+        raise error_of(status, call.note, call.error_index)
+
+
+def compute(
+    op: str, inputs: Sequence[Any], params: dict[str, Any], optional_outputs: bool = False
+) -> tuple[Array, ...]:
+    """The outputs of the operation of that name, in the spec's order."""
+    row = op_named(op)
+    if len(inputs) != len(row.inputs):
+        raise TypeError(f"{op} takes the inputs {', '.join(row.inputs)}")
+    call = new_call(row, params)
+    arrays = [np.require(as_array(each), requirements=["C", "A"]) for each in inputs]
+    for tensor, array in zip(call.inputs, arrays, strict=False):
+        describe(tensor, array)
+        tensor.data = array.ctypes.data
+    _check(library.plan(call), call)
+    _check(library.screen(call), call)  # Before an output of any size is allocated.
+
+    wanted = call.outputs[: len(row.outputs) if optional_outputs else row.required_outputs]
+    outputs = tuple(np.empty(each.shape.get(), dtype(TYPE_NAMES[each.dtype])) for each in wanted)
+    for tensor, array in zip(wanted, outputs, strict=True):
+        tensor.data = array.ctypes.data
+    _check(library.run(call), call)
+    return outputs

@@ -1,0 +1,189 @@
+"""A Python function as a kernel: what it declares, and how it is called."""
+
+import inspect
+import time
+import traceback
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from karat import _native
+from karat._arrays import TYPE_NAMES, Array, as_array, describe, dtype, type_name, view_of
+from karat._errors import KINDS, Error, Unsupported
+from karat._native import Call, library
+from karat._ops import Op, op_named
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+DECLARATIONS = "karat_declarations"  # The attribute in which a function keeps them.
+_EXTRAS = ("out", "optional_outputs", "threads")
+_LEVELS = ("bounded", "exact")
+_FRAMES_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What `kernel` was given."""
+
+    op: str
+    types: tuple[str, ...] = ()
+    level: str = "bounded"
+    plans: bool = False
+    views: bool = False
+    flushes_subnormals: bool = False
+    alignment: int = 0
+    overread_bytes: int = 0
+
+
+def kernel(
+    *,
+    op: str | None = None,
+    types: Iterable[Any] = (),
+    level: Literal["bounded", "exact"] = "bounded",
+    plans: bool = False,
+    views: bool = False,
+    flushes_subnormals: bool = False,
+    alignment: int = 0,
+    overread_bytes: int = 0,
+) -> Callable[[Function], Function]:
+    """Declares more about a port's function than its name says. It may be applied several times.
+
+    docs/python.md describes the arguments.
+    """
+    names = tuple(map(type_name, types.split() if isinstance(types, str) else types))
+    for name in names:
+        dtype(name)
+    if level not in _LEVELS:
+        raise ValueError(f"level is 'bounded' or 'exact', not {level!r}")
+
+    def declare(function: Function) -> Function:
+        name = op_named(op or function.__name__).name
+        declared = Declaration(
+            name, names, level, plans, views, flushes_subnormals, alignment, overread_bytes
+        )
+        setattr(function, DECLARATIONS, (declared, *getattr(function, DECLARATIONS, ())))
+        return function
+
+    return declare
+
+
+def _keywords(op: Op, function: Callable[..., Any]) -> set[str]:
+    """What the function takes after the inputs. `**params` takes every parameter."""
+    signature = inspect.signature(function)
+    known = {param.name for param in op.params}
+    taken = {name for name in signature.parameters if name in known or name in _EXTRAS}
+    if any(each.kind == each.VAR_KEYWORD for each in signature.parameters.values()):
+        taken |= known
+    try:
+        signature.bind(*op.inputs, **dict.fromkeys(taken))
+    except TypeError as cause:
+        expected = ", ".join([*op.inputs, *(param.name for param in op.params)])
+        raise TypeError(f"{op.name} is called as ({expected}), but: {cause}") from None
+    return taken
+
+
+class PythonKernel:
+    """`native` is for the worker, and lives as long as this does."""
+
+    def __init__(self, function: Callable[..., Any], declared: Declaration) -> None:
+        self._function, self._declared = function, declared
+        self._op = op = op_named(declared.op)
+        self._taken = _keywords(op, function)
+        self._sound = True
+        self.native = _native.Kernel(
+            op=op.number,
+            level=_LEVELS.index(declared.level),
+            types=sum(1 << TYPE_NAMES.index(name) for name in set(declared.types)),
+            plan=_native.Step(self._plan) if declared.plans else _native.Step(),
+            run=_native.Step(self._run),
+            alignment=declared.alignment,
+            overread_bytes=declared.overread_bytes,
+            flushes_subnormals=declared.flushes_subnormals,
+            optional_outputs="optional_outputs" in self._taken,
+        )
+
+    def _plan(self, pointer: Any) -> int:
+        """A function finds shapes and errors only when it runs, so every call gets that far."""
+        call = pointer.contents
+        self._sound = library.plan(call) == _native.OK
+        for output in () if self._sound else call.outputs:
+            output.shape.set([0])
+        call.view, call.note = _native.VIEW_UNSTATED, b""
+        return _native.OK
+
+    def _run(self, pointer: Any) -> int:
+        call = pointer.contents
+        try:
+            self._call(call)
+        except (Unsupported, NotImplementedError) as reason:
+            call.note = _native.text(str(reason))
+            return _native.UNSUPPORTED
+        except Error as error:
+            call.note, call.error_index = _native.text(error.note), error.index or 0
+            return KINDS[error.kind][0]
+        except BaseException as fault:  # Even SystemExit must not unwind into the worker.
+            call.note = _native.text(f"{type(fault).__name__}: {fault}".splitlines()[0])
+            if not library.is_earlier_call():
+                _print_traceback(fault)
+            return _native.FAILED
+        return _native.OK
+
+    def _arguments(self, call: Call, wanted: list[_native.Tensor]) -> dict[str, Any]:
+        arguments: dict[str, Any] = {}
+        for param in self._op.params:
+            if param.name in self._taken:
+                arguments[param.name] = param.get(call)
+            elif param.optional and not param.has_default(call):
+                raise Unsupported(f"the function does not take `{param.name}`")
+        if "optional_outputs" in self._taken:
+            arguments["optional_outputs"] = len(wanted) > self._op.required_outputs
+        if "threads" in self._taken:
+            arguments["threads"] = call.threads
+        if "out" in self._taken:
+            outputs = tuple(map(view_of, wanted))
+            arguments["out"] = outputs[0] if len(outputs) == 1 else outputs
+        return arguments
+
+    def _call(self, call: Call) -> None:
+        op = self._op
+        wanted = [each for each in call.outputs[: len(op.outputs)] if each.data]
+        arguments = self._arguments(call, wanted)
+        try:
+            inputs = [view_of(each) for each in call.inputs[: len(op.inputs)]]
+        except ValueError as cause:
+            raise Unsupported(f"NumPy cannot hold an input: {cause}") from None
+        start = time.perf_counter()
+        returned = self._function(*inputs, **arguments)
+        call.seconds = time.perf_counter() - start  # Without this module's checks and copies.
+        if not self._sound or not wanted or (returned is None and "out" in self._taken):
+            return
+        results = returned if isinstance(returned, tuple | list) else (returned,)
+        if returned is None or len(results) < len(wanted):
+            raise TypeError(f"{op.name} must return {', '.join(op.outputs[: len(wanted)])}")
+        arrays = [as_array(each) for each in results[: len(wanted)]]
+        _deliver(arrays, wanted)
+        if self._declared.views and op.may_view:
+            shared = arrays[0].flags.c_contiguous and np.may_share_memory(arrays[0], inputs[0])
+            call.view = arrays[0].ctypes.data - inputs[0].ctypes.data if shared else _native.COPY
+
+
+def _deliver(arrays: list[Array], outputs: list[_native.Tensor]) -> None:
+    """Copies the results' bits, or has the worker report their other types and shapes."""
+    for array, tensor in zip(arrays, outputs, strict=True):
+        target = view_of(tensor)
+        if (array.dtype, array.shape) != (target.dtype, target.shape):
+            describe(tensor, array)
+            library.restate_outputs()
+        elif target.size:
+            target.view(f"u{target.itemsize}")[...] = array.view(f"u{array.itemsize}")
+
+
+def _print_traceback(fault: BaseException) -> None:
+    """Only the last of the port's own frames, since a case keeps only so much printed text."""
+    report = traceback.TracebackException.from_exception(fault)
+    ours = (__file__.rpartition("/")[0], "<frozen")
+    report.stack[:] = [each for each in report.stack if not each.filename.startswith(ours)]
+    del report.stack[:-_FRAMES_SHOWN]
+    print("".join(report.format(chain=False)), end="")

@@ -1,0 +1,79 @@
+"""Loads a `.py` port into the C worker, which then runs in this process."""
+
+import ctypes as c
+import importlib.util
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from karat import _native
+from karat._kernels import DECLARATIONS, Declaration, PythonKernel
+from karat._ops import OPS
+
+
+def _import(path: Path) -> ModuleType:
+    # Not under its own name: a port may be called after the library that it imports. For the same
+    # reason its folder is searched last.
+    spec = importlib.util.spec_from_file_location("karat_port", path)
+    assert spec and spec.loader  # It ends in .py.
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    sys.path.append(str(path.absolute().parent))
+    spec.loader.exec_module(module)
+    return module
+
+
+def _kernels_of(module: ModuleType) -> list[PythonKernel]:
+    kernels = []
+    for name, value in list(vars(module).items()):
+        if not callable(value):
+            continue
+        by_name = (Declaration(name),) if name in OPS else ()
+        declared = getattr(value, "__dict__", {}).get(DECLARATIONS, by_name)
+        kernels += [PythonKernel(value, each) for each in declared]
+    if not kernels:
+        raise ValueError("it has no function with an operation's name, such as max_pool2d")
+    return kernels
+
+
+class _Port:
+    """Keeps alive all that the worker points to."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._trouble, self._device = path, "", "CPU"
+
+    def load(self) -> int:
+        name, self._kernels = self._path.stem, []
+        try:
+            module = _import(self._path)
+            self._kernels = _kernels_of(module)
+            name = str(getattr(module, "NAME", name))
+            self._device = str(getattr(module, "DEVICE", self._device))
+        except BaseException as fault:
+            frames = traceback.extract_tb(fault.__traceback__)
+            lines = [each.lineno for each in frames if Path(each.filename).name == self._path.name]
+            place = f"line {lines[-1]}: " if lines else ""
+            self._trouble = f"{place}{type(fault).__name__}: {fault}"
+        count = len(self._kernels)
+        self._native = _native.Port(
+            interface_version=_native.INTERFACE_VERSION,
+            port_size=c.sizeof(_native.Port),
+            kernel_size=c.sizeof(_native.Kernel),
+            kernel_count=count,
+            kernels=(_native.Kernel * (count + 1))(*(each.native for each in self._kernels)),
+            name=_native.text(name),
+            open=_native.Opener(self._open),
+        )
+        return c.addressof(self._native)
+
+    def _open(self, pointer: Any) -> int:
+        pointer.contents.name = _native.text(self._device)
+        pointer.contents.note = _native.text(self._trouble)
+        return _native.FAILED if self._trouble else _native.OK
+
+
+def serve(path: Path) -> None:
+    """Returns when the driver has no more calls."""
+    sys.stdout = sys.stderr  # Unbuffered, so that what is printed stays with its case.
+    _native.library.serve(_native.PortGetter(_Port(path).load))

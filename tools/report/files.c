@@ -1,0 +1,61 @@
+#include "tools/report/files.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// A pipe has no size, and is read up to the limit.
+static bool read_bytes(FILE *file, size_t most, GString *text) {
+  struct stat facts;
+  if (fstat(fileno(file), &facts) == 0 && (size_t)facts.st_size > most) return false;
+  char chunk[1 << 16];
+  for (size_t size; text->len <= most && (size = fread(chunk, 1, sizeof chunk, file)) > 0;)
+    g_string_append_len(text, chunk, (gssize)size);
+  return text->len <= most;
+}
+
+char *karat_read_text(const char *path, int mebibytes, GError **error) {
+  FILE *file = fopen(path, "rb");
+  g_autoptr(GString) text = g_string_new(NULL);
+  const bool fits = file && read_bytes(file, (size_t)mebibytes << 20, text);
+  const int cause = !file || ferror(file) ? errno : 0;
+  if (file) (void)fclose(file);
+  if (cause) {
+    (void)KARAT_FAIL(error, "cannot read %s: %s", path, g_strerror(cause));
+  } else if (!fits) {
+    (void)KARAT_FAIL(error, "%s is larger than %d MiB", path, mebibytes);
+  } else if (!g_utf8_validate_len(text->str, text->len, NULL)) {
+    (void)KARAT_FAIL(error, "%s is not UTF-8; save it as that", path);
+  } else {
+    if (g_str_has_prefix(text->str, "\xef\xbb\xbf")) g_string_erase(text, 0, 3);
+    return g_string_free(g_steal_pointer(&text), false);
+  }
+  return NULL;
+}
+
+bool karat_can_write(const char *option, const char *path, GError **error) {
+  if (!path) return true;
+  if (!path[0] || g_file_test(path, G_FILE_TEST_IS_DIR))
+    return KARAT_FAIL(error, "%s needs the name of a file, not '%s'", option, path);
+  g_autofree char *folder = g_path_get_dirname(path);
+  const bool writable = access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) == 0;
+  return writable || KARAT_FAIL(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+// Renaming would replace a link, so it is done where the link leads. A device, a pipe and a link
+// that leads nowhere yet are written through.
+bool karat_write_file(const char *path, const GString *text, GError **error) {
+  const bool absent = !g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
+  const bool is_stream = g_regex_match_simple("^/(dev/(std|fd/)|proc/)", path, 0, 0);
+  if (absent || (!is_stream && g_file_test(path, G_FILE_TEST_IS_REGULAR))) {
+    g_autofree char *real = realpath(path, NULL);
+    return g_file_set_contents(real ? real : path, text->str, (gssize)text->len, error);
+  }
+  (void)fflush(stdout);
+  FILE *file = fopen(path, "a");
+  const bool written = file && fputs(text->str, file) >= 0;
+  return (file && fclose(file) == 0 && written) ||
+         KARAT_FAIL(error, "cannot write %s: %s", path, g_strerror(errno));
+}

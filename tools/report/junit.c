@@ -1,0 +1,121 @@
+// JUnit XML: a test suite for each port, and a test case for each case.
+#include <string.h>
+
+#include "tools/report/formats.h"
+#include "tools/report/summary.h"
+
+typedef struct counts {
+  int tests, failures, errors, skipped;
+} counts;
+
+static void append_counts(GString *text, counts sums) {
+  karat_append_markup(text, " tests=\"%d\" failures=\"%d\" errors=\"%d\" skipped=\"%d\">\n",
+                      sums.tests, sums.failures, sums.errors, sums.skipped);
+}
+
+static void append_case(GString *text, const karat_entry *entry, const char *suite, counts *sums) {
+  karat_append_markup(text, "    <testcase classname=\"%s.%s\" name=\"%s\"", suite,
+                      entry->op[0] ? entry->op : "unknown", entry->id);
+  sums->tests++;
+  const char *status = karat_grade_names[entry->grade];
+  if (entry->fell_short) {
+    g_autoptr(json_t) fields = json_loads(entry->text, 0, NULL);
+    const bool answered = entry->grade <= KARAT_GRADE_FAIL;
+    const char *element = answered ? "failure" : "error", *rule = karat_text_at(fields, "rule");
+    karat_append_markup(text, "><%s type=\"%s\" message=\"%s%s%s\">%s</%s></testcase>\n", element,
+                        status, status, rule[0] ? ": " : "", rule, karat_text_at(fields, "detail"),
+                        element);
+    ++*(answered ? &sums->failures : &sums->errors);
+  } else if (entry->grade == KARAT_GRADE_UNSUPPORTED || entry->grade == KARAT_GRADE_WAIVED) {
+    karat_append_markup(text, "><skipped message=\"%s\"/></testcase>\n", status);
+    sums->skipped++;
+  } else {
+    g_string_append(text, "/>\n");
+  }
+}
+
+static void append_properties(GString *text, const karat_report *report, const json_t *port) {
+  const struct {
+    const json_t *object;
+    const char *key;
+  } fields[] = {{report->head, "karat_version"},
+                {report->head, "spec_version"},
+                {report->head, "case_list"},
+                {port, "digest"},
+                {port, "device"},
+                {port, "emulated"}};
+  g_string_append(text, "    <properties>\n");
+  for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+    const json_t *value = json_object_get(fields[i].object, fields[i].key);
+    g_autofree char *dumped = value ? json_dumps(value, JSON_ENCODE_ANY) : NULL;
+    if (value)
+      karat_append_markup(text, "      <property name=\"%s\" value=\"%s\"/>\n", fields[i].key,
+                          json_is_string(value) ? json_string_value(value) : dumped);
+  }
+  g_string_append(text, "    </properties>\n");
+}
+
+static void append_findings(GString *text, const karat_report *report, const char *port) {
+  const json_t *all = json_object_get(report->head, "findings");
+  g_autoptr(json_t) own = json_array();
+  for (size_t i = 0; i < json_array_size(all); i++) {
+    if (strcmp(karat_text_at(json_array_get(all, i), "port"), port) == 0)
+      json_array_append(own, json_array_get(all, i));
+  }
+  g_autoptr(GString) plain = g_string_new(NULL);
+  karat_write_findings(plain, own);
+  if (plain->len) karat_append_markup(text, "    <system-out>%s</system-out>\n", plain->str);
+}
+
+static void append_suite(GString *text, const char *name, const GString *body, counts own,
+                         counts *sums) {
+  karat_append_markup(text, "  <testsuite name=\"%s\"", name);
+  append_counts(text, own);
+  g_string_append_printf(text, "%s  </testsuite>\n", body->str);
+  *sums = (counts){sums->tests + own.tests, sums->failures + own.failures,
+                   sums->errors + own.errors, sums->skipped + own.skipped};
+}
+
+// NULL stands for the files of `karat check`.
+static void append_port(GString *text, const karat_report *report, const json_t *port,
+                        counts *sums) {
+  const char *name = g_intern_string(karat_text_at(port, "name")), *suite = port ? name : "check";
+  g_autoptr(GString) body = g_string_new(NULL);
+  counts own = {0};
+  append_properties(body, report, port);
+  if (json_object_get(port, "skipped")) {
+    karat_append_markup(
+        body, "    <testcase classname=\"%s\" name=\"all\"><skipped message=\"%s\"/></testcase>\n",
+        suite, karat_text_at(port, "skipped"));
+    own = (counts){.tests = 1, .skipped = 1};
+  }
+  for (guint i = 0; i < report->entries->len; i++) {
+    const karat_entry *entry = &g_array_index(report->entries, karat_entry, i);
+    if (entry->port == name) append_case(body, entry, suite, &own);
+  }
+  append_findings(body, report, name);
+  append_suite(text, suite, body, own, sums);
+}
+
+void karat_write_junit(GString *text, const karat_report *report) {
+  const json_t *ports = json_object_get(report->head, "ports");
+  g_autoptr(GString) suites = g_string_new(NULL);
+  counts sums = {0};
+  if (!ports) append_port(suites, report, NULL, &sums);
+  for (size_t i = 0; i < json_array_size(ports); i++)
+    append_port(suites, report, json_array_get(ports, i), &sums);
+  // Or a run that was cut short would look like a pass.
+  if (!karat_report_is_complete(report)) {
+    g_autoptr(GString) body = g_string_new(NULL);
+    karat_append_markup(body,
+                        "    <testcase classname=\"karat\" name=\"complete\"><error "
+                        "type=\"incomplete\" message=\"%s\"/></testcase>\n",
+                        json_object_get(report->head, "error")
+                            ? karat_text_at(report->head, "error")
+                            : "--fail-fast");
+    append_suite(suites, "karat", body, (counts){.tests = 1, .errors = 1}, &sums);
+  }
+  g_string_append(text, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"karat\"");
+  append_counts(text, sums);
+  g_string_append_printf(text, "%s</testsuites>\n", suites->str);
+}

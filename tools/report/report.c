@@ -1,0 +1,118 @@
+#include "tools/report/report.h"
+
+#include <string.h>
+
+#include "conformance/conventions/conventions.h"
+#include "conformance/driver/text.h"
+#include "tools/report/formats.h"
+#include "tools/report/summary.h"
+
+static void clear_entry(void *pointer) {
+  karat_entry *entry = pointer;
+  g_free(entry->id);
+  g_free(entry->text);
+}
+
+bool karat_report_begin(karat_report *report, karat_report_files files, const char *command,
+                        GError **error) {
+  *report = (karat_report){
+      files,
+      json_pack("{si ss si ss}", "format_version", KARAT_REPORT_FORMAT, "karat_version",
+                KARAT_VERSION, "spec_version", KARAT_SPEC_VERSION, "command", command),
+      g_array_new(false, false, sizeof(karat_entry)), "cases"};
+  g_array_set_clear_func(report->entries, clear_entry);
+  return karat_can_write("--json", files.json, error) &&
+         karat_can_write("--junit", files.junit, error) &&
+         karat_can_write("--html", files.html, error);
+}
+
+void karat_report_clear(karat_report *report) {
+  g_clear_pointer(&report->head, json_decref);
+  g_clear_pointer(&report->entries, g_array_unref);
+}
+
+const char *karat_text_at(const json_t *object, const char *key) {
+  const char *text = json_string_value(json_object_get(object, key));
+  return text ? text : "";
+}
+
+json_t *karat_report_entry(const char *id, const char *op, const karat_verdict *verdict,
+                           karat_level level) {
+  json_t *entry = json_pack("{so ss? ss sb ss*}", "id", karat_json_text(id), "op", op, "status",
+                            karat_grade_names[verdict->grade], "fell_short",
+                            karat_falls_short(verdict->grade, level), "rule", verdict->rule);
+  g_autofree char *detail = g_strchomp(g_strdup(verdict->detail->str));
+  if (detail[0]) json_object_set_new(entry, "detail", karat_json_text(detail));
+  const karat_convention *convention = karat_first_convention(verdict->matches);
+  if (convention) json_object_set_new(entry, "matches", json_string(convention->name));
+  if (verdict->unjudged) json_object_set_new(entry, "unjudged", json_integer(verdict->unjudged));
+  return entry;
+}
+
+karat_entry karat_entry_of(json_t *fields, int64_t order) {
+  karat_entry entry = {order,
+                       g_strdup(karat_text_at(fields, "id")),
+                       g_intern_string(karat_text_at(fields, "port")),
+                       g_intern_string(karat_text_at(fields, "op")),
+                       g_intern_string(karat_text_at(fields, "rules")),
+                       .fell_short = json_is_true(json_object_get(fields, "fell_short")),
+                       .text = json_dumps(fields, JSON_ENCODE_ANY)};
+  while (entry.grade < KARAT_GRADE_COUNT &&
+         strcmp(karat_grade_names[entry.grade], karat_text_at(fields, "status")) != 0)
+    entry.grade++;
+  json_decref(fields);
+  return entry;
+}
+
+void karat_report_add(karat_report *report, json_t *fields) {
+  const karat_entry entry = karat_entry_of(fields, report->entries->len);
+  g_array_append_val(report->entries, entry);
+}
+
+static void write_json(GString *text, const karat_report *report) {
+  g_autofree char *head = json_dumps(report->head, JSON_INDENT(2) | JSON_EMBED);
+  g_string_append_printf(text, "{%s,\n  \"%s\": [", g_strchomp(head), report->array);
+  for (guint i = 0; i < report->entries->len; i++) {
+    g_string_append(text, i ? ",\n    " : "\n    ");
+    g_string_append(text, g_array_index(report->entries, karat_entry, i).text);
+  }
+  g_string_append(text, "\n  ]\n}\n");
+}
+
+bool karat_report_write(const karat_report *report, GError **error) {
+  const struct {
+    const char *path;
+    void (*write)(GString *text, const karat_report *report);
+  } formats[] = {{report->files.json, write_json},
+                 {report->files.junit, karat_write_junit},
+                 {report->files.html, karat_write_html}};
+  // One that cannot be written does not cost the others.
+  bool written = true;
+  for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+    if (!formats[i].path) continue;
+    g_autoptr(GString) text = g_string_new(NULL);
+    formats[i].write(text, report);
+    written &= karat_write_file(formats[i].path, text, written ? error : NULL);
+  }
+  return written;
+}
+
+static int by_order(const void *first, const void *second) {
+  const karat_entry *a = first, *b = second;
+  return (a->order > b->order) - (a->order < b->order);
+}
+
+int karat_report_finish(karat_report *report, int status, GError **error) {
+  if (!karat_report_is_wanted(report)) return status;
+  json_t *head = report->head;
+  g_array_sort(report->entries, by_order);
+  json_object_set_new(head, "passed", json_boolean(status == KARAT_EXIT_PASSED));
+  json_object_set_new(head, "complete",
+                      json_boolean(!*error && !json_is_false(json_object_get(head, "complete"))));
+  if (*error) json_object_set_new(head, "error", karat_json_text((*error)->message));
+  if (strcmp(report->array, "cases") == 0) {
+    g_autofree char *seal = karat_seal_of(report);
+    json_object_set_new(head, "seal", json_string(seal));
+  }
+  return karat_report_write(report, *error ? NULL : error) ? status : KARAT_EXIT_TROUBLE;
+}

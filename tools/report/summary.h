@@ -1,0 +1,31 @@
+// What a report's cases add up to.
+#ifndef KARAT_TOOLS_REPORT_SUMMARY_H_
+#define KARAT_TOOLS_REPORT_SUMMARY_H_
+
+#include "tools/report/report.h"
+
+// One port's cases. Those of `karat check` have the port "".
+typedef struct karat_summary {
+  karat_tally total, by_family[KARAT_FAMILY_COUNT];
+  int64_t ran[KARAT_OP_COUNT];
+  GHashTable *rules;  // From a rule's id to the number of cases that name it and ran.
+  GPtrArray *ids;     // Of all of them, in no order.
+} karat_summary;
+
+karat_summary karat_summarise(const karat_report *report, const char *port);
+void karat_summary_clear(karat_summary *summary);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(karat_summary, karat_summary_clear)
+
+// -1 if there is none of that name.
+karat_op karat_op_named(const char *name);
+
+// `case_list` for these ids, which it sorts.
+json_t *karat_case_list_of(GPtrArray *ids);
+
+// The digest that ties each verdict to the spec, the cases and the ports.
+char *karat_seal_of(const karat_report *report);
+
+// From `complete`, or from what a report without that field has.
+bool karat_report_is_complete(const karat_report *report);
+
+#endif  // KARAT_TOOLS_REPORT_SUMMARY_H_

@@ -1,0 +1,103 @@
+// Whether a report that someone has handed in is whole, and what it is about.
+#include <stdio.h>
+#include <string.h>
+
+#include "conformance/driver/target.h"
+#include "conformance/driver/text.h"
+#include "tools/report/stored.h"
+#include "tools/report/summary.h"
+
+typedef struct audit {
+  const karat_report *report;
+  GPtrArray *wanted;  // Ids.
+  int gaps;
+  int64_t ran, short_of_level;
+} audit;
+
+#define GAP(work, ...) ((work)->gaps++, karat_print_line("GAP  " __VA_ARGS__))
+
+static void check_head(audit *work) {
+  const json_t *head = work->report->head, *shard = json_object_get(head, "shard");
+  const json_int_t spec = json_integer_value(json_object_get(head, "spec_version"));
+  if (!json_object_get(head, "seal"))
+    GAP(work, "it has no seal, so nothing ties its verdicts to a port's file");
+  if (!karat_report_is_intact(work->report)) GAP(work, "it has been changed since it was written");
+  if (spec != KARAT_SPEC_VERSION)
+    GAP(work, "it is for spec version %" JSON_INTEGER_FORMAT ", and this Karat has version %d",
+        spec, KARAT_SPEC_VERSION);
+  if (!karat_report_is_complete(work->report))
+    GAP(work, "the run ended early: %s",
+        json_object_get(head, "error") ? karat_text_at(head, "error") : "--fail-fast");
+  if (shard)
+    GAP(work,
+        "it is shard %" JSON_INTEGER_FORMAT " of %" JSON_INTEGER_FORMAT
+        "; `karat report merge` joins them",
+        json_integer_value(json_object_get(shard, "index")),
+        json_integer_value(json_object_get(shard, "count")));
+  if (json_is_false(json_object_get(head, "guard_pages")))
+    GAP(work, "it was run with --no-guard-pages");
+}
+
+static void check_port(audit *work, const json_t *port) {
+  const char *name = karat_text_at(port, "name");
+  if (json_object_get(port, "skipped")) {
+    karat_print_line("%s: skipped: %s", name, karat_text_at(port, "skipped"));
+    return;
+  }
+  g_auto(karat_summary) summary = karat_summarise(work->report, name);
+  g_autofree char *counts = karat_tally_text(&summary.total);
+  karat_print_line("%s: on %s%s: %s", name, karat_text_at(port, "device"),
+                   json_is_true(json_object_get(port, "emulated")) ? " (emulated)" : "", counts);
+  karat_print_line("  %s",
+                   json_object_get(port, "digest") ? karat_text_at(port, "digest") : "no digest");
+  work->ran += karat_tally_ran(&summary.total);
+  work->short_of_level += summary.total.short_of_level;
+
+  g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < summary.ids->len; i++) g_hash_table_add(present, summary.ids->pdata[i]);
+  const char *first = NULL;
+  guint missing = 0;
+  for (guint i = work->wanted->len; i-- > 0;) {
+    if (!g_hash_table_contains(present, work->wanted->pdata[i]))
+      first = work->wanted->pdata[i], missing++;
+  }
+  if (missing)
+    GAP(work, "%s lacks %u of the %u cases, such as %s", name, missing, work->wanted->len, first);
+  if (g_hash_table_size(present) != summary.ids->len) GAP(work, "%s has a case twice", name);
+}
+
+static bool check_library(audit *work, const char *path, GError **error) {
+  g_autofree char *hex = karat_digest_of_file(path, error);
+  if (!hex) return false;
+  g_autofree char *digest = g_strconcat("sha256:", hex, NULL);
+  const json_t *ports = json_object_get(work->report->head, "ports");
+  for (size_t i = 0; i < json_array_size(ports); i++) {
+    if (strcmp(digest, karat_text_at(json_array_get(ports, i), "digest")) == 0) return true;
+  }
+  GAP(work, "it is not about %s, which is %s", path, digest);
+  return true;
+}
+
+int karat_report_verify(const karat_report *report, const karat_choice *choice, char **libraries,
+                        GError **error) {
+  if (strcmp(karat_text_at(report->head, "command"), "run") != 0) {
+    (void)KARAT_FAIL(error, "only a report of `karat run` can be verified");
+    return KARAT_EXIT_TROUBLE;
+  }
+  g_autoptr(GPtrArray) wanted = karat_ids_of(choice);
+  audit work = {report, wanted, .gaps = 0};
+  const json_t *ports = json_object_get(report->head, "ports");
+  for (size_t i = 0; i < json_array_size(ports); i++) check_port(&work, json_array_get(ports, i));
+  check_head(&work);
+  if (work.ran == 0) GAP(&work, "no case ran");
+  for (char **library = libraries; library && *library; library++) {
+    if (!check_library(&work, *library, error)) return KARAT_EXIT_TROUBLE;
+  }
+  if (work.gaps) {
+    printf("INCOMPLETE\n");
+    return KARAT_EXIT_FELL_SHORT;
+  }
+  printf("COMPLETE: each port has all %u cases of spec version %d, and %" PRId64 " fell short\n",
+         wanted->len, KARAT_SPEC_VERSION, work.short_of_level);
+  return KARAT_EXIT_PASSED;
+}
