@@ -1,5 +1,7 @@
 #include "conformance/cases/family.h"
 
+#include <string.h>
+
 static const karat_suite random_suite = {
     .lists = {karat_list_block_cases, karat_list_fill_cases, karat_list_random_sizes},
     .enumerate = karat_enumerate_random,
@@ -114,4 +116,10 @@ const char *karat_error_rule(karat_op op, karat_status error) {
   if (op == KARAT_STRIDED_SLICE && error == KARAT_BAD_LENGTHS) return "SLICE-8";
   const char *rule = karat_suite_of(op)->error_rules[error];
   return rule ? rule : "GEN-7";
+}
+
+karat_op karat_op_named(const char *name) {
+  karat_op op = KARAT_OP_COUNT - 1;
+  while (op >= 0 && strcmp(name, karat_ops[op].name) != 0) op--;
+  return op;
 }

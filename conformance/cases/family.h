@@ -32,6 +32,9 @@ static inline const karat_suite *karat_suite_of(karat_op op) {
   return karat_suites[karat_ops[op].family];
 }
 
+// -1 if there is none of that name.
+karat_op karat_op_named(const char *name);
+
 static inline const karat_op_rules *karat_rules_of(karat_op op) {
   return &karat_suite_of(op)->op_rules[op];
 }

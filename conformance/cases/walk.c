@@ -61,7 +61,7 @@ bool karat_sink_enumerates(karat_sink *sink, karat_op op, const char *name) {
   return karat_sink_wants_op(sink, op);
 }
 
-static bool matches_any(char **globs, const char *id) {
+bool karat_matches_any(char **globs, const char *id) {
   for (char **glob = globs; glob && *glob; glob++) {
     if (fnmatch(*glob, id, 0) == 0) return true;
   }
@@ -83,7 +83,7 @@ static GHashTable *set_of_ids(char **filters) {
 
 static bool passes_filters(const karat_sink *sink, const char *id) {
   if (sink->named) return g_hash_table_contains(sink->named, id);
-  return !sink->choice->filters || matches_any(sink->choice->filters, id);
+  return !sink->choice->filters || karat_matches_any(sink->choice->filters, id);
 }
 
 int karat_shard_of(const char *id, int shards) {
@@ -92,7 +92,7 @@ int karat_shard_of(const char *id, int shards) {
 
 static bool admit(karat_sink *sink, const char *id) {
   const karat_choice *choice = sink->choice;
-  return passes_filters(sink, id) && !matches_any(choice->excluded, id) &&
+  return passes_filters(sink, id) && !karat_matches_any(choice->excluded, id) &&
          (!choice->shards || karat_shard_of(id, choice->shards) == choice->shard) &&
          (!sink->seen || g_hash_table_add(sink->seen, g_strdup(id)));
 }

@@ -13,6 +13,8 @@ typedef struct karat_choice {
   int shard, shards;  // If there are any: only this one, from 0.
 } karat_choice;
 
+bool karat_matches_any(char **globs, const char *id);
+
 // The shard that has a case. It depends on the id alone, and is the same in every release.
 int karat_shard_of(const char *id, int shards);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "conformance/cases/family.h"
 #include "conformance/driver/params_json.h"
 
 #define FORMAT_VERSION "1"
@@ -33,9 +34,8 @@ static bool read_call(const karat_archive *archive, karat_case_file *file, GErro
         error, "it has format version %s, and this Karat knows version " FORMAT_VERSION, version);
   }
   if (!name) return KARAT_FAIL(error, "its metadata has no `op`");
-  karat_op op = 0;
-  while (op < KARAT_OP_COUNT && strcmp(name, karat_ops[op].name) != 0) op++;
-  if (op == KARAT_OP_COUNT) return KARAT_FAIL(error, "there is no operation `%s`", name);
+  const karat_op op = karat_op_named(name);
+  if (op < 0) return KARAT_FAIL(error, "there is no operation `%s`", name);
   karat_call_init(&file->call, op);
   file->has_op = true;
 

@@ -77,6 +77,11 @@ static GKeyFile *resolve(const karat_target *target, char **library, GError **er
                           ".worker", error);
 }
 
+const char *karat_python(void) {
+  const char *chosen = g_getenv("KARAT_PYTHON");
+  return chosen && chosen[0] ? chosen : "python3";
+}
+
 static bool is_python(const karat_target *target) {
   return target->port && !target->worker && g_str_has_suffix(target->port, ".py");
 }
@@ -142,8 +147,7 @@ char **karat_target_command(const karat_target *target, bool *emulated, GError *
     g_strv_builder_add(command, *word);
   }
   if (is_python(target)) {
-    const char *python = g_getenv("KARAT_PYTHON");
-    g_strv_builder_add(command, python && python[0] ? python : "python3");
+    g_strv_builder_add(command, karat_python());
     g_free(worker);
     worker = karat_resource("tools/python/worker.py");
   }

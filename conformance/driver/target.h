@@ -13,6 +13,9 @@ typedef struct karat_target {
 // The names of the built-in ports, sorted. Free them with g_strfreev().
 char **karat_builtin_ports(GError **error);
 
+// The interpreter that runs a port in a .py file.
+const char *karat_python(void);
+
 // NULL on error. `emulated` says whether the launcher is QEMU or Oclgrind.
 char **karat_target_command(const karat_target *target, bool *emulated, GError **error);
 

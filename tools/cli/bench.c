@@ -21,11 +21,6 @@ typedef struct bench {
   int timed, short_of_level;
 } bench;
 
-static bool matches_any(char **globs, const char *id) {
-  while (globs && *globs && fnmatch(*globs, id, 0) != 0) globs++;
-  return globs && *globs;
-}
-
 static GArray *choose_workloads(const karat_choice *choice, GError **error) {
   g_autoptr(GArray) all = karat_list_benchmarks();
   for (char **filter = choice->filters; filter && *filter; filter++) {
@@ -38,7 +33,8 @@ static GArray *choose_workloads(const karat_choice *choice, GError **error) {
   }
   for (guint i = all->len; i-- > 0;) {
     const char *id = g_array_index(all, karat_case, i).id;
-    if ((choice->filters && !matches_any(choice->filters, id)) || matches_any(choice->excluded, id))
+    if ((choice->filters && !karat_matches_any(choice->filters, id)) ||
+        karat_matches_any(choice->excluded, id))
       g_array_remove_index(all, i);
   }
   return all->len > 0 || KARAT_FAIL(error, "--exclude leaves no workload") ? g_steal_pointer(&all)

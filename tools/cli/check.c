@@ -116,9 +116,7 @@ static void diagnose(const checker *work) {
   json_t *all = json_array();
   for (guint i = 0; i < findings->len; i++)
     json_array_append(all, g_array_index(findings, karat_finding, i).json);
-  g_autoptr(GString) text = g_string_new(NULL);
-  karat_write_findings(text, all);
-  printf("%s", text->str);
+  karat_print_findings(all);
   json_object_set_new(work->report->head, "findings", all);
 }
 

@@ -53,7 +53,6 @@ static bool succeeds(const char *const *command) {
 }
 
 static void examine_tools(void) {
-  const char *python = g_getenv("KARAT_PYTHON");
   const struct {
     const char *name, *use, *advice, *command[4];
   } tools[] = {
@@ -66,7 +65,7 @@ static void examine_tools(void) {
       {"Python",
        "ports in .py files",
        "pip install numpy ml_dtypes safetensors, or set KARAT_PYTHON",
-       {python && python[0] ? python : "python3", "-c", "import numpy, ml_dtypes, safetensors"}},
+       {karat_python(), "-c", "import numpy, ml_dtypes, safetensors"}},
       {"ssh", "running a port on a board", "apt-get install openssh-client", {"ssh", "-V"}},
       {"qemu-aarch64",
        "running an AArch64 port here",

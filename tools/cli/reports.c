@@ -25,9 +25,7 @@ static GArray *read_reports(const karat_options *options, guint least, guint mos
 
 static void print_report(const karat_report *report) {
   const json_t *ports = json_object_get(report->head, "ports");
-  g_autoptr(GString) text = g_string_new(NULL);
-  karat_write_findings(text, json_object_get(report->head, "findings"));
-  printf("%s", text->str);
+  karat_print_findings(json_object_get(report->head, "findings"));
   for (size_t i = 0; i < (ports ? json_array_size(ports) : 1); i++) {
     const json_t *port = json_array_get(ports, i);
     g_auto(karat_summary) summary = karat_summarise(report, karat_text_at(port, "name"));

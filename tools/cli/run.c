@@ -73,9 +73,7 @@ static void diagnose(const runner *work, const karat_heat *heat) {
     json_array_append(json_object_get(work->report->head, "findings"), finding->json);
     if (work->options->reproducers) write_reproducers(work, finding, heat->target.port);
   }
-  g_autoptr(GString) text = g_string_new(NULL);
-  karat_write_findings(text, own);
-  printf("%s", text->str);
+  karat_print_findings(own);
 }
 
 static void close_session(void *session) { karat_session_close(session); }

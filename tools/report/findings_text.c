@@ -1,4 +1,5 @@
 // Findings as text. They may come from a file, so no field is taken on trust.
+#include <stdio.h>
 #include <string.h>
 
 #include "conformance/driver/explain.h"
@@ -6,10 +7,6 @@
 #include "tools/report/formats.h"
 
 #define OPS_NAMED 3
-
-static json_int_t number_at(const json_t *object, const char *key) {
-  return json_integer_value(json_object_get(object, key));
-}
 
 char *karat_join_texts(const json_t *array, const char *separator) {
   GString *text = g_string_new(NULL);
@@ -26,7 +23,7 @@ char *karat_finding_extent(const json_t *finding) {
                                ? g_strdup_printf("%zu operations", json_array_size(ops))
                                : karat_join_texts(ops, ", ");
   return g_strdup_printf("%" JSON_INTEGER_FORMAT " of %" JSON_INTEGER_FORMAT " cases of %s",
-                         number_at(finding, "count"), number_at(finding, "of"), names);
+                         karat_number_at(finding, "count"), karat_number_at(finding, "of"), names);
 }
 
 char *karat_finding_call(const json_t *finding) {
@@ -63,7 +60,7 @@ char *karat_finding_matches(const json_t *finding) {
     g_string_append(text, !same                ? "which explains"
                           : json_is_true(same) ? "with the same results in"
                                                : "with the same elements wrong in");
-    g_string_append_printf(text, " %" JSON_INTEGER_FORMAT " %s", number_at(match, "cases"),
+    g_string_append_printf(text, " %" JSON_INTEGER_FORMAT " %s", karat_number_at(match, "cases"),
                            same ? "cases that were compared" : "of the failures");
   }
   return g_string_free(text, false);
@@ -107,4 +104,10 @@ void karat_write_findings(GString *text, const json_t *findings) {
     write_finding(text, finding);
   }
   if (json_array_size(findings) > 0) g_string_append_c(text, '\n');
+}
+
+void karat_print_findings(const json_t *findings) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  karat_write_findings(text, findings);
+  printf("%s", text->str);
 }

@@ -9,6 +9,7 @@ void karat_write_html(GString *text, const karat_report *report);
 
 // Each of `findings`, as the terminal shows it.
 void karat_write_findings(GString *text, const json_t *findings);
+void karat_print_findings(const json_t *findings);
 
 // Its parts, for other formats. Free the strings with g_free().
 char *karat_finding_extent(const json_t *finding);

@@ -60,9 +60,8 @@ static void write_verdict(GString *page, const karat_report *report, const GArra
   if (json_object_get(head, "error"))
     karat_append_markup(page, " The run ended early: %s.", karat_text_at(head, "error"));
   if (shard)
-    karat_append_markup(page, " This is shard %d of %d.",
-                        (int)json_integer_value(json_object_get(shard, "index")),
-                        (int)json_integer_value(json_object_get(shard, "count")));
+    karat_append_markup(page, " This is shard %d of %d.", (int)karat_number_at(shard, "index"),
+                        (int)karat_number_at(shard, "count"));
   g_autofree char *filters = karat_join_texts(json_object_get(head, "filters"), ", "),
                   *excluded = karat_join_texts(json_object_get(head, "excluded"), ", ");
   if (filters[0]) karat_append_markup(page, " Only <code>%s</code> was run.", filters);

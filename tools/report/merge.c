@@ -12,12 +12,8 @@ static const char *first_difference(const json_t *a, const json_t *b, const char
   return NULL;
 }
 
-static json_int_t number_at(const json_t *object, const char *key) {
-  return json_integer_value(json_object_get(object, key));
-}
-
 static void add_number(json_t *sum, const json_t *more, const char *key) {
-  const uint64_t total = (uint64_t)number_at(sum, key) + (uint64_t)number_at(more, key);
+  const uint64_t total = (uint64_t)karat_number_at(sum, key) + (uint64_t)karat_number_at(more, key);
   json_object_set_new(sum, key, json_integer((json_int_t)total));
 }
 
@@ -65,8 +61,8 @@ static void merge_finding(json_t *known, const json_t *finding) {
       json_array_remove(shared, i);
   }
   json_object_del(known, "always");
-  if (number_at(json_object_get(finding, "case"), "elements") >=
-      number_at(json_object_get(known, "case"), "elements"))
+  if (karat_number_at(json_object_get(finding, "case"), "elements") >=
+      karat_number_at(json_object_get(known, "case"), "elements"))
     return;
   const char *const of_case[] = {"case", "repeat", "files"};
   for (size_t i = 0; i < G_N_ELEMENTS(of_case); i++) {
@@ -99,7 +95,8 @@ static bool merge_waivers(json_t *waivers, const json_t *more, GError **error) {
     const json_t *waiver = json_array_get(more, i);
     same = !first_difference(known, waiver, stated);
     add_number(known, waiver, "waived");
-    if (strcmp(karat_text_at(known, "state"), "unmet") == 0 || number_at(waiver, "waived") > 0)
+    if (strcmp(karat_text_at(known, "state"), "unmet") == 0 ||
+        karat_number_at(waiver, "waived") > 0)
       json_object_set(known, "state", json_object_get(waiver, "state"));
   }
   return same || KARAT_FAIL(error, "it was run with other waivers than the reports before it");
@@ -189,7 +186,7 @@ static int conclude(karat_report *merged, const char *unfinished, GError **error
     short_of_level += summary.total.short_of_level;
     if (wanted && !*error && !json_equal(present, wanted))
       (void)KARAT_FAIL(error, "%s has %u of the %" JSON_INTEGER_FORMAT " cases: a shard is missing",
-                       name, summary.ids->len, number_at(wanted, "count"));
+                       name, summary.ids->len, karat_number_at(wanted, "count"));
   }
   if (ran == 0 && !*error) (void)KARAT_FAIL(error, "no case ran in any of the reports");
   return *error ? KARAT_EXIT_TROUBLE : short_of_level ? KARAT_EXIT_FELL_SHORT : KARAT_EXIT_PASSED;

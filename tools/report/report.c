@@ -36,6 +36,10 @@ const char *karat_text_at(const json_t *object, const char *key) {
   return text ? text : "";
 }
 
+json_int_t karat_number_at(const json_t *object, const char *key) {
+  return json_integer_value(json_object_get(object, key));
+}
+
 json_t *karat_report_entry(const char *id, const char *op, const karat_verdict *verdict,
                            karat_level level) {
   json_t *entry = json_pack("{so ss? ss sb ss*}", "id", karat_json_text(id), "op", op, "status",

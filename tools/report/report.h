@@ -60,4 +60,7 @@ int karat_report_finish(karat_report *report, int status, GError **error);
 // A field that is a string, or else "".
 const char *karat_text_at(const json_t *object, const char *key);
 
+// A field that is an integer, or else 0.
+json_int_t karat_number_at(const json_t *object, const char *key);
+
 #endif  // KARAT_TOOLS_REPORT_REPORT_H_

@@ -1,14 +1,7 @@
 #include "tools/report/summary.h"
 
-#include <string.h>
-
+#include "conformance/cases/family.h"
 #include "conformance/driver/text.h"
-
-karat_op karat_op_named(const char *name) {
-  karat_op op = KARAT_OP_COUNT - 1;
-  while (op >= 0 && strcmp(name, karat_ops[op].name) != 0) op--;
-  return op;
-}
 
 static void count(karat_tally *tally, const karat_entry *entry) {
   tally->grades[entry->grade]++;

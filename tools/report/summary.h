@@ -16,9 +16,6 @@ karat_summary karat_summarise(const karat_report *report, const char *port);
 void karat_summary_clear(karat_summary *summary);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(karat_summary, karat_summary_clear)
 
-// -1 if there is none of that name.
-karat_op karat_op_named(const char *name);
-
 // `case_list` for these ids, which it sorts.
 json_t *karat_case_list_of(GPtrArray *ids);
 

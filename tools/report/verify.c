@@ -18,7 +18,7 @@ typedef struct audit {
 
 static void check_head(audit *work) {
   const json_t *head = work->report->head, *shard = json_object_get(head, "shard");
-  const json_int_t spec = json_integer_value(json_object_get(head, "spec_version"));
+  const json_int_t spec = karat_number_at(head, "spec_version");
   if (!json_object_get(head, "seal"))
     GAP(work, "it has no seal, so nothing ties its verdicts to a port's file");
   if (!karat_report_is_intact(work->report)) GAP(work, "it has been changed since it was written");
@@ -32,8 +32,7 @@ static void check_head(audit *work) {
     GAP(work,
         "it is shard %" JSON_INTEGER_FORMAT " of %" JSON_INTEGER_FORMAT
         "; `karat report merge` joins them",
-        json_integer_value(json_object_get(shard, "index")),
-        json_integer_value(json_object_get(shard, "count")));
+        karat_number_at(shard, "index"), karat_number_at(shard, "count"));
   if (json_is_false(json_object_get(head, "guard_pages")))
     GAP(work, "it was run with --no-guard-pages");
 }

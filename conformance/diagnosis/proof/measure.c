@@ -1,7 +1,6 @@
 // How often the first finding on a planted fault names the rule that it breaks, with a small case
 // (docs/failures.md). The fault itself is left out of those that a finding can match.
 //
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -78,8 +77,7 @@ static void score(const karat_change *fault, const GArray *findings) {
   const char *rule = karat_text_at(first, "rule"), *also = karat_text_at(first, "also");
   const bool named_first = strcmp(rule, fault->rule) == 0,
              named = named_first || strcmp(also, fault->rule) == 0;
-  const json_int_t elements =
-      json_integer_value(json_object_get(json_object_get(first, "case"), "elements"));
+  const json_int_t elements = karat_number_at(json_object_get(first, "case"), "elements");
   const bool small = first && elements <= MOST_ELEMENTS, allows = allows_small(fault);
   const bool good = named && (small || !allows);
   totals.faults++;
@@ -96,9 +94,7 @@ static void score(const karat_change *fault, const GArray *findings) {
   g_autoptr(json_t) all = json_array();
   for (guint i = 0; verbose && i < findings->len; i++)
     json_array_append(all, g_array_index(findings, karat_finding, i).json);
-  g_autoptr(GString) text = g_string_new(NULL);
-  karat_write_findings(text, all);
-  printf("%s", text->str);
+  karat_print_findings(all);
   (void)fflush(stdout);
 }
 
@@ -126,9 +122,7 @@ static void measure(void *change, void *unused) {
 }
 
 static bool is_chosen(const karat_change *change, char **globs) {
-  bool chosen = !globs[0];
-  for (; *globs; globs++) chosen |= fnmatch(*globs, change->name, 0) == 0;
-  return chosen && change->kind != KARAT_VARIANT;
+  return (!globs[0] || karat_matches_any(globs, change->name)) && change->kind != KARAT_VARIANT;
 }
 
 int main(int argc, char **argv) {
