@@ -109,20 +109,28 @@ karat_status karat_opencl_open_queue(cl_command_queue queue, karat_device *devic
   return conclude(karat_opencl_describe(id, &described, note) && adopt(&described, device));
 }
 
+static void release(void *buffer) { KARAT_CL(NULL, clReleaseMemObject, buffer); }
+
 // OpenCL has no empty buffers or transfers, but tensors may be empty.
 
 static void *allocate(size_t bytes) {
   cl_int error = CL_SUCCESS;
   cl_mem buffer =
       clCreateBuffer(opened.context, CL_MEM_READ_WRITE, bytes ? bytes : 1, NULL, &error);
-  return karat_opencl_check(NULL, "clCreateBuffer", error) ? buffer : NULL;
+  if (!karat_opencl_check(NULL, "clCreateBuffer", error)) return NULL;
+  // NVIDIA's driver takes the memory at a buffer's first use, and only then finds the device full.
+  if (KARAT_CL(NULL, clEnqueueMigrateMemObjects, opened.queue, 1, &buffer,
+               CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL))
+    return buffer;
+  release(buffer);
+  return NULL;
 }
 
-static void release(void *buffer) { KARAT_CL(NULL, clReleaseMemObject, buffer); }
-
+// A blocking write promises only that `host` may be used again.
 static bool upload(void *buffer, const void *host, size_t bytes) {
-  return bytes == 0 || KARAT_CL(NULL, clEnqueueWriteBuffer, opened.queue, buffer, CL_TRUE, 0, bytes,
-                                host, 0, NULL, NULL);
+  return bytes == 0 || (KARAT_CL(NULL, clEnqueueWriteBuffer, opened.queue, buffer, CL_TRUE, 0,
+                                 bytes, host, 0, NULL, NULL) &&
+                        KARAT_CL(NULL, clFinish, opened.queue));
 }
 
 static bool download(void *host, void *buffer, size_t bytes) {

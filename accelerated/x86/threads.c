@@ -3,6 +3,9 @@
 #include "accelerated/shared/loops.h"
 
 #define BYTES_WORTH_A_THREAD 1e6
+// Waking threads takes longer than this much work, and libgomp starts new ones whenever a team is
+// larger than the last.
+#define BYTES_WORTH_A_TEAM 131072
 
 // Not from omp.h, which Clang's tools have only with a runtime of their own.
 int omp_get_max_threads(void);
@@ -16,13 +19,20 @@ int karat_x86_threads_for(const karat_call *call, int64_t items, double bytes) {
   return threads < 1 || items < 1 ? 1 : (int)smaller(threads, items);
 }
 
-void karat_x86_divide(int threads, int64_t items, karat_x86_work work, const void *job) {
-  if (threads == 1) {
-    if (items > 0) work(job, 0, items, 0);
+static int64_t start_of(int run, int runs, int64_t items) {
+  return run * (items / runs) + smaller(run, items % runs);
+}
+
+void karat_x86_divide(int threads, int64_t items, double bytes, karat_x86_work work,
+                      const void *job) {
+  if (items < 1) return;
+  if (threads == 1 || bytes < BYTES_WORTH_A_TEAM) {
+    // From the last, so that a run which writes past its end still spoils the next one.
+    for (int i = threads - 1; i >= 0; i--)
+      work(job, start_of(i, threads, items), start_of(i + 1, threads, items), i);
     return;
   }
-  const int64_t each = items / threads, spare = items % threads;
 #pragma omp parallel for num_threads(threads) schedule(static)
   for (int i = 0; i < threads; i++)
-    work(job, i * each + smaller(i, spare), (i + 1) * each + smaller(i + 1, spare), i);
+    work(job, start_of(i, threads, items), start_of(i + 1, threads, items), i);
 }

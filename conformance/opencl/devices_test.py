@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from conformance.opencl.mocked import change, run
+from conformance.opencl.mocked import PORT, change, run
 from conformance.tests.support import karat
 
 CASE = "slice/u8/3x24/begin1,3/size2,21/align64"
@@ -90,6 +90,14 @@ def test_out_of_memory_fails_the_case_and_says_so(function):
     done = run(CASE, MOCK_FAIL=function, MOCK_ERROR="-4")
     assert (done.status, done.statuses) == (1, {"fail"})
     assert f"{function}: the device is out of memory" in done.out
+
+
+def test_a_device_that_is_found_full_at_first_use_does_not_fail_a_huge_case():
+    huge = "--filter=slice/u8/2147483904/begin2147483827/*/huge_tensor"
+    full = {"MOCK_FAIL": "clEnqueueMigrateMemObjects", "MOCK_ERROR": "-4"}
+    (case,) = karat("run", PORT, "--depth=full", huge, **full).cases
+    assert case["status"] == "unsupported"
+    assert "could not allocate device memory" in case["detail"]
 
 
 def test_a_failed_build_shows_its_log():

@@ -76,6 +76,10 @@ QUERIES_ON_DEVICE(clGetKernelWorkGroupInfo, cl_kernel)
 QUERIES_ON_DEVICE(clGetProgramBuildInfo, cl_program)
 TRANSFERS(clEnqueueReadBuffer, void *)
 TRANSFERS(clEnqueueWriteBuffer, const void *)
+RETURNS_STATUS(clEnqueueMigrateMemObjects,
+               (cl_command_queue queue, cl_uint buffer_count, const cl_mem *buffers,
+                cl_mem_migration_flags flags, cl_uint count, const cl_event *after, cl_event *done),
+               (queue, buffer_count, buffers, flags, count, after, done))
 RETURNS_STATUS(clGetPlatformIDs, (cl_uint most, cl_platform_id *ids, cl_uint *count),
                (most, ids, count))
 RETURNS_STATUS(clGetDeviceIDs,

@@ -19,6 +19,7 @@ typedef struct convolution {
   karat_tiling tiling;
   int64_t tiles, block, channels, filters, panels;
   int64_t u_pitch, v_pitch, m_pitch;  // From one position to the next.
+  double bytes;                       // As threads.h counts work.
   int threads;
 } convolution;
 
@@ -29,8 +30,8 @@ static convolution convolution_of(const karat_call *call) {
   job.tiling = karat_tiling_of(call);
   job.tiles = call->inputs[0].shape.at[0] * job.tiling.down * job.tiling.across;
   job.panels = karat_divide_up(job.filters, PANEL);
-  job.threads = karat_x86_threads_for(
-      call, job.tiles, 20.0 * (double)job.tiles * (double)job.filters * (double)job.channels);
+  job.bytes = 20.0 * (double)job.tiles * (double)job.filters * (double)job.channels;
+  job.threads = karat_x86_threads_for(call, job.tiles, job.bytes);
   const int64_t share = karat_divide_up(job.tiles, job.threads);
   job.block = karat_divide_up(share, karat_divide_up(share, MOST_BLOCK));
   job.u_pitch = job.panels * job.channels * PANEL + STAGGER;
@@ -148,6 +149,6 @@ static void convolve_tiles(const void *shared, int64_t first, int64_t end, int t
 karat_status ISA(karat_x86_convolve)(karat_call *call) {
   const convolution job = convolution_of(call);
   call->path = job.tiles > 0 ? "blocks of tiles" : "empty";
-  karat_x86_divide(job.threads, job.tiles, convolve_tiles, &job);
+  karat_x86_divide(job.threads, job.tiles, job.bytes, convolve_tiles, &job);
   return KARAT_OK;
 }
