@@ -15,6 +15,8 @@ typedef struct karat_outcome {
   char *threads;     // Those of that placement, if another one did better.
   GPtrArray *paths;  // The distinct code paths that the port named.
   char *printed;     // NULL if nothing.
+  bool gave_up;      // The port returned KARAT_FAILED in some placement.
+  bool computed;     // In some placement it accepted the call, and its result was not empty.
   bool vanished;     // The wire closed, and the worker had not said that it was dying.
 } karat_outcome;
 

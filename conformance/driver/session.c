@@ -4,6 +4,7 @@
 
 #include "conformance/cases/huge.h"
 #include "conformance/driver/interrupt.h"
+#include "conformance/driver/recovery.h"
 
 // A huge case gets one more timeout for each so many bytes.
 #define BYTES_A_TIMEOUT 256e6
@@ -32,6 +33,7 @@ struct karat_session {
   uint64_t used[KARAT_OP_COUNT];  // The types in which each has run.
   bool too_slow[KARAT_OP_COUNT];  // For vast cases.
   int drops;
+  karat_recovery recovery;
 
   GArray *queue;  // Of pending, oldest first.
   size_t bytes;   // Of their tensors.
@@ -48,6 +50,7 @@ karat_session *karat_session_open(const karat_target *target, karat_settings set
   session->has_launcher = target->launcher != NULL;
   session->queue = g_array_new(false, false, sizeof(pending));
   session->window = 1;
+  session->recovery.starts_slowly = karat_target_is_python(target);
 
   worker->timeout = settings.timeout;
   worker->command = karat_target_command(target, &worker->emulated, error);
@@ -86,6 +89,7 @@ void karat_session_reset(karat_session *session) {
 void karat_session_close(karat_session *session) {
   karat_connection *worker = &session->worker;
   karat_session_reset(session);
+  karat_recovery_clear(&session->recovery);
   g_array_unref(session->queue);
   g_strfreev(worker->command);
   karat_printing_clear(&worker->process.printed);
@@ -184,21 +188,53 @@ static void decline(const karat_session *session, const karat_case *tested,
   }
 }
 
-// Reads the oldest case's answers, and leaves it in the queue.
-static bool hear_oldest(karat_session *session, karat_outcome *outcome, GError **error) {
-  if (!send_ahead(session, error)) return false;
-  const pending *oldest = &g_array_index(session->queue, pending, 0);
+static void hear(karat_session *session, const pending *next, karat_outcome *outcome) {
   const karat_kernel *kernel =
-      karat_find_kernel(&session->port, &karat_trial_case(oldest->trial)->call);
+      karat_find_kernel(&session->port, &karat_trial_case(next->trial)->call);
   *outcome = (karat_outcome){
       .kernel = kernel,
       .plans = kernel && session->port.functions[kernel - session->port.kernels].plans,
       .paths = g_ptr_array_new_with_free_func(g_free)};
-  if (oldest->sent) {
-    if (oldest->after_mark) karat_printing_advance(&session->worker.process.printed);
-    karat_trial_finish(oldest->trial, outcome);
-  }
+  if (!next->sent) return;
+  if (next->after_mark) karat_printing_advance(&session->worker.process.printed);
+  karat_trial_finish(next->trial, outcome);
+}
+
+// Reads the oldest case's answers, and leaves it in the queue.
+static bool hear_oldest(karat_session *session, karat_outcome *outcome, GError **error) {
+  if (!send_ahead(session, error)) return false;
+  hear(session, &g_array_index(session->queue, pending, 0), outcome);
   return !karat_is_interrupted() || KARAT_INTERRUPTED(error);
+}
+
+// The calls that were sent ahead may have met a lost device, so their answers are dropped and they
+// are sent again.
+static bool passes_control(karat_session *session, karat_trial *control) {
+  karat_connection *worker = &session->worker;
+  for (guint i = 0; i < session->dealt && worker->process.pid; i++) {
+    g_auto(karat_outcome) dropped = {0};
+    hear(session, &g_array_index(session->queue, pending, i), &dropped);
+  }
+  session->dealt = 0;
+  session->window = 1;
+  if (!worker->process.pid || !karat_trial_expect(control, NULL)) return false;
+  g_auto(karat_outcome) outcome = {0};
+  karat_trial_send(control, worker, session->settings.timeout);
+  hear(session, &(pending){control, .sent = true}, &outcome);
+  return outcome.verdict.grade <= KARAT_GRADE_BOUNDED;
+}
+
+// Whether the worker is fit for the next case.
+static bool can_go_on(karat_session *session, const pending *last, const karat_outcome *outcome) {
+  const karat_case *tested = karat_trial_case(last->trial);
+  karat_recovery_note(&session->recovery, last->trial, outcome);
+  // QEMU keeps its tables for every page that was ever mapped.
+  if (!session->worker.process.pid || (last->sent && tested->scale && session->worker.emulated))
+    return false;
+  if (!outcome->gave_up) return true;
+  if (karat_recovery_wants_restart(&session->recovery, tested->call.op)) return false;
+  karat_trial *control = karat_recovery_control(&session->recovery, tested->call.op);
+  return !control || passes_control(session, control);
 }
 
 static bool finish_oldest(karat_session *session, karat_outcome *outcome, GError **error) {
@@ -218,11 +254,7 @@ static bool finish_oldest(karat_session *session, karat_outcome *outcome, GError
   const bool slow =
       g_get_monotonic_time() - oldest.since > (gint64)MOST_SECONDS_AHEAD * G_USEC_PER_SEC;
   session->window = slow ? MAX(session->window, 2) - 1 : MIN(session->window + 1, KARAT_MOST_AHEAD);
-  // A GPU that has faulted refuses all further work from that process. QEMU keeps its tables for
-  // every page that was ever mapped.
-  if (!session->worker.process.pid || (gave_up && session->port.owns_memory) ||
-      (oldest.sent && tested->scale && session->worker.emulated))
-    stop_worker(session);
+  if (!can_go_on(session, &oldest, outcome)) stop_worker(session);
   // The spec does not ask a port to skip what is empty or padding, or to need no memory for it.
   const bool too_slow = tested->vast && verdict->grade == KARAT_GRADE_TIMEOUT;
   session->too_slow[tested->call.op] |= too_slow;

@@ -65,10 +65,18 @@ static GKeyFile *resolve(const karat_target *target, char **library, GError **er
     if (description) *library = described_file(description, "library");
     return description;
   }
+  const karat_adapter *adapter = karat_target_adapter(target);
+  if (adapter) {
+    *library = karat_resource(adapter->port);
+    return load_description("host", ".worker", error);
+  }
   // With a worker of the user's, the path may be one on another machine.
   if (!target->worker && !g_file_test(target->port, G_FILE_TEST_EXISTS)) {
-    g_autofree char *names = g_strjoinv(", ", builtin);
-    (void)KARAT_FAIL(error, "there is no such library, and no such built-in port (%s)", names);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (char **name = builtin; *name; name++) g_string_append_printf(names, "%s, ", *name);
+    for (adapter = karat_adapters; adapter->name; adapter++)
+      g_string_append_printf(names, "%s%s", adapter->name, adapter[1].name ? ", " : "");
+    (void)KARAT_FAIL(error, "there is no such library, and no such built-in port (%s)", names->str);
     return NULL;
   }
   // Without a slash, dlopen would search the system's folders.
@@ -82,8 +90,13 @@ const char *karat_python(void) {
   return chosen && chosen[0] ? chosen : "python3";
 }
 
-static bool is_python(const karat_target *target) {
-  return target->port && !target->worker && g_str_has_suffix(target->port, ".py");
+const karat_adapter *karat_target_adapter(const karat_target *target) {
+  return target->worker ? NULL : karat_adapter_named(target->port);
+}
+
+bool karat_target_is_python(const karat_target *target) {
+  return karat_target_adapter(target) ||
+         (target->port && !target->worker && g_str_has_suffix(target->port, ".py"));
 }
 
 // It names the files of the machine that built Karat, which need not be this one.
@@ -146,12 +159,14 @@ char **karat_target_command(const karat_target *target, bool *emulated, GError *
     *emulated |= g_str_has_prefix(name, "qemu-") || strcmp(name, "oclgrind") == 0;
     g_strv_builder_add(command, *word);
   }
-  if (is_python(target)) {
+  if (karat_target_is_python(target)) {
     g_strv_builder_add(command, karat_python());
     g_free(worker);
     worker = karat_resource("tools/python/worker.py");
   }
   g_strv_builder_add(command, worker);
+  const karat_adapter *adapter = karat_target_adapter(target);
+  if (adapter) g_strv_builder_addv(command, (const char **)adapter->modules);
   if (library) g_strv_builder_add(command, library);
   return g_strv_builder_end(command);
 }

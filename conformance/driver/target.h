@@ -2,6 +2,7 @@
 #ifndef KARAT_CONFORMANCE_DRIVER_TARGET_H_
 #define KARAT_CONFORMANCE_DRIVER_TARGET_H_
 
+#include "conformance/driver/adapters.h"
 #include "conformance/driver/error.h"
 
 typedef struct karat_target {
@@ -12,6 +13,11 @@ typedef struct karat_target {
 
 // The names of the built-in ports, sorted. Free them with g_strfreev().
 char **karat_builtin_ports(GError **error);
+
+// NULL unless the target is another library's name.
+const karat_adapter *karat_target_adapter(const karat_target *target);
+
+bool karat_target_is_python(const karat_target *target);
 
 // The interpreter that runs a port in a .py file.
 const char *karat_python(void);

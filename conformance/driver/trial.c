@@ -56,6 +56,11 @@ static void consider(karat_trial *work, const karat_result *result) {
   karat_verdict verdict =
       work->pieces ? karat_pieces_judge_result(work->pieces, result, allowances_of(work))
                    : karat_judge(work->expected, work->status, result, allowances_of(work));
+  work->outcome->gave_up |= result->status == KARAT_FAILED;
+  work->outcome->computed |=
+      result->status == KARAT_OK && result->view < 0 &&
+      (result->output_count == 0 ||
+       (result->outputs[0].data && karat_element_count(result->outputs) > 0));
   if (verdict.grade != KARAT_GRADE_UNSUPPORTED) work->best = MIN(work->best, verdict.grade);
   karat_verdict *kept = &work->outcome->verdict;
   // A convention must explain every placement that fails. One that none explains is the one to

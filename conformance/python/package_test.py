@@ -97,6 +97,39 @@ def test_every_type_survives_dlpack_and_a_file(name, tmp_path):
     assert support.karat("check", tmp_path).statuses == {"exact"}
 
 
+class OnAGpu:
+    """It answers DLPack's request for a copy on the host, unless it is given an error to raise."""
+
+    def __init__(self, refusal=None):
+        self.refusal = refusal
+
+    def __dlpack_device__(self):
+        return (2, 0)
+
+    def __dlpack__(self, dl_device=None, copy=None):
+        assert (dl_device, copy) == ((1, 0), True)
+        if self.refusal:
+            raise self.refusal
+        return IMAGE.__dlpack__()
+
+
+class LikeTensorFlow(OnAGpu):
+    def __array__(self, dtype=None, copy=None):
+        return IMAGE
+
+
+class LikeOlderPyTorch(OnAGpu):
+    def cpu(self):
+        return karat.dlpack(IMAGE)
+
+
+@pytest.mark.parametrize(
+    "tensor", [OnAGpu(), LikeTensorFlow(RuntimeError()), LikeOlderPyTorch(TypeError())]
+)
+def test_a_tensor_on_a_gpu_is_copied_to_the_host(tensor):
+    assert bits(_arrays.as_array(tensor)) == bits(IMAGE)
+
+
 def test_saving_what_was_loaded_keeps_each_verdict(tmp_path):
     paths = SAMPLES + RECORDINGS
     copies = [tmp_path / f"{number}.safetensors" for number in range(len(paths))]

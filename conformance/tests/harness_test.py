@@ -55,6 +55,7 @@ def victim_of(done):
         ("refuse", "fail", "POOL-11", "got      output_too_small"),
         ("give_up", "fail", None, "device lost"),
         ("device_memory give_up", "fail", None, "device lost"),
+        ("wrong_value give_up late", "fail", "POOL-4", "1 of 36"),
         ("strange_status", "fail", None, "unknown status 999"),
     ],
 )

@@ -76,6 +76,7 @@ static karat_status plan(karat_call *call) {
 }
 
 static karat_status run(karat_call *call) {
+  if (is_lost) return karat_refuse(call, KARAT_FAILED, "device lost");
   if (is("alignment") && ((uintptr_t)call->inputs[0].data | (uintptr_t)call->outputs[0].data) % 32)
     abort();
   if (is("scratch")) memset(call->scratch.data, 0, 100);
@@ -96,8 +97,9 @@ static karat_status run(karat_call *call) {
   trespass(call);
   spoil(call, unwritten);
   if (is("decline")) return karat_refuse(call, KARAT_UNSUPPORTED, "too wide");
-  is_lost = is("device_memory give_up");
-  if (is("give_up")) return karat_refuse(call, KARAT_FAILED, "device lost");
+  // As after a fault on a GPU. With `late`, another placement has had a wrong value before.
+  is_lost = is("give_up") && (!is("late") || call->threads == 1);
+  if (is_lost) return karat_refuse(call, KARAT_FAILED, "device lost");
   return is("strange_status") ? 999 : status;
 }
 

@@ -52,6 +52,23 @@ static bool succeeds(const char *const *command) {
          status == 0;
 }
 
+// Importing a framework takes seconds, so this only looks for it.
+static void examine_libraries(void) {
+  static const char finder[] =
+      "import importlib.util, sys; sys.path.pop(0)\n"  // Not a checkout in this folder.
+      "sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))";
+  printf("\nOther libraries, in %s\n", karat_python());
+  for (const karat_adapter *adapter = karat_adapters; adapter->name; adapter++) {
+    const char *const *modules = adapter->modules;
+    g_autofree char *names = g_strjoinv(" ", (char **)modules);
+    if (succeeds((const char *[]){karat_python(), "-c", finder, modules[0], modules[1], NULL})) {
+      printf("  %-8s %-12s karat run %s\n", "ok", adapter->name, adapter->name);
+    } else {
+      printf("  %-8s %-12s pip install %s\n", "missing", adapter->name, names);
+    }
+  }
+}
+
 static void examine_tools(void) {
   const struct {
     const char *name, *use, *advice, *command[4];
@@ -91,6 +108,7 @@ int karat_doctor(const karat_options *options, GError **error) {
     broken += !examine_port(*port);
     (void)fflush(stdout);
   }
+  examine_libraries();
   examine_tools();
   if (broken)
     (void)KARAT_FAIL(error, "%d of the built-in ports should run here, and cannot", broken);

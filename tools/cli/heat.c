@@ -34,9 +34,9 @@ static void record(karat_heat *heat, karat_specimen *specimen, int64_t place) {
   const karat_level level =
       heat->options->has_level || !outcome->kernel ? heat->options->level : outcome->kernel->level;
   const karat_grade unwaived = outcome->verdict.grade;
-  const karat_waiver *waiver =
-      karat_waivers_apply(heat->waivers, karat_session_port(heat->sessions->pdata[0])->name,
-                          tested->id, &outcome->verdict, level);
+  const karat_waiver *waiver = karat_waivers_apply(
+      heat->waivers, karat_target_adapter(&heat->target),
+      karat_session_port(heat->sessions->pdata[0])->name, tested->id, &outcome->verdict, level);
   karat_standing_add(heat->standing, tested, outcome, level);
   karat_ledger_add(heat->ledger, specimen, level);
   if (karat_report_is_wanted(heat->report)) {
@@ -44,7 +44,8 @@ static void record(karat_heat *heat, karat_specimen *specimen, int64_t place) {
     if (waiver)
       json_object_set_new(
           fields, "waived",
-          json_pack("{ss si}", "status", karat_grade_names[unwaived], "line", waiver->line));
+          json_pack("{ss ss* si}", "status", karat_grade_names[unwaived], "library",
+                    waiver->adapter ? waiver->adapter->name : NULL, "line", waiver->line));
     const karat_entry entry = karat_entry_of(fields, place);
     g_array_append_val(heat->report->entries, entry);
   }

@@ -195,6 +195,7 @@ int64_t karat_count_cases(const karat_choice *choice, GError **error) {
   int64_t count = 0;
   karat_walk_cases(choice, count_case, &count);
   if (count == 0)
-    (void)KARAT_FAIL(error, "%s no case", !choice->shards ? "--exclude leaves" : "this shard has");
+    (void)KARAT_FAIL(error, "%s no case",
+                     !choice->shards ? "--exclude leaves" : KARAT_NO_CASE_RAN ": this shard has");
   return count;
 }

@@ -43,7 +43,8 @@ static bool is_among(char **names, const char *name) {
   return names && name && g_strv_contains((const char *const *)names, name);
 }
 
-static void write_reproducers(const runner *work, const karat_finding *finding, const char *port) {
+static void write_reproducers(const runner *work, const karat_finding *finding,
+                              const karat_target *target) {
   const size_t number = json_array_size(json_object_get(work->report->head, "findings"));
   const char *rule = karat_text_at(finding->json, "rule");
   g_autofree char *name =
@@ -51,8 +52,7 @@ static void write_reproducers(const runner *work, const karat_finding *finding, 
                       rule[0] ? rule : karat_grade_names[finding->example->outcome.verdict.grade]);
   g_autofree char *stem = g_build_filename(work->options->reproducers, name, NULL);
   if (!*work->error)
-    (void)karat_write_reproducers(finding, stem, !port || !g_str_has_suffix(port, ".py"),
-                                  work->error);
+    (void)karat_write_reproducers(finding, stem, !karat_target_is_python(target), work->error);
 }
 
 // After an error the port is left alone, and the findings rest on the cases that finished.
@@ -71,7 +71,7 @@ static void diagnose(const runner *work, const karat_heat *heat) {
     const karat_finding *finding = &g_array_index(findings, karat_finding, i);
     json_array_append(own, finding->json);
     json_array_append(json_object_get(work->report->head, "findings"), finding->json);
-    if (work->options->reproducers) write_reproducers(work, finding, heat->target.port);
+    if (work->options->reproducers) write_reproducers(work, finding, &heat->target);
   }
   karat_print_findings(own);
 }
@@ -113,6 +113,8 @@ static bool run_port(runner *work, const char *port, bool named) {
   const karat_target target = {port, work->options->worker, work->options->launcher};
   const karat_settings settings = {work->options->timeout, work->options->no_guard_pages,
                                    work->options->memory * 1e9};
+  const karat_adapter *adapter = karat_target_adapter(&target);
+  if (adapter && !karat_waivers_add_adapter(work->waivers, adapter, work->error)) return false;
   karat_session *session = karat_session_open(&target, settings, work->error);
   if (session && run_session(work, session, target, settings)) return true;
   if (session || named || !g_error_matches(*work->error, KARAT_ERROR, KARAT_ERROR_UNAVAILABLE)) {
@@ -153,13 +155,12 @@ static int conclude(const runner *work) {
     waived += standing->total.grades[KARAT_GRADE_WAIVED];
   }
   if (ran == 0) {
-    (void)KARAT_FAIL(work->error, "no case ran: no port supports any of the chosen cases");
+    (void)KARAT_FAIL(work->error, KARAT_NO_CASE_RAN ": no port supports any of the chosen cases");
     return KARAT_EXIT_TROUBLE;
   }
   karat_print_table(work->standings);
-  if (work->options->waivers)
-    json_object_set_new(work->report->head, "waivers",
-                        karat_waivers_conclude(work->waivers, work->options->waivers));
+  if (work->options->waivers || work->waivers->len > 0)
+    json_object_set_new(work->report->head, "waivers", karat_waivers_conclude(work->waivers));
   if (short_of_level == 0) {
     printf("PASSED: all %" PRId64 " cases that ran", ran);
     if (waived) printf(", but for %" PRId64 " waived", waived);

@@ -7,6 +7,7 @@
 
 #include "conformance/conventions/conventions.h"
 #include "conformance/driver/error.h"
+#include "conformance/driver/resources.h"
 #include "conformance/driver/text.h"
 #include "tools/report/files.h"
 
@@ -74,44 +75,62 @@ static bool read_waiver(const char *line, karat_waiver *waiver, GError **error) 
   return check_waiver(waiver, error);
 }
 
-static bool read_line(char *line, int number, GArray *waivers, GError **error) {
+static bool read_line(char *line, karat_waiver origin, GArray *waivers, GError **error) {
   if (!g_strstrip(line)[0] || line[0] == '#') return true;
   if (g_regex_match_simple("^format\\s", line, 0, 0)) {
     const char *version = g_strchug(line + strlen("format"));
     return strcmp(version, FORMAT_VERSION) == 0 ||
            KARAT_FAIL(error, "it has format '%s', and this Karat knows " FORMAT_VERSION, version);
   }
-  g_array_append_val(waivers, (karat_waiver){.line = number});
+  g_array_append_val(waivers, origin);
   return read_waiver(line, &g_array_index(waivers, karat_waiver, waivers->len - 1), error);
+}
+
+// `origin` says where its waivers come from.
+static bool read_file(const char *path, karat_waiver origin, GArray *waivers, GError **error) {
+  g_autofree char *text = karat_read_text(path, MAX_MEBIBYTES, error);
+  if (!text) return false;
+  // Text that was pasted from a page may have no-break spaces.
+  g_autoptr(GRegex) space = g_regex_new("\\p{Zs}", 0, 0, NULL);
+  g_autofree char *plain = g_regex_replace_literal(space, text, -1, 0, " ", 0, NULL);
+  g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", plain, 0, 0);
+  for (origin.line = 1; lines[origin.line - 1]; origin.line++) {
+    if (read_line(lines[origin.line - 1], origin, waivers, error)) continue;
+    g_prefix_error(error, "%s:%d: ", path, origin.line);
+    return false;
+  }
+  return true;
 }
 
 GArray *karat_waivers_read(const char *path, GError **error) {
   g_autoptr(GArray) waivers = g_array_new(false, false, sizeof(karat_waiver));
   g_array_set_clear_func(waivers, clear_waiver);
-  if (!path) return g_steal_pointer(&waivers);
-  g_autofree char *text = karat_read_text(path, MAX_MEBIBYTES, error);
-  if (!text) return NULL;
-  // Text that was pasted from a page may have no-break spaces.
-  g_autoptr(GRegex) space = g_regex_new("\\p{Zs}", 0, 0, NULL);
-  g_autofree char *plain = g_regex_replace_literal(space, text, -1, 0, " ", 0, NULL);
-  g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", plain, 0, 0);
-  for (int i = 0; lines[i]; i++) {
-    if (read_line(lines[i], i + 1, waivers, error)) continue;
-    g_prefix_error(error, "%s:%d: ", path, i + 1);
-    return NULL;
+  return !path || read_file(path, (karat_waiver){.file = path}, waivers, error)
+             ? g_steal_pointer(&waivers)
+             : NULL;
+}
+
+bool karat_waivers_add_adapter(GArray *waivers, const karat_adapter *adapter, GError **error) {
+  if (!adapter->waivers) return true;
+  for (guint i = 0; i < waivers->len; i++) {
+    if (g_array_index(waivers, karat_waiver, i).adapter == adapter) return true;
   }
-  return g_steal_pointer(&waivers);
+  g_autofree char *path = karat_resource(adapter->waivers);
+  const karat_waiver origin = {.adapter = adapter, .file = strrchr(adapter->waivers, '/') + 1};
+  return read_file(path, origin, waivers, error);
 }
 
 static bool allows(const char *condition, const char *value) {
   return !condition || g_strcmp0(condition, value) == 0;
 }
 
-const karat_waiver *karat_waivers_apply(GArray *waivers, const char *port, const char *id,
-                                        karat_verdict *verdict, karat_level level) {
+const karat_waiver *karat_waivers_apply(GArray *waivers, const karat_adapter *adapter,
+                                        const char *port, const char *id, karat_verdict *verdict,
+                                        karat_level level) {
   if (verdict->grade == KARAT_GRADE_UNSUPPORTED) return NULL;
   for (guint i = 0; i < waivers->len; i++) {
     karat_waiver *waiver = &g_array_index(waivers, karat_waiver, i);
+    if (waiver->adapter && waiver->adapter != adapter) continue;
     if (!allows(waiver->port, port) || fnmatch(waiver->cases, id, 0) != 0) continue;
     waiver->met++;
     if (!waiver->expired && karat_falls_short(verdict->grade, level) &&
@@ -132,17 +151,18 @@ static const char *state_of(const karat_waiver *waiver) {
   return waiver->met > 0 ? "unneeded" : "unmet";
 }
 
-json_t *karat_waivers_conclude(const GArray *waivers, const char *path) {
+json_t *karat_waivers_conclude(const GArray *waivers) {
   json_t *entries = json_array();
   for (guint i = 0; i < waivers->len; i++) {
     const karat_waiver *waiver = &g_array_index(waivers, karat_waiver, i);
     json_array_append_new(
-        entries,
-        json_pack("{si ss ss ss* ss* ss sI}", "line", waiver->line, "cases", waiver->cases,
-                  "reason", waiver->reason, "matches", waiver->matches, "expires", waiver->expires,
-                  "state", state_of(waiver), "waived", (json_int_t)waiver->waived));
+        entries, json_pack("{ss* si ss ss ss* ss* ss sI}", "library",
+                           waiver->adapter ? waiver->adapter->name : NULL, "line", waiver->line,
+                           "cases", waiver->cases, "reason", waiver->reason, "matches",
+                           waiver->matches, "expires", waiver->expires, "state", state_of(waiver),
+                           "waived", (json_int_t)waiver->waived));
     g_autofree char *place =
-        g_strdup_printf("%s:%d: the waiver for %s", path, waiver->line, waiver->cases);
+        g_strdup_printf("%s:%d: the waiver for %s", waiver->file, waiver->line, waiver->cases);
     g_autofree char *shown = karat_printable(place);
     if (waiver->expired) {
       printf("%s expired on %s\n", shown, waiver->expires);

@@ -4,9 +4,12 @@
 
 #include <jansson.h>
 
+#include "conformance/driver/adapters.h"
 #include "conformance/judge/judge.h"
 
 typedef struct karat_waiver {
+  const karat_adapter *adapter;  // The library that it comes with, or NULL for the user's own.
+  const char *file;              // For messages.
   int line;
   char *cases, *reason;
   char *port, *rule, *status, *matches, *expires;  // NULL where the line has none.
@@ -17,11 +20,16 @@ typedef struct karat_waiver {
 // An array of karat_waiver, which is empty if there is no path. NULL on error.
 GArray *karat_waivers_read(const char *path, GError **error);
 
+// Adds those that come with a library. They cover no other port, whatever its name.
+bool karat_waivers_add_adapter(GArray *waivers, const karat_adapter *adapter, GError **error);
+
 // If the verdict falls short and a waiver covers it, changes its grade and returns that waiver.
-const karat_waiver *karat_waivers_apply(GArray *waivers, const char *port, const char *id,
-                                        karat_verdict *verdict, karat_level level);
+// `adapter` is NULL for any port but a library that was run by name.
+const karat_waiver *karat_waivers_apply(GArray *waivers, const karat_adapter *adapter,
+                                        const char *port, const char *id, karat_verdict *verdict,
+                                        karat_level level);
 
 // Prints those that have expired or that no case needed, and returns all of them for the report.
-json_t *karat_waivers_conclude(const GArray *waivers, const char *path);
+json_t *karat_waivers_conclude(const GArray *waivers);
 
 #endif  // KARAT_TOOLS_CLI_WAIVERS_H_

@@ -171,8 +171,9 @@ static void write_record(GString *page, const karat_report *report, const GArray
   const json_t *waivers = json_object_get(report->head, "waivers");
   if (waivers) {
     g_string_append(page, "<h2>Waivers</h2>\n");
-    write_records(page, waivers,
-                  (const char *[]){"line", "cases", "reason", "expires", "state", "waived", NULL});
+    write_records(
+        page, waivers,
+        (const char *[]){"library", "line", "cases", "reason", "expires", "state", "waived", NULL});
   }
   g_string_append(page, "<h2>What was tested</h2>\n");
   write_fields(page, report->head,

@@ -1,8 +1,13 @@
-// JUnit XML: a test suite for each port, and a test case for each case.
+// JUnit XML: a test suite for each port, and a test case for each case or group of cases.
 #include <string.h>
 
 #include "tools/report/formats.h"
 #include "tools/report/summary.h"
+
+// CI services refuse large files: GitLab's limit is 30 MB, and a case takes over 100 bytes. A port
+// with more cases than this has them grouped, but for the first so many that fell short.
+#define MOST_CASES_UNGROUPED 5000
+#define MOST_FAILURES_UNGROUPED 1000
 
 typedef struct counts {
   int tests, failures, errors, skipped;
@@ -13,25 +18,87 @@ static void append_counts(GString *text, counts sums) {
                       sums.tests, sums.failures, sums.errors, sums.skipped);
 }
 
-static void append_case(GString *text, const karat_entry *entry, const char *suite, counts *sums) {
+// `name` and `detail` stand for the entry's own, where it is the first of a group.
+static void append_case(GString *text, const karat_entry *entry, const char *suite,
+                        const char *name, const char *detail, counts *sums) {
   karat_append_markup(text, "    <testcase classname=\"%s.%s\" name=\"%s\"", suite,
-                      entry->op[0] ? entry->op : "unknown", entry->id);
+                      entry->op[0] ? entry->op : "unknown", name);
   sums->tests++;
   const char *status = karat_grade_names[entry->grade];
   if (entry->fell_short) {
-    g_autoptr(json_t) fields = json_loads(entry->text, 0, NULL);
+    g_autoptr(json_t) fields = detail ? NULL : json_loads(entry->text, 0, NULL);
     const bool answered = entry->grade <= KARAT_GRADE_FAIL;
     const char *element = answered ? "failure" : "error", *rule = karat_text_at(fields, "rule");
     karat_append_markup(text, "><%s type=\"%s\" message=\"%s%s%s\">%s</%s></testcase>\n", element,
-                        status, status, rule[0] ? ": " : "", rule, karat_text_at(fields, "detail"),
-                        element);
+                        status, status, rule[0] ? ": " : "", rule,
+                        detail ? detail : karat_text_at(fields, "detail"), element);
     ++*(answered ? &sums->failures : &sums->errors);
   } else if (entry->grade == KARAT_GRADE_UNSUPPORTED || entry->grade == KARAT_GRADE_WAIVED) {
-    karat_append_markup(text, "><skipped message=\"%s\"/></testcase>\n", status);
+    karat_append_markup(text, "><skipped message=\"%s\">%s</skipped></testcase>\n", status,
+                        detail ? detail : "");
     sums->skipped++;
+  } else if (detail) {
+    karat_append_markup(text, "><system-out>%s</system-out></testcase>\n", detail);
   } else {
     g_string_append(text, "/>\n");
   }
+}
+
+typedef struct group {
+  const karat_entry *first;
+  int count;
+} group;
+
+// Such as "max_pool2d/f32/* exact". The id of a checked file has no type.
+static char *group_name(const karat_entry *entry) {
+  g_auto(GStrv) parts = g_strsplit(entry->id, "/", 3);
+  const bool typed = entry->port[0] && g_strv_length(parts) == 3;
+  return g_strdup_printf("%s/%s%s* %s%s", entry->op, typed ? parts[1] : "", typed ? "/" : "",
+                         karat_grade_names[entry->grade], entry->fell_short ? ", not listed" : "");
+}
+
+typedef struct output {
+  GString *text;
+  const char *suite;
+  counts *sums;
+} output;
+
+static gboolean append_group(void *name, void *value, void *context) {
+  const group *cases = value;
+  const output *to = context;
+  g_autofree char *detail = g_strdup_printf("%d cases, from %s", cases->count, cases->first->id);
+  append_case(to->text, cases->first, to->suite, name, detail, to->sums);
+  return false;
+}
+
+static int compare_names(const void *a, const void *b, void *unused) {
+  (void)unused;
+  return strcmp(a, b);
+}
+
+static void append_cases(output to, const karat_report *report, const char *port) {
+  g_autoptr(GPtrArray) entries = g_ptr_array_new();
+  for (guint i = 0; i < report->entries->len; i++) {
+    karat_entry *entry = &g_array_index(report->entries, karat_entry, i);
+    if (entry->port == port) g_ptr_array_add(entries, entry);
+  }
+  g_autoptr(GTree) groups = g_tree_new_full(compare_names, NULL, g_free, g_free);
+  for (guint i = 0, failures = 0; i < entries->len; i++) {
+    const karat_entry *entry = entries->pdata[i];
+    if (entries->len <= MOST_CASES_UNGROUPED ||
+        (entry->fell_short && ++failures <= MOST_FAILURES_UNGROUPED)) {
+      append_case(to.text, entry, to.suite, entry->id, NULL, to.sums);
+      continue;
+    }
+    g_autofree char *name = group_name(entry);
+    group *cases = g_tree_lookup(groups, name);
+    if (!cases) {
+      cases = g_memdup2(&(group){.first = entry}, sizeof *cases);
+      g_tree_insert(groups, g_steal_pointer(&name), cases);
+    }
+    cases->count++;
+  }
+  g_tree_foreach(groups, append_group, &to);
 }
 
 static void append_properties(GString *text, const karat_report *report, const json_t *port) {
@@ -89,10 +156,7 @@ static void append_port(GString *text, const karat_report *report, const json_t 
         suite, karat_text_at(port, "skipped"));
     own = (counts){.tests = 1, .skipped = 1};
   }
-  for (guint i = 0; i < report->entries->len; i++) {
-    const karat_entry *entry = &g_array_index(report->entries, karat_entry, i);
-    if (entry->port == name) append_case(body, entry, suite, &own);
-  }
+  append_cases((output){body, suite, &own}, report, name);
   append_findings(body, report, name);
   append_suite(text, suite, body, own, sums);
 }

@@ -87,8 +87,23 @@ static void merge_findings(json_t *findings, const json_t *more) {
   }
 }
 
-static bool merge_waivers(json_t *waivers, const json_t *more, GError **error) {
+// The user's own, or those that came with a library.
+static json_t *waivers_from(const json_t *waivers, const char *library) {
+  json_t *chosen = json_array();
+  for (size_t i = 0; i < json_array_size(waivers); i++) {
+    json_t *waiver = json_array_get(waivers, i);
+    if (strcmp(karat_text_at(waiver, "library"), library) == 0) json_array_append(chosen, waiver);
+  }
+  return chosen;
+}
+
+static bool merge_waivers_from(const char *library, json_t *all, const json_t *all_more) {
   static const char *const stated[] = {"cases", "reason", "matches", "expires", NULL};
+  g_autoptr(json_t) waivers = waivers_from(all, library), more = waivers_from(all_more, library);
+  if (json_array_size(waivers) == 0) {
+    g_autoptr(json_t) copies = json_deep_copy(more);
+    return json_array_extend(all, copies) == 0;
+  }
   bool same = json_array_size(waivers) == json_array_size(more);
   for (size_t i = 0; same && i < json_array_size(more); i++) {
     json_t *known = json_array_get(waivers, i);
@@ -99,7 +114,20 @@ static bool merge_waivers(json_t *waivers, const json_t *more, GError **error) {
         karat_number_at(waiver, "waived") > 0)
       json_object_set(known, "state", json_object_get(waiver, "state"));
   }
-  return same || KARAT_FAIL(error, "it was run with other waivers than the reports before it");
+  return same;
+}
+
+static bool merge_waivers(json_t *waivers, const json_t *more, GError **error) {
+  // Those of one file stand together.
+  const char *library = NULL;
+  for (size_t i = 0; i < json_array_size(more); i++) {
+    const char *next = karat_text_at(json_array_get(more, i), "library");
+    if (g_strcmp0(next, library) == 0) continue;
+    library = next;
+    if (!merge_waivers_from(library, waivers, more))
+      return KARAT_FAIL(error, "it was run with other waivers than the reports before it");
+  }
+  return true;
 }
 
 static bool merge_part(karat_report *merged, karat_report *part, bool is_first, GError **error) {
@@ -192,11 +220,17 @@ static int conclude(karat_report *merged, const char *unfinished, GError **error
   return *error ? KARAT_EXIT_TROUBLE : short_of_level ? KARAT_EXIT_FELL_SHORT : KARAT_EXIT_PASSED;
 }
 
+// It has all of its cases, though that may be none.
+static bool is_idle_shard(const karat_report *part) {
+  return json_object_get(part->head, "shard") &&
+         g_str_has_prefix(karat_text_at(part->head, "error"), KARAT_NO_CASE_RAN);
+}
+
 int karat_report_merge(karat_report *merged, karat_report *parts, char **paths, GError **error) {
   const char *unfinished = NULL;
   json_object_update_new(merged->head, json_pack("{s[] s[]}", "ports", "findings"));
   for (guint i = 0; paths[i]; i++) {
-    if (!karat_report_is_complete(&parts[i])) unfinished = paths[i];
+    if (!karat_report_is_complete(&parts[i]) && !is_idle_shard(&parts[i])) unfinished = paths[i];
     if (merge_part(merged, &parts[i], i == 0, error)) continue;
     g_prefix_error(error, "%s: ", paths[i]);
     return KARAT_EXIT_TROUBLE;

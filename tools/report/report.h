@@ -8,6 +8,9 @@
 #define KARAT_VERSION "1.0.0"
 #define KARAT_REPORT_FORMAT 1
 
+// How the error of a run begins if it had nothing to do. tools/bazel_test.sh knows this too.
+#define KARAT_NO_CASE_RAN "no case ran"
+
 enum { KARAT_EXIT_PASSED, KARAT_EXIT_FELL_SHORT, KARAT_EXIT_TROUBLE };
 
 // One of `cases`. The constant strings are interned, and empty where it has no such field.

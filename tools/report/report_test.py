@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import shutil
+from collections import Counter
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
@@ -175,6 +176,30 @@ def test_junit_has_each_case(run, tmp_path):
         == len(report["cases"])
     )
     assert report["findings"][0]["repeat"] in root.find("testsuite[@name='odd']/system-out").text
+
+
+def test_junit_groups_the_cases_of_a_long_run_and_loses_none(tmp_path):
+    (tmp_path / "port.py").write_text(
+        "import karat\n"
+        "def slice(input, begin, size, alignment):\n"
+        "    return karat.reference.slice(input, begin=begin, size=size)[..., None]\n"
+    )
+    words = ["--filter=*slice/*", "--no-diagnosis", f"--junit={tmp_path}/xml"]
+    done = karat("run", tmp_path / "port.py", "reference", *words)
+    assert (tmp_path / "xml").stat().st_size < 1e6
+    for suite in ElementTree.parse(tmp_path / "xml").getroot():
+        cases = [case for case in done.cases if case["port"] == suite.get("name")]
+        listed = [each for each in suite.iter("testcase") if "*" not in each.get("name")]
+        failed = [case["id"] for case in cases if case["fell_short"]]
+        assert [each.get("name") for each in listed] == failed[:1000]
+        counted = Counter({"failure": len(listed)})
+        for group in suite.iter("testcase"):
+            if "*" in group.get("name"):
+                counted[group[0].tag] += int(group[0].text.split()[0])
+        kinds = {"exact": "system-out", "fail": "failure", "unsupported": "skipped"}
+        assert counted == Counter(kinds[case["status"]] for case in cases)
+        assert int(suite.get("failures")) == len(suite.findall("testcase/failure"))
+    assert done.report["ports"][0]["counts"]["fail"] > 1000
 
 
 def test_the_page_stands_alone_and_has_it_all(run, tmp_path):

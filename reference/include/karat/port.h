@@ -265,7 +265,8 @@ typedef struct karat_kernel {
   bool optional_outputs;    // It writes each optional output whose `data` is not NULL.
 } karat_kernel;
 
-// Memory that the host cannot address. Karat puts its offsets, canaries and poison there.
+// Memory that the host cannot address. Karat puts its offsets, canaries and poison there. A copy
+// must be complete on return.
 typedef struct karat_memory {
   void *(*allocate)(size_t bytes);  // Aligned to 256 and to the kernels' `alignment`; NULL if full.
   void (*release)(void *buffer);

@@ -96,8 +96,14 @@ def as_array(tensor: Any) -> Array:
     if isinstance(tensor, np.ndarray) or not hasattr(tensor, "__dlpack__"):
         array = np.asarray(tensor)
         return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
-    on_cpu = tensor.__dlpack_device__()[0] == _CPU[0]
-    capsule = tensor.__dlpack__() if on_cpu else tensor.__dlpack__(dl_device=_CPU, copy=True)
+    if tensor.__dlpack_device__()[0] == _CPU[0]:
+        capsule = tensor.__dlpack__()
+    else:
+        try:
+            capsule = tensor.__dlpack__(dl_device=_CPU, copy=True)
+        except (BufferError, RuntimeError, TypeError):
+            # TensorFlow and older releases of PyTorch copy to the host only by their own means.
+            return as_array(tensor.cpu() if hasattr(tensor, "cpu") else np.asarray(tensor))
     code = _type_code(capsule)
     extra = next((kind for kind, number in _EXTRA_TYPES.values() if number == code.value), None)
     if extra:

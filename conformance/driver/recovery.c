@@ -1,0 +1,48 @@
+#include "conformance/driver/recovery.h"
+
+#include "conformance/cases/walk.h"
+
+#define FAILURES_ALWAYS_RESTARTED 8
+#define MOST_CONTROL_BYTES 16384
+
+void karat_recovery_clear(karat_recovery *recovery) {
+  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
+    g_clear_pointer(&recovery->ops[op].passed, g_free);
+    g_clear_pointer(&recovery->ops[op].control, karat_trial_free);
+  }
+}
+
+void karat_recovery_note(karat_recovery *recovery, const karat_trial *trial,
+                         const karat_outcome *outcome) {
+  const karat_case *tested = karat_trial_case(trial);
+  const karat_op op = tested->call.op;
+  recovery->ops[op].failures += outcome->gave_up;
+  if (recovery->ops[op].passed || !outcome->computed ||
+      outcome->verdict.grade > KARAT_GRADE_BOUNDED || tested->scale || tested->vast ||
+      karat_trial_bytes(trial) > MOST_CONTROL_BYTES)
+    return;
+  recovery->ops[op].passed = g_strdup(tested->id);
+  recovery->ops[op].kernel = outcome->kernel;
+}
+
+// At every power of two as well, since there may be no control, or it may not use the device.
+bool karat_recovery_wants_restart(const karat_recovery *recovery, karat_op op) {
+  const unsigned failures = recovery->ops[op].failures;
+  return !recovery->starts_slowly || failures <= FAILURES_ALWAYS_RESTARTED ||
+         (failures & (failures - 1)) == 0;
+}
+
+static bool make_control(const karat_case *passed, void *context) {
+  karat_recovery *recovery = context;
+  const karat_op op = passed->call.op;
+  recovery->ops[op].control = karat_trial_new(passed, recovery->ops[op].kernel, true);
+  return false;
+}
+
+karat_trial *karat_recovery_control(karat_recovery *recovery, karat_op op) {
+  char *filters[] = {recovery->ops[op].passed, NULL};
+  if (filters[0] && !recovery->ops[op].control)
+    karat_walk_cases(&(karat_choice){.depth = KARAT_FULL, .filters = filters}, make_control,
+                     recovery);
+  return recovery->ops[op].control;
+}
