@@ -40,8 +40,11 @@ void *allocate(size_t bytes) {
 
 void release(void *buffer) { succeeded("cudaFree", cudaFree(buffer)); }
 
+// From pageable memory, cudaMemcpy returns once the bytes are staged. A kernel on a non-blocking
+// stream could start before they arrive.
 bool upload(void *buffer, const void *host, size_t bytes) {
-  return succeeded("cudaMemcpy", cudaMemcpy(buffer, host, bytes, cudaMemcpyHostToDevice));
+  return succeeded("cudaMemcpy", cudaMemcpy(buffer, host, bytes, cudaMemcpyHostToDevice)) &&
+         succeeded("cudaStreamSynchronize", cudaStreamSynchronize(nullptr));
 }
 
 bool download(void *host, void *buffer, size_t bytes) {

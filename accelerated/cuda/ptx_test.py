@@ -51,6 +51,10 @@ def test_kernels_for_any_alignment_access_single_elements():
         assert set(widths(body, "ld")) == {4 if "ld.global.f32" in body else 2}
 
 
+def test_every_kernel_says_which_lines_it_comes_from():
+    assert all(re.search(r"^\s*\.loc\s", body, re.M) for body in KERNELS.values())
+
+
 def test_half_is_native():
     for body in kernels(r"put_tilesI7__half2", 2):
         assert {"add.rn.f16x2", "mul.rn.f16x2"} <= set(re.findall(r"[\w.]+", body))

@@ -118,7 +118,10 @@ RESOURCES = ["//tools:resources"]
 
 genrule(
     name = "bundle",
-    srcs = TOP + RESOURCES + ["pack.sh"],
+    srcs = TOP + RESOURCES + [
+        "pack.sh",
+        "//tools/release:copy_libraries.sh",
+    ],
     outs = ["karat-cuda.tar.gz"],
     cmd = " ".join(
         ["$(location pack.sh) $@"] + ["$(location {})".format(each) for each in TOP] + [

@@ -12,12 +12,12 @@ import pytest
 
 ARCHIVE = Path("conformance/cuda/karat-cuda.tar.gz")
 
-# It takes compute-sanitizer's options, and has karat run the first case only.
+# It prints compute-sanitizer's options, and has karat run the first case only.
 SANITIZER = """#!/bin/sh
-echo "$@" | cut -c 1-200
 tool=$2
-shift 8
-"$1" "$2" "$3" "$4" || exit
+while [ "${1##*/}" != karat ]; do printf '%s ' "$1"; shift; done
+echo "$4 $5"
+"$1" "$2" "$3" "$6" || exit
 [ "$tool" != racecheck ] || { echo 1 hazard; exit 1; }
 """
 
@@ -47,7 +47,7 @@ def run(top, *words, tools="/nowhere"):
 def rehearsal(top):
     (top.parent / "compute-sanitizer").write_text(SANITIZER)
     (top.parent / "compute-sanitizer").chmod(0o755)
-    done = run(top, "--rehearse", "--sample", "the report", tools=top.parent)
+    done = run(top, "--rehearse", "--sample", "--jobs", "2", "the report", tools=top.parent)
     return done, top.parent / "the report"
 
 
@@ -60,11 +60,32 @@ def test_the_archive_is_small_and_has_its_libraries(top):
         assert re.search(rf"lib{library}\S* => {re.escape(str(top))}/lib/", found)
 
 
-def test_the_stages_limits_come_to_under_eight_minutes(top):
-    script = (top / "run.sh").read_text()
-    assert int(re.search(r"^all_stages=(\d+)", script, re.M)[1]) <= 460
-    limits = re.search(r"declare -A limit=\((.*)\)", script)[1]
-    assert 0 < sum(int(each) + 1 for each in re.findall(r"=(\d+)", limits)) <= 460
+def test_a_stage_that_hangs_is_stopped_and_the_rest_go_on(top, tmp_path):
+    (tmp_path / "compute-sanitizer").write_text("#!/bin/sh\nexec sleep 9999\n")
+    (tmp_path / "compute-sanitizer").chmod(0o755)
+    done = run(top, "--rehearse", "--seconds", "4", tmp_path, tools=tmp_path)
+    assert done.returncode == 1
+    stopped = re.findall(r"^(\w+) +FAILED, out of time", done.stdout, re.M)
+    assert stopped[:4] == ["suite", "memcheck", "racecheck", "synccheck"]
+    assert re.search(r"^bench .*\ncudnn +SKIPPED", done.stdout, re.M)
+    with tarfile.open(tmp_path / "results.tar.gz") as archive:
+        assert archive.extractfile("summary.txt").read().decode() == done.stdout
+        assert "compute-sanitizer" not in archive.getnames()
+
+
+def test_one_archive_has_every_report(rehearsal):
+    folder = rehearsal[1]
+    with tarfile.open(folder / "results.tar.gz") as archive:
+        packed = {each.name: archive.extractfile(each).read() for each in archive}
+    assert {"summary.txt", "suite.json.gz", "bench.json"} < set(packed)
+    loose = [path for path in folder.iterdir() if path.name != "results.tar.gz"]
+    assert packed == {path.name: path.read_bytes() for path in loose}
+
+
+def test_memcheck_pads_the_buffers_and_every_checker_gets_the_workers(rehearsal):
+    for tool in ("memcheck", "racecheck", "synccheck"):
+        options = (rehearsal[1] / f"{tool}.txt").read_text().splitlines()[0]
+        assert ("--padding " in options, options[-8:]) == (tool == "memcheck", "--jobs 2")
 
 
 def test_each_stage_is_reported_and_one_failure_fails_the_run(rehearsal):
@@ -83,7 +104,7 @@ def test_each_stage_is_reported_and_one_failure_fails_the_run(rehearsal):
 
 
 def test_cudnn_is_skipped_with_a_reason(rehearsal):
-    reasons = "no NVIDIA GPU can be used|cuDNN cannot be loaded|without cuDNN's headers|no time"
+    reasons = "no NVIDIA GPU can be used|cuDNN cannot be loaded|without cuDNN's headers"
     assert re.search(rf"^cudnn +SKIPPED: .*({reasons})", rehearsal[0].stdout, re.M)
 
 

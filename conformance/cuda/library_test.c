@@ -65,6 +65,13 @@ static void test_only_a_timed_call_gets_seconds(gconstpointer workload) {
   karat_unstage(&staged);
 }
 
+static void test_an_upload_has_ended_on_return(void) {
+  void *buffer = karat_cuda_memory.allocate(4);
+  g_assert_true(karat_cuda_memory.upload(buffer, "abc", 4));
+  g_assert_false(karat_sim.is_uploading);
+  karat_cuda_memory.release(buffer);
+}
+
 static void add(const char *name, const karat_workload *workload, GTestDataFunc test) {
   g_autofree char *path = g_strconcat("/", name, "/", workload->name, NULL);
   g_test_add_data_func(path, workload, test);
@@ -83,5 +90,6 @@ int main(int argc, char **argv) {
   }
   add("timed", workloads, test_only_a_timed_call_gets_seconds);
   add("unwritten", workloads, test_verifying_can_fail);
+  g_test_add_func("/upload", test_an_upload_has_ended_on_return);
   return g_test_run();
 }

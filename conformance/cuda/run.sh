@@ -2,38 +2,49 @@
 # Runs Karat's CUDA port on this machine's GPU: the suite, compute-sanitizer and the benchmarks. Then it
 # runs the suite on cuDNN, which has no say in the status.
 #
-#   ./run.sh [--rehearse] [--sample] FOLDER
+#   ./run.sh [--rehearse] [--sample] [--jobs N] [--seconds N] FOLDER
 #
 # --rehearse uses the simulator instead of a GPU. --sample gives the suite only the sanitizer's cases.
-# The reports go into FOLDER. The status is 0 if every stage passed, 1 if not, and 2 if none could run.
+# The reports go into FOLDER, and FOLDER/results.tar.gz has them all. The status is 0 if every stage
+# passed, 1 if not, and 2 if none could run.
 set -uo pipefail
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+usage="usage: run.sh [--rehearse] [--sample] [--jobs N] [--seconds N] FOLDER"
 
-# Seconds for each stage. With a second each to stop it, they come to less than 8 minutes.
-declare -A limit=([suite]=150 [memcheck]=60 [racecheck]=45 [synccheck]=30 [bench]=170)
-all_stages=460 # cuDNN has what the others leave of this.
+# The percentage of the whole time by which each stage must have ended. So a stage also gets what
+# those before it have left.
+declare -A deadline=([suite]=32 [memcheck]=45 [racecheck]=55 [synccheck]=62 [bench]=98 [cudnn]=100)
 
 die() {
   echo "run.sh: $1" >&2
   exit 2
 }
 
-kind=device port=$here/libkarat_cuda.so bench=$here/bench whole=true
+kind=device port=$here/libkarat_cuda.so bench=$here/bench whole=true seconds=
+# A worker and its thread of the driver keep two cores busy.
+jobs=$(($(nproc) / 2))
+jobs=$((jobs < 1 ? 1 : jobs > 8 ? 8 : jobs))
 sanitizer_options=()
 while [[ ${1:-} == -* ]]; do
   case $1 in
     --rehearse)
       kind=rehearsal port=$here/libcuda_rehearsal.so bench=$here/bench_rehearsal
       sanitizer_options=(--require-cuda-init no)
-      limit[suite]=900 # The simulator is slow.
+      : "${seconds:=3000}" # The simulator is slow.
       ;;
     --sample) whole=false ;;
-    *) die "usage: run.sh [--rehearse] [--sample] FOLDER" ;;
+    --jobs | --seconds)
+      [[ ${2:-} =~ ^[1-9][0-9]{0,5}$ ]] || die "$1 takes a whole number above 0"
+      declare "${1#--}=$2"
+      shift
+      ;;
+    *) die "$usage" ;;
   esac
   shift
 done
-[[ $# == 1 ]] || die "usage: run.sh [--rehearse] [--sample] FOLDER"
-[[ ! -e $1/summary.txt ]] || die "$1 already holds a report"
+: "${seconds:=460}"
+[[ $# == 1 ]] || die "$usage"
+[[ ! -e $1/summary.txt && ! -e $1/results.tar.gz ]] || die "$1 already holds a report"
 mkdir -p -- "$1" || die "cannot make $1"
 out=$(cd -- "$1" && pwd)
 
@@ -46,22 +57,30 @@ for folder in "$packages"/nvidia/*/lib; do
   [[ -d $folder ]] && LD_LIBRARY_PATH+=:$folder
 done
 
-first=$("$here/karat" run "$port" --filter random_bits/u32/5/any 2>&1)
-(($? < 2)) || die "$first"
+first=$(timeout "$seconds" "$here/karat" run "$port" --filter random_bits/u32/5/any 2>&1)
+(($? < 2)) || die "${first:-the port did not start in time}"
 device=$(sed -n '1s/^[^:]*: on //p' <<<"$first")
+# A GPU in an exclusive mode takes one process at a time.
+if nvidia-smi --query-gpu=compute_mode --format=csv,noheader 2>/dev/null | grep -qi exclusive; then jobs=1; fi
 
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+# Also after a signal. The folder may hold other files, which stay out of the archive.
+reports=(summary.txt {suite,memcheck,racecheck,synccheck,bench,cudnn}.txt {suite,cudnn}.json.gz bench.json)
+trap 'tar --create --gzip --file="$out/results.tar.gz" --directory="$out" --ignore-failed-read \
+  --warning=no-failed-read "${reports[@]}"; rm -rf "$work"' EXIT
 # A sample of the cases, which takes every path of every operation.
 mapfile -t sample < <("$here/karat" list | sed -n '1~31s/^/--filter=/p')
 
 note() { printf '%-10s %s\n' "$1" "$2" | tee -a "$out/summary.txt"; }
 status=0
 
-# stage NAME COMMAND...: runs it within its limit, and keeps its output in NAME.txt.
+left_for() { echo $((seconds * deadline[$1] / 100 - SECONDS)); }
+
+# stage NAME COMMAND...: runs it until its deadline, and keeps its output in NAME.txt.
 stage() {
-  local start=$SECONDS result=passed
-  timeout --kill-after=1 "${limit[$1]}" "${@:2}" >"$out/$1.txt" 2>&1
+  local start=$SECONDS result=passed left
+  left=$(left_for "$1")
+  timeout --kill-after=2 $((left < 1 ? 1 : left)) "${@:2}" >"$out/$1.txt" 2>&1
   case $? in
     0) ;;
     124 | 137) result="FAILED, out of time" status=1 ;;
@@ -80,14 +99,18 @@ note sources "$(<"$here/sources.sha256")"
 chosen=("${sample[@]}")
 $whole && chosen=()
 note cases "$($whole && echo all || echo sample)"
-stage suite "$here/karat" run "$port" --json "$work/suite.json" "${chosen[@]}"
+note jobs "$jobs"
+stage suite "$here/karat" run "$port" --jobs "$jobs" --json "$work/suite.json" "${chosen[@]}"
 [[ -e $work/suite.json ]] && gzip --stdout "$work/suite.json" >"$out/suite.json.gz"
 
 # Not initcheck: the worker uploads poison, so no memory is ever unwritten.
 for tool in memcheck racecheck synccheck; do
   if command -v compute-sanitizer >/dev/null; then
+    # Without padding, an access past one buffer may land in the next, and pass.
+    padding=()
+    [[ $tool == memcheck ]] && padding=(--padding 4096)
     stage "$tool" compute-sanitizer --tool "$tool" --target-processes all --error-exitcode 1 \
-      "${sanitizer_options[@]}" "$here/karat" run "$port" "${sample[@]}"
+      "${padding[@]}" "${sanitizer_options[@]}" "$here/karat" run "$port" --jobs "$jobs" "${sample[@]}"
   else
     note "$tool" "SKIPPED: compute-sanitizer is not on PATH"
     status=1
@@ -98,13 +121,14 @@ stage bench "$bench" --json "$out/bench.json"
 
 # Prints how cuDNN did. What falls short there is a finding about cuDNN, and not about Karat's port.
 try_cudnn() {
-  local start=$SECONDS left=$((all_stages - SECONDS)) result
+  local start=$SECONDS left result
+  left=$(left_for cudnn)
   if [[ ! -e $here/libcudnn.so ]]; then
     echo "SKIPPED: the bundle was built without cuDNN's headers"
   elif ((left < 10)); then
     echo "SKIPPED: no time is left"
   else
-    timeout --kill-after=1 "$left" "$here/karat" run "$here/libcudnn.so" --json "$work/cudnn.json" \
+    timeout --kill-after=2 "$left" "$here/karat" run "$here/libcudnn.so" --jobs "$jobs" --json "$work/cudnn.json" \
       --filter '*_pool2d/*' --filter 'winograd_conv2d/*' >"$out/cudnn.txt" 2>&1
     case $? in
       0) result="passed after $((SECONDS - start)) s." ;;

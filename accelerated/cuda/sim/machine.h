@@ -40,6 +40,7 @@ typedef struct karat_sim_machine {
   karat_sim_schedule schedule;
   karat_sim_index grid_size, block, thread;
   karat_sim_fault fault;  // Waiting for the next synchronisation to report it.
+  bool is_uploading;      // On a GPU, a copy from the host might not have ended yet.
   long calls;             // Of the runtime, so far.
   long failing_call;      // For tests: the one that is to run out of memory, or 0.
 } karat_sim_machine;

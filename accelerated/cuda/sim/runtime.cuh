@@ -76,8 +76,9 @@ inline cudaError_t cudaFree(void *buffer) {
   return karat_sim_enter();
 }
 
-inline cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind /*kind*/) {
+inline cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind kind) {
   if (const cudaError_t error = karat_sim_enter()) return error;
+  karat_sim.is_uploading = kind == cudaMemcpyHostToDevice;
   memcpy(to, from, bytes);
   return cudaSuccess;
 }
@@ -124,6 +125,7 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(
 inline cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
   const auto fault = static_cast<cudaError_t>(karat_sim.fault);
   karat_sim.fault = KARAT_SIM_NO_FAULT;
+  karat_sim.is_uploading = false;
   return fault ? fault : karat_sim_enter();
 }
 

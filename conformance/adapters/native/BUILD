@@ -57,9 +57,18 @@ cc_binary(
     ],
 )
 
+# confirm/LIBRARY_NAME.c uses only that library, and ends with status 0 if the difference shows.
+CONFIRMATIONS = {source.removesuffix(".c"): source for source in glob(["confirm/*.c"])}
+
+[cc_binary(
+    name = name,
+    srcs = [source],
+    deps = ["@" + source.removeprefix("confirm/").partition("_")[0]],
+) for name, source in CONFIRMATIONS.items()]
+
 filegroup(
     name = "surveyed",
-    srcs = glob(["*.waivers"]) + [
+    srcs = glob(["*.waivers"]) + CONFIRMATIONS.keys() + [
         "libonednn.so",
         "librandom123.so",
         "libxnnpack.so",
@@ -69,9 +78,35 @@ filegroup(
     ]) else ["libcurand.so"]),
 )
 
-# Tests. The waivers and confirmations are about the libraries' kernels for x86-64.
+# Tests. The waivers are about the libraries' kernels for x86-64.
 
 X86 = ["@platforms//cpu:x86_64"]
+
+cc_binary(
+    name = "mock/libcudnn.so.9",
+    srcs = ["cudnn_mock.c"],
+    linkshared = True,
+    target_compatible_with = needs("nvcc", "cudnn"),
+    deps = [
+        "//reference",
+        "@karat_machine//:cuda_headers",
+    ],
+)
+
+cc_binary(
+    name = "libcudnn_simulated.so",
+    srcs = [
+        "cudnn.c",
+        "cudnn_runtime_mock.c",
+    ],
+    linkshared = True,
+    target_compatible_with = needs("nvcc", "cudnn"),
+    deps = [
+        ":translate",
+        "//accelerated/cuda:simulated",
+        "@karat_machine//:cuda_headers",
+    ],
+)
 
 filegroup(
     name = "suite",
@@ -86,9 +121,12 @@ filegroup(
     data = [
         "lib{}.so".format(name),
         ":suite",
-    ] + waivers,
-) for name, waivers in {
-    "cudnn": [],
+    ] + data,
+) for name, data in {
+    "cudnn": [
+        ":libcudnn_simulated.so",
+        ":mock/libcudnn.so.9",
+    ],
     "curand": [],
     "onednn": [":onednn_waivers"],
     "random123": [],
@@ -108,12 +146,3 @@ filegroup(
     name = "confirmations",
     srcs = glob(["confirm/*.c"]),
 )
-
-# confirm/LIBRARY_NAME.c uses only that library, and passes if the difference shows.
-[cc_test(
-    name = source.replace("/", "_").removesuffix(".c"),
-    srcs = [source],
-    env = {"DNNL_MAX_CPU_ISA": "AVX2"},
-    target_compatible_with = X86,
-    deps = ["@" + source.removeprefix("confirm/").partition("_")[0]],
-) for source in glob(["confirm/*.c"])]

@@ -12,8 +12,8 @@
 
 // clang-format off
 #define FUNCTIONS(X)                                                                           \
-  X(GetVersion) X(GetErrorString) X(Create) X(Destroy) X(AddTensor)                            \
-  X(CreateTensorDescriptor) X(SetTensor4dDescriptor)                                           \
+  X(GetVersion) X(GetErrorString) X(Create) X(Destroy) X(AddTensor) X(TransformTensor)         \
+  X(CreateTensorDescriptor) X(SetTensor4dDescriptor) X(SetTensor4dDescriptorEx)                \
   X(CreateFilterDescriptor) X(SetFilter4dDescriptor)                                           \
   X(CreatePoolingDescriptor) X(SetPooling2dDescriptor) X(PoolingForward)                       \
   X(CreateConvolutionDescriptor) X(SetConvolution2dDescriptor) X(SetConvolutionMathType)       \
@@ -25,7 +25,7 @@ static struct { FUNCTIONS(DECLARE) } cudnn;
 
 // Each call sets these afresh. They last as long as the worker.
 static cudnnHandle_t handle;
-static cudnnTensorDescriptor_t input, output, bias;
+static cudnnTensorDescriptor_t input, output, bias, padded, cropped;
 static cudnnFilterDescriptor_t filter;
 static cudnnPoolingDescriptor_t pooling;
 static cudnnConvolutionDescriptor_t convolution;
@@ -43,13 +43,20 @@ static const char *obstacle(const karat_geometry *g) {
                           g->output[0] | g->output[1];
   if (extents > INT_MAX || !karat_geometry_fits(g, INT_MAX))
     return "cuDNN's parameters have 32 bits";
+  return g->dilation[0] > 1 || g->dilation[1] > 1 ? "cuDNN's pooling has no dilation" : NULL;
+}
+
+static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
+
+// cuDNN is given only the pads before the image, and counts as much padding after it.
+static bool has_other_divisor(const karat_call *call, const karat_geometry *g) {
+  bool other = false;
   for (int axis = 0; axis < 2; axis++) {
-    if (g->dilation[axis] > 1) return "cuDNN's pooling has no dilation";
-    const int64_t room = g->input[axis] + 2 * g->before[axis] - g->kernel[axis];
-    if (room < 0 || room / g->stride[axis] + 1 != g->output[axis])
-      return "cuDNN pads both sides alike, and has no ceil mode";
+    const int64_t reach = (g->output[axis] - 1) * g->stride[axis] + g->kernel[axis] -
+                          g->before[axis] - g->input[axis];
+    other |= least(reach, g->before[axis]) != least(reach, call->params.pool.padding[axis + 2]);
   }
-  return NULL;
+  return other && call->op == KARAT_AVG_POOL2D && karat_counts_padding(call);
 }
 
 static cudnnStatus_t describe(const karat_geometry *g, cudnnTensorFormat_t format,
@@ -75,11 +82,12 @@ static karat_status finish(karat_call *call, cudnnStatus_t status) {
   return karat_report(call, KARAT_FAILED, "cuDNN", cudnn.GetErrorString(status));
 }
 
+// The output's own extents say how many windows there are, which gives ceil mode and uneven pads.
 static karat_status pool(karat_call *call) {
   const karat_geometry g = karat_geometry_of(call);
   if (obstacle(&g)) return karat_decline(call, obstacle(&g));
-  if (karat_counts_padding(call) && g.overhangs)
-    return karat_decline(call, "cuDNN would count the overhang of ceil mode as padding");
+  if (has_other_divisor(call, &g))
+    return karat_decline(call, "cuDNN's average counts the same padding on both sides");
   const cudnnPoolingMode_t mode = call->op == KARAT_MAX_POOL2D ? CUDNN_POOLING_MAX
                                   : karat_counts_padding(call)
                                       ? CUDNN_POOLING_AVERAGE_COUNT_INCLUDE_PADDING
@@ -97,10 +105,43 @@ static karat_status pool(karat_call *call) {
                                            &zero, output, call->outputs[0].data));
 }
 
-static cudnnStatus_t describe_convolution(const karat_call *call, const karat_geometry *g) {
+// A convolution pads both sides alike, and its output must have just that size. So uneven pads are
+// widened, and the output is cut from the larger one, which is `padded`.
+typedef struct widening {
+  int64_t pads[2], extents[2];
+  size_t bytes, offset;  // Of the larger output, and of the true one in it. 0 if the pads are even.
+} widening;
+
+static widening widening_of(const karat_call *call, const karat_geometry *g) {
+  widening wide = {0};
+  for (int axis = 0; axis < 2; axis++) {
+    wide.pads[axis] = g->before[axis] > g->after[axis] ? g->before[axis] : g->after[axis];
+    wide.extents[axis] = g->input[axis] + 2 * wide.pads[axis] - 2;
+  }
+  if (wide.extents[0] == g->output[0] && wide.extents[1] == g->output[1]) return wide;
+  const size_t pixel = (size_t)g->filters * karat_dtype_size(call->outputs[0].dtype);
+  wide.bytes = pixel * (size_t)g->images * (size_t)wide.extents[0] * (size_t)wide.extents[1];
+  wide.offset = pixel * (size_t)((wide.pads[0] - g->before[0]) * wide.extents[1] + wide.pads[1] -
+                                 g->before[1]);
+  return wide;
+}
+
+static cudnnStatus_t describe_convolution(const karat_call *call, const karat_geometry *g,
+                                          const widening *wide) {
   const cudnnDataType_t type = types[call->inputs[0].dtype];
   const bool sums_in_half = call->params.winograd.precision == KARAT_PRECISION_F16;
   cudnnStatus_t status = describe(g, CUDNN_TENSOR_NHWC, type);
+  if (!status) {
+    status = cudnn.SetTensor4dDescriptor(padded, CUDNN_TENSOR_NHWC, type, (int)g->images,
+                                         (int)g->filters, INTS(wide->extents));
+  }
+  // That call has refused a tensor whose strides do not fit.
+  if (!status) {
+    const int row = (int)(wide->extents[1] * g->filters);
+    status = cudnn.SetTensor4dDescriptorEx(cropped, type, (int)g->images, (int)g->filters,
+                                           INTS(g->output), (int)(wide->extents[0] * row), 1, row,
+                                           (int)g->filters);
+  }
   if (!status)
     status = cudnn.SetTensor4dDescriptor(bias, CUDNN_TENSOR_NHWC, type, 1, (int)g->filters, 1, 1);
   if (!status) {
@@ -108,7 +149,7 @@ static cudnnStatus_t describe_convolution(const karat_call *call, const karat_ge
                                          (int)g->channels, INTS(g->kernel));
   }
   if (!status) {
-    status = cudnn.SetConvolution2dDescriptor(convolution, INTS(g->before), INTS(g->stride),
+    status = cudnn.SetConvolution2dDescriptor(convolution, INTS(wide->pads), INTS(g->stride),
                                               INTS(g->dilation), CUDNN_CROSS_CORRELATION,
                                               sums_in_half ? CUDNN_DATA_HALF : CUDNN_DATA_FLOAT);
   }
@@ -125,33 +166,41 @@ static const struct {
                   {CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM, "implicit_precomp_gemm"},
                   {CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM, "implicit_gemm"}};
 
-static karat_status convolve_by(karat_call *call, cudnnConvolutionFwdAlgo_t algorithm,
-                                size_t bytes) {
-  void *workspace = karat_cuda_memory.allocate(bytes), *result = call->outputs[0].data;
-  if (!workspace) return karat_report(call, KARAT_FAILED, "CUDA", "out of memory");
+static karat_status convolve_by(karat_call *call, const widening *wide,
+                                cudnnConvolutionFwdAlgo_t algorithm, size_t bytes) {
+  // The larger output, if there is one, and then cuDNN's workspace.
+  const size_t start = (wide->bytes + 255) / 256 * 256;
+  char *memory = karat_cuda_memory.allocate(start + bytes), *result = call->outputs[0].data;
+  if (!memory) return karat_report(call, KARAT_FAILED, "CUDA", "out of memory");
   karat_cuda_start_timing(call);
-  cudnnStatus_t status = cudnn.ConvolutionForward(handle, &one, input, call->inputs[0].data, filter,
-                                                  call->inputs[1].data, convolution, algorithm,
-                                                  workspace, bytes, &zero, output, result);
+  cudnnStatus_t status = cudnn.ConvolutionForward(
+      handle, &one, input, call->inputs[0].data, filter, call->inputs[1].data, convolution,
+      algorithm, memory + start, bytes, &zero, padded, wide->bytes ? memory : result);
+  if (!status && wide->bytes)
+    status =
+        cudnn.TransformTensor(handle, &one, cropped, memory + wide->offset, &zero, output, result);
   if (!status)
     status = cudnn.AddTensor(handle, &one, bias, call->inputs[2].data, &one, output, result);
   const karat_status outcome = finish(call, status);
-  karat_cuda_memory.release(workspace);
+  karat_cuda_memory.release(memory);
   return outcome;
 }
 
 static karat_status convolve(karat_call *call) {
   const karat_geometry g = karat_geometry_of(call);
   if (obstacle(&g)) return karat_decline(call, obstacle(&g));
-  cudnnStatus_t status = describe_convolution(call, &g);
+  const widening wide = widening_of(call, &g);
+  if ((wide.extents[0] | wide.extents[1]) > INT_MAX)
+    return karat_decline(call, "cuDNN's parameters have 32 bits");
+  cudnnStatus_t status = describe_convolution(call, &g, &wide);
   if (status) return refused(call, status);
   for (size_t i = 0; i < sizeof algorithms / sizeof *algorithms; i++) {
     size_t bytes = 0;
-    status = cudnn.GetConvolutionForwardWorkspaceSize(handle, input, filter, convolution, output,
+    status = cudnn.GetConvolutionForwardWorkspaceSize(handle, input, filter, convolution, padded,
                                                       algorithms[i].id, &bytes);
     if (status) continue;
     call->path = algorithms[i].name;
-    return convolve_by(call, algorithms[i].id, bytes);
+    return convolve_by(call, &wide, algorithms[i].id, bytes);
   }
   return refused(call, status);
 }
@@ -182,6 +231,8 @@ static karat_status start(karat_device *device) {
   if (!status) status = cudnn.CreateTensorDescriptor(&input);
   if (!status) status = cudnn.CreateTensorDescriptor(&output);
   if (!status) status = cudnn.CreateTensorDescriptor(&bias);
+  if (!status) status = cudnn.CreateTensorDescriptor(&padded);
+  if (!status) status = cudnn.CreateTensorDescriptor(&cropped);
   if (!status) status = cudnn.CreateFilterDescriptor(&filter);
   if (!status) status = cudnn.CreatePoolingDescriptor(&pooling);
   if (!status) status = cudnn.CreateConvolutionDescriptor(&convolution);

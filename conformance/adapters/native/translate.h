@@ -9,7 +9,7 @@ typedef struct karat_geometry {
   int64_t images, channels, filters;  // A pooling has a filter for each channel.
   int64_t input[2], output[2];
   int64_t kernel[2], stride[2], dilation[2];
-  // None of these libraries has a ceil mode, so `after` includes what the last window overhangs.
+  // No library here has a flag for ceil mode, so `after` includes what the last window overhangs.
   int64_t before[2], after[2];
   bool overhangs;
 } karat_geometry;

@@ -1,0 +1,10 @@
+// The two functions of CUDA's runtime that cudnn.c calls itself, for its build on the simulator.
+#if __has_include(<cuda_runtime_api.h>)
+#include <cuda_runtime_api.h>
+
+cudaError_t cudaDeviceSynchronize(void) { return cudaSuccess; }
+
+const char *cudaGetErrorString(cudaError_t error) { return error ? "an error" : "no error"; }
+#else
+typedef int karat_no_toolkit;  // Bazel skips this file then, but linters do not.
+#endif
