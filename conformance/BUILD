@@ -1,5 +1,5 @@
 load("@karat_machine//:facts.bzl", "AARCH64_LAUNCHER", "LAUNCHERS", "MSAN_LAUNCHER")
-load("//tools/toolchains:defs.bzl", "built_for", "needs")
+load("//tools/toolchains:defs.bzl", "LONG", "built_for", "needs")
 load(":defs.bzl", "FAMILIES", "builtin", "conformance_tests", "names_flag")
 
 package(default_visibility = [
@@ -263,6 +263,7 @@ conformance_tests(
     capabilities = ["msan"],
     families = FAMILIES,
     group = "builds",
+    long_families = [family for family in FAMILIES if family != "sparse"],
     options = ["--unlisted"],
 )
 
@@ -272,6 +273,7 @@ conformance_tests(
         "nvcc",
         "gpu",
     ],
+    device = "@karat_gpu",
     families = FAMILIES,
 )
 
@@ -293,7 +295,9 @@ conformance_tests(
     name = "neon-armv7",
     capabilities = ["armv7"],
     families = ["pool"],
+    long_families = ["pool"],
     options = ["--level=bounded"],
+    sampled = True,
 )
 
 [conformance_tests(
@@ -303,10 +307,27 @@ conformance_tests(
         "opencl_device",
     ],
     families = families,
+    long_families = families if name != "opencl" else [],
+    sampled = name != "opencl",
 ) for name, families in {
     "opencl": FAMILIES,
     "opencl-rows": ["winograd"],
 }.items()]
+
+# On PoCL's threads, which the port does not choose by itself.
+cc_test(
+    name = "opencl_threads",
+    size = "large",
+    args = [
+        "opencl",
+        ",".join(FAMILIES),
+    ],
+    data = ["opencl.port"],
+    env = {"POCL_DEVICES": "pthread"},
+    tags = LONG,
+    target_compatible_with = needs("opencl", "opencl_device"),
+    deps = [":gtest_shim"],
+)
 
 [conformance_tests(
     name = name,
@@ -315,4 +336,6 @@ conformance_tests(
         instructions,
     ],
     families = FAMILIES,
+    long_families = FAMILIES if name != "x86" else [],
+    sampled = name != "x86",
 ) for name, instructions in X86.items()]

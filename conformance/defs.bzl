@@ -1,6 +1,6 @@
 """Rules that make a port known to the driver, and test it."""
 
-load("//tools/toolchains:defs.bzl", "needs", "why_missing")
+load("//tools/toolchains:defs.bzl", "LONG", "needs", "why_missing")
 
 FAMILIES = [
     "random",
@@ -42,7 +42,7 @@ _description = rule(
     },
 )
 
-def builtin(name, worker = Label(":karat_worker"), library = None, launcher = [], capabilities = [], to_run = ""):
+def builtin(name, worker = Label(":karat_worker"), library = None, launcher = [], capabilities = [], to_run = "", tags = []):
     """Tells driver/target.c how to start a NAME.port or a NAME.worker, or why it cannot.
 
     Args:
@@ -52,14 +52,15 @@ def builtin(name, worker = Label(":karat_worker"), library = None, launcher = []
       launcher: words to put before the worker.
       capabilities: those of machine.bzl that building and starting it need.
       to_run: what `karat doctor` says that it needs, on a machine that cannot run it.
+      tags: of the target.
     """
     missing = why_missing(capabilities)
     if missing:
-        _description(name = name, missing = missing)
+        _description(name = name, missing = missing, tags = tags)
     else:
-        _description(name = name, worker = worker, library = library, launcher = launcher, needs = to_run)
+        _description(name = name, worker = worker, library = library, launcher = launcher, needs = to_run, tags = tags)
 
-def conformance_tests(name, families, capabilities = [], options = [], group = None, more_tests = []):
+def conformance_tests(name, families, long_families = [], sampled = False, capabilities = [], device = None, options = [], group = None, more_tests = []):
     """Declares NAME_FAMILY for each family, and NAME for all of them.
 
     A test is skipped if a capability is absent, unless --require names its port or its group.
@@ -67,7 +68,10 @@ def conformance_tests(name, families, capabilities = [], options = [], group = N
     Args:
       name: a built-in port.
       families: those that the port implements.
+      long_families: those whose tests are in the long tier.
+      sampled: whether NAME_sample, in the default tier, runs a sixteenth of those families' cases.
       capabilities: those of machine.bzl that running it needs.
+      device: a target that is incompatible where the port has no device.
       options: for gtest/shim.cc.
       group: another name by which --require knows it.
       more_tests: for NAME to include.
@@ -76,18 +80,25 @@ def conformance_tests(name, families, capabilities = [], options = [], group = N
     required = {prefix + "_required": name} | ({prefix + "_group_required": group} if group else {})
     for setting, word in required.items():
         native.config_setting(name = setting, flag_values = {Label(":require"): word})
-    tests = ["{}_{}".format(prefix, family) for family in families]
-    for test, family in zip(tests, families):
+    if_required = {setting: [] for setting in required}
+
+    tests = {family: ([family], LONG if family in long_families else []) for family in families}
+    if sampled:
+        tests["sample"] = ([",".join(long_families), "--sample"], [])
+    for suffix, (words, tags) in tests.items():
         native.cc_test(
-            name = test,
-            args = [name, family] + options,
-            data = [name + ".port"],
-            target_compatible_with = select(
-                {setting: [] for setting in required} | {"//conditions:default": needs(*capabilities)},
-            ),
+            name = "{}_{}".format(prefix, suffix),
+            args = [name] + words + options,
+            data = [name + ".port"] + select(if_required | {"//conditions:default": [device] if device else []}),
+            tags = tags,
+            target_compatible_with = select(if_required | {"//conditions:default": needs(*capabilities)}),
             deps = [Label(":gtest_shim")],
         )
-    native.test_suite(name = prefix, tests = tests + more_tests)
+    native.test_suite(
+        name = prefix,
+        tags = LONG if long_families else [],
+        tests = ["{}_{}".format(prefix, family) for family in families] + more_tests,
+    )
 
 names_flag = rule(
     implementation = lambda _ctx: [],

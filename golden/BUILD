@@ -1,4 +1,4 @@
-load("//tools/toolchains:defs.bzl", "python_module", "python_test")
+load("//tools/toolchains:defs.bzl", "LONG", "python_module", "python_test")
 
 filegroup(
     name = "manifests",
@@ -56,20 +56,18 @@ python_module(
         ":samples",
         "//tools:karat",
     ],
-    tags = tags,
+    tags = LONG,
     test = True,
-) for name, size, options, tags in [
+) for name, size, options in [
     (
         "goldens_test",
         "large",
         ["--listed"],
-        [],
     ),
     (
         "all_goldens_test",
         "enormous",
         [],
-        ["manual"],
     ),
 ]]
 

@@ -87,3 +87,12 @@ python_test(
         "//:.bazelversion",
     ],
 )
+
+python_test(
+    name = "bazel_test_test",
+    data = [
+        "bazel_test.sh",
+        "//conformance/tests:libodd.so",
+        "//conformance/tests:support",
+    ],
+)

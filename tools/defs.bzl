@@ -1,4 +1,9 @@
-"""For other workspaces: a Bazel test of your own port (docs/bazel.md)."""
+"""For other workspaces: a Bazel test of your own port (docs/bazel.md).
+
+The release has this file too, beside a rules.bzl and targets of its own: see tools/release/module.
+"""
+
+load(":rules.bzl", "cc_binary", "sh_test")
 
 def karat_conformance_test(name, srcs = [], deps = [], copts = [], library = None, waivers = None, args = [], data = [], **kwargs):
     """Runs `karat run` on a port. It honours `shard_count` and --test_filter, and writes JUnit XML.
@@ -18,7 +23,7 @@ def karat_conformance_test(name, srcs = [], deps = [], copts = [], library = Non
         fail("{}: give either `srcs` and `deps`, or `library`".format(name))
     if not library:
         library = "lib{}.so".format(name)
-        native.cc_binary(
+        cc_binary(
             name = library,
             testonly = True,
             srcs = srcs,
@@ -28,7 +33,7 @@ def karat_conformance_test(name, srcs = [], deps = [], copts = [], library = Non
             deps = deps + [Label("//reference:ops")],
         )
     karat = Label("//tools:karat_core")
-    native.sh_test(
+    sh_test(
         name = name,
         srcs = [Label("//tools:bazel_test.sh")],
         args = ["$(rootpath {})".format(each) for each in [karat, library]] +

@@ -14,6 +14,6 @@ if ! mkdir -p "$prefix" || [[ ! -w $prefix ]]; then
   exit 2
 fi
 # What an earlier release had and this one lacks must not stay. Nothing else is in these folders.
-rm -rf "$prefix"/lib/karat/{karat.runfiles,lib} "$prefix/share/karat/worker"
+rm -rf "$prefix"/lib/karat/{karat.runfiles,lib,reference,tools} "$prefix/share/karat/worker"
 (cd "$prefix" && tar --extract --file="$archive" --strip-components=1 --no-same-owner --no-overwrite-dir --keep-directory-symlink)
 echo "Installed $(realpath "$prefix")/bin/karat. \`karat doctor\` says what can run here."

@@ -110,6 +110,31 @@ def test_a_required_package_that_cannot_be_installed_gets_its_command(machine, e
     assert ("apt-get" in log) == (not environment)
 
 
+def test_for_pip_root_installs_what_the_build_needs_and_nothing_optional(machine):
+    machine.add("bazel", script=BAZEL.format("7.7.1"))
+    machine.add("pkg-config", script="[[ $2 == glib-2.0 || $2 == libxxhash ]]")
+    machine.add("apt-get", "sudo", "python3", "conda")
+    done, log = machine.run(KARAT_MINIMAL="1", EUID="0")  # Bash takes it from there.
+    assert done.returncode == 0
+    assert re.findall(r"^(?:apt-get|sudo|python3|conda) .*", log, re.M) == [
+        "apt-get -qq update",
+        "apt-get -qq install -y --no-install-recommends libjansson-dev",
+    ]
+
+
+def test_for_pip_another_user_gets_one_command_and_no_sudo(machine):
+    machine.add("pkg-config", script="[[ $2 == glib-2.0 ]]")
+    machine.add("apt-get", "sudo", "python3")
+    done, log = machine.run(KARAT_MINIMAL="1", EUID="1000")
+    assert done.returncode == 2
+    assert re.findall("sudo .*", done.stderr) == [
+        "sudo apt-get update && sudo apt-get install "
+        "libjansson-dev libxxhash-dev curl ca-certificates"
+    ]
+    assert not re.search(r"^(apt-get|sudo|python3) ", log, re.M)
+    assert "sudo env" in machine.run(EUID="1000")[1]
+
+
 def test_another_version_of_bazel_is_passed_over_for_condas(machine):
     machine.add("bazel", script=BAZEL.format("7.7.10"))
     machine.serve_bazel()

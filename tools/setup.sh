@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Installers, for tools/bazel and .ci/run. They write to standard error only. Where one cannot
 # install, it prints the command to run by hand and fails. KARAT_NO_INSTALL=1 makes them all do that.
+# With KARAT_MINIMAL=1, which pip's build sets, they never run sudo.
 
 tools=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/karat
@@ -42,7 +43,7 @@ install_debian() {
   say "these packages are missing: $*"
   local root=(env DEBIAN_FRONTEND=noninteractive)
   ((EUID == 0)) || root=(sudo "${root[@]}")
-  if [[ -z ${KARAT_NO_INSTALL:-} ]] && have apt-get && have "${root[0]}"; then
+  if [[ -z ${KARAT_NO_INSTALL:-} && ($EUID == 0 || -z ${KARAT_MINIMAL:-}) ]] && have apt-get && have "${root[0]}"; then
     # One unreachable source fails the update, though the others may serve.
     "${root[@]}" apt-get -qq update >&2 || true
     "${root[@]}" apt-get -qq install -y --no-install-recommends "$@" >&2 && return
@@ -51,15 +52,13 @@ install_debian() {
   return 1
 }
 
+conda_client() { command -v micromamba || command -v mamba || command -v conda; }
+
 # install_conda FOLDER PACKAGE: fails without a word where there is no conda client.
 install_conda() {
   local client
-  for client in micromamba mamba conda; do
-    have "$client" || continue
-    attempt "$client" create --quiet --yes --prefix "$cache/$1" --override-channels --channel conda-forge "$2"
-    return
-  done
-  return 1
+  client=$(conda_client) || return
+  attempt "$client" create --quiet --yes --prefix "$cache/$1" --override-channels --channel conda-forge "$2"
 }
 
 # install_python FOLDER REQUIREMENTS: a copy of the requirements marks the environment as complete.

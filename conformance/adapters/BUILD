@@ -16,6 +16,18 @@ filegroup(
     ),
 )
 
+# What `karat run pytorch` and the like need: see conformance/driver/adapters.c.
+filegroup(
+    name = "by_name",
+    srcs = glob(["*.waivers"]) + [
+        "numpy_port.py",
+        "onnxruntime.py",
+        "pytorch.py",
+        "tensorflow.py",
+    ],
+    visibility = ["//tools:__subpackages__"],
+)
+
 sh_binary(
     name = "survey",
     srcs = ["with_frameworks.sh"],
@@ -35,4 +47,9 @@ python_test(
         "//conformance/tests:support",
         "//docs:manual",
     ],
+)
+
+python_test(
+    name = "by_name_test",
+    data = ["//conformance/tests:support"],
 )

@@ -13,7 +13,7 @@ PAGE = Path("docs/findings.md").read_text()
 
 @pytest.fixture(scope="module")
 def done():
-    return karat("run", "conformance/adapters/numpy_port.py")
+    return karat("run", "numpy")
 
 
 def test_numpy_passes(done):

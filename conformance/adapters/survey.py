@@ -13,8 +13,8 @@ HERE = Path("conformance/adapters").absolute()  # karat goes back to where Bazel
 PORTS = {
     name: HERE / f"native/lib{name}.so" for name in ("random123", "curand", "xnnpack", "onednn")
 }
-PORTS |= {"numpy": HERE / "numpy_port.py"}
-PORTS |= {name: HERE / f"{name}.py" for name in ("onnxruntime", "pytorch", "tensorflow")}
+# These are run by name, which brings their waivers.
+PORTS |= {name: Path(name) for name in ("numpy", "onnxruntime", "pytorch", "tensorflow")}
 
 
 def _survey(name: str, report: Path) -> list[str]:
@@ -23,7 +23,7 @@ def _survey(name: str, report: Path) -> list[str]:
     waivers = port.with_name(f"{name}.waivers")
     options = [f"--json={report}", *([f"--waivers={waivers}"] if waivers.exists() else [])]
     commands = {name: ["tools/karat", "run", str(port), *options]}
-    # Bazel's tests run those of the C libraries.
+    commands |= {path.name: [str(path)] for path in HERE.glob(f"native/confirm/{name}_*")}
     commands |= {path.name: [sys.executable, str(path)] for path in HERE.glob(f"confirm/{name}_*")}
     environment = os.environ | {"KARAT_PYTHON": sys.executable, "DNNL_MAX_CPU_ISA": "AVX2"}
     failed = []

@@ -1,6 +1,7 @@
 # The reference against the goldens, in each build of //tools/toolchains:builds.bzl.
 
 load("//tools/toolchains:builds.bzl", "BUILDS")
+load("//tools/toolchains:defs.bzl", "LONG")
 load(":defs.bzl", "build_tests")
 
 cc_binary(
@@ -11,3 +12,10 @@ cc_binary(
 )
 
 [build_tests(name = name) for name in BUILDS]
+
+# Bazel prefers this to the wildcard of that name, which would leave out the long tier.
+test_suite(
+    name = "all",
+    tags = LONG,
+    tests = ["reference_" + name for name in BUILDS],
+)

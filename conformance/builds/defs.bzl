@@ -3,7 +3,10 @@
 load("@karat_machine//:facts.bzl", "LAUNCHERS")
 load("//conformance:defs.bzl", "FAMILIES", "builtin", "conformance_tests")
 load("//tools/toolchains:builds.bzl", "BUILDS")
-load("//tools/toolchains:defs.bzl", "built_for", "needs", "why_missing")
+load("//tools/toolchains:defs.bzl", "LONG", "built_for", "needs", "why_missing")
+
+# These find the most that other builds do not, so the default tier runs a sample of each.
+_SAMPLED = ["asan", "s390x"]
 
 def build_tests(name):
     """Declares reference_NAME: the quick cases of each family, and a test of the build's claims.
@@ -28,6 +31,7 @@ def build_tests(name):
             name = copy,
             binary = original,
             platform = "//tools/toolchains:" + name,
+            tags = LONG,
             target_compatible_with = needs(name),
         )
 
@@ -38,17 +42,19 @@ def build_tests(name):
         args = ["$(rootpath {})".format(file) for file in [probe, worker, library]] + LAUNCHERS[name],
         data = [probe, worker, library],
         env = {"CLAIMS": " ".join(build.claims)},
+        tags = [] if name in _SAMPLED + ["msan"] else LONG,
         target_compatible_with = needs(*capabilities),
     )
 
     if name == "msan":  # Its cases have released labels in //conformance.
-        native.test_suite(name = suite, tests = [suite + "_claims", "//conformance:" + suite])
+        native.test_suite(name = suite, tags = LONG, tests = [suite + "_claims", "//conformance:" + suite])
         return
     builtin(
         name = port + ".port",
         capabilities = capabilities,
         launcher = LAUNCHERS[name],
         library = library,
+        tags = LONG,
         worker = worker,
     )
     conformance_tests(
@@ -56,6 +62,8 @@ def build_tests(name):
         capabilities = capabilities,
         families = FAMILIES,
         group = "builds",
+        long_families = FAMILIES,
         more_tests = [suite + "_claims"],
         options = ["--unlisted"] + ([] if build.guard_pages else ["--no-guard-pages"]),
+        sampled = name in _SAMPLED,
     )

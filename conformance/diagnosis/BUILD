@@ -1,4 +1,4 @@
-load("//tools/toolchains:defs.bzl", "python_test")
+load("//tools/toolchains:defs.bzl", "LONG", "python_test")
 
 package(default_visibility = [
     "//conformance:__subpackages__",
@@ -47,4 +47,5 @@ python_test(
         "//conformance/tests:libodd.so",
         "//conformance/tests:support",
     ],
+    tags = LONG,
 )

@@ -8,21 +8,23 @@
 // Tests share the machine with each other, and some run under an emulator.
 #define TIMEOUT_SECONDS 120
 #define FAILURES_SHOWN 3
+#define SAMPLED_ONE_IN 16
 
 static karat_session *session;
 static const char *port_name;
 static char *command;  // That repeats a case, given a filter.
 static GString *explanation;
-static bool may_be_bounded;
+static karat_group_options chosen;
 
 static bool note_group(const karat_case *visited, void *context) {
   GArray *groups = context;
   g_auto(GStrv) parts = g_strsplit(visited->id, "/", 3);
+  const char *type = chosen.sample ? "sample" : parts[1];
   for (guint i = 0; i < groups->len; i++) {
     const karat_group *known = &g_array_index(groups, karat_group, i);
-    if (strcmp(known->op, parts[0]) == 0 && strcmp(known->type, parts[1]) == 0) return true;
+    if (strcmp(known->op, parts[0]) == 0 && strcmp(known->type, type) == 0) return true;
   }
-  const karat_group group = {g_strdup(parts[0]), g_strdup(parts[1])};
+  const karat_group group = {g_strdup(parts[0]), g_strdup(type)};
   g_array_append_val(groups, group);
   return true;
 }
@@ -37,7 +39,7 @@ static char *command_for(const char *port, karat_group_options options) {
   return g_string_free(text, false);
 }
 
-const karat_group *karat_groups_open(const char *port, const char *family,
+const karat_group *karat_groups_open(const char *port, const char *families,
                                      karat_group_options options) {
   g_autoptr(GError) error = NULL;
   const karat_settings settings = {.timeout = TIMEOUT_SECONDS,
@@ -48,16 +50,17 @@ const karat_group *karat_groups_open(const char *port, const char *family,
     return NULL;
   }
   port_name = port;
-  may_be_bounded = options.bounded;
+  chosen = options;
   command = command_for(port, options);
   explanation = g_string_new(NULL);
   const karat_device *device = &karat_session_port(session)->device;
   printf("%s: on %s%s\n", port, device->name, device->emulated ? " (emulated)" : "");
 
+  g_auto(GStrv) names = g_strsplit(families, ",", -1);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
     g_autofree char *filter = g_strconcat(karat_ops[op].name, "/*", NULL);
-    if (strcmp(karat_family_names[karat_ops[op].family], family) == 0)
+    if (g_strv_contains((const char *const *)names, karat_family_names[karat_ops[op].family]))
       g_strv_builder_add(builder, filter);
   }
   g_auto(GStrv) filters = g_strv_builder_end(builder);
@@ -72,7 +75,7 @@ void karat_groups_close(void) {
 }
 
 static bool passes(const karat_outcome *outcome) {
-  const karat_level level = may_be_bounded ? outcome->kernel->level : KARAT_EXACT;
+  const karat_level level = chosen.bounded ? outcome->kernel->level : KARAT_EXACT;
   return outcome->verdict.grade != KARAT_GRADE_UNSUPPORTED &&
          !karat_falls_short(outcome->verdict.grade, level);
 }
@@ -98,9 +101,12 @@ static bool feed_case(const karat_case *tested, void *context) {
 
 karat_group_result karat_group_run(const karat_group *group) {
   tally sum = {0};
-  g_autofree char *filter = g_strdup_printf("%s/%s/*", group->op, group->type);
+  g_autofree char *filter =
+      g_strdup_printf("%s/%s/*", group->op, chosen.sample ? "*" : group->type);
+  const karat_choice choice = {.filters = (char *[]){filter, NULL},
+                               .shards = chosen.sample ? SAMPLED_ONE_IN : 0};
   g_string_truncate(explanation, 0);
-  if (!karat_walk_cases(&(karat_choice){.filters = (char *[]){filter, NULL}}, feed_case, &sum) ||
+  if (!karat_walk_cases(&choice, feed_case, &sum) ||
       !karat_session_drain(session, count_outcome, &sum, &sum.error)) {
     sum.result.failed++;
     g_string_append_printf(explanation, "karat: %s\n", sum.error->message);

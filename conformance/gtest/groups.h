@@ -1,4 +1,4 @@
-// The driver, as the googletest shim sees it: one port, and the groups of cases of one family.
+// The driver, as the googletest shim sees it: one port, and the groups of cases of some families.
 #ifndef KARAT_CONFORMANCE_GTEST_GROUPS_H_
 #define KARAT_CONFORMANCE_GTEST_GROUPS_H_
 
@@ -9,20 +9,22 @@
 extern "C" {
 #endif
 
-// The cases whose ids begin with OP/TYPE/.
+// The cases whose ids begin with OP/TYPE/. In a sample an operation is one group, of the type
+// "sample".
 typedef struct karat_group {
   char *op, *type;
 } karat_group;
 
 typedef struct karat_group_options {
   bool no_guard_pages;
+  bool sample;    // Only a sixteenth of the cases.
   bool bounded;   // A kernel that claims only this level passes with it.
   bool unlisted;  // The karat command knows the port only through this test's runfiles.
 } karat_group_options;
 
-// Starts the port, and lists the groups; the list ends with a NULL `op`. If it cannot, it says why
-// on standard error and returns NULL.
-const karat_group *karat_groups_open(const char *port, const char *family,
+// Starts the port, and lists the groups of the families, whose names have commas between them. The
+// list ends with a NULL `op`. If it cannot, it says why on standard error and returns NULL.
+const karat_group *karat_groups_open(const char *port, const char *families,
                                      karat_group_options options);
 void karat_groups_close(void);
 

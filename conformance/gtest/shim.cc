@@ -1,4 +1,4 @@
-// Registers a googletest test, OP.TYPE, for each group of cases of one port and family.
+// Registers a googletest test, OP.TYPE, for each group of cases of one port.
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -34,6 +34,8 @@ bool ParseOptions(int argc, char **argv, karat_group_options *options) {
       options->no_guard_pages = true;
     } else if (word == "--level=bounded" || word == "--level=exact") {
       options->bounded = word == "--level=bounded";
+    } else if (word == "--sample") {
+      options->sample = true;
     } else if (word == "--unlisted") {
       options->unlisted = true;
     } else {
@@ -50,7 +52,8 @@ int main(int argc, char **argv) {
   karat_group_options options = {};
   if (!ParseOptions(argc, argv, &options)) {
     std::cerr << "usage: " << argv[0]
-              << " PORT FAMILY [--level=exact|bounded] [--no-guard-pages] [--unlisted]\n";
+              << " PORT FAMILY[,FAMILY...] [--level=exact|bounded] [--no-guard-pages] [--sample]"
+                 " [--unlisted]\n";
     return 2;
   }
   const karat_group *group = karat_groups_open(argv[1], argv[2], options);

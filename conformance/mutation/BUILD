@@ -1,4 +1,4 @@
-load("//tools/toolchains:defs.bzl", "python_module", "python_test")
+load("//tools/toolchains:defs.bzl", "LONG", "python_module", "python_test")
 
 filegroup(
     name = "tool",
@@ -25,11 +25,13 @@ python_test(
     name = "coverage_test",
     capabilities = ["llvm_cov"],
     data = [":tool"],
+    tags = LONG,
 )
 
 python_test(
     name = "mutation_test",
     data = [":tool"],
+    tags = LONG,
 )
 
 cc_binary(

@@ -1,4 +1,4 @@
-load("//tools/toolchains:defs.bzl", "needs", "python_test")
+load("//tools/toolchains:defs.bzl", "LONG", "needs", "python_test")
 
 # Tests of the OpenCL library and ports, beyond the suite's cases.
 
@@ -14,6 +14,7 @@ WRAPPED = [
     "clCreateContext",
     "clCreateKernel",
     "clCreateProgramWithSource",
+    "clEnqueueMigrateMemObjects",
     "clEnqueueNDRangeKernel",
     "clEnqueueReadBuffer",
     "clEnqueueWriteBuffer",
@@ -147,4 +148,5 @@ python_test(
         ":mocked",
         "//accelerated/opencl:kernels",
     ],
+    tags = LONG,
 )

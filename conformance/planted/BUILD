@@ -1,4 +1,4 @@
-load("//tools/toolchains:defs.bzl", "built_for", "needs")
+load("//tools/toolchains:defs.bzl", "LONG", "built_for", "needs")
 
 package(default_visibility = [
     "//conformance:__subpackages__",
@@ -62,11 +62,17 @@ cc_library(
         "--keep-going",
     ],
     shard_count = shards,
+    tags = tags,
     deps = [":scope"],
-) for part, shards in [
-    ("faults", 4),
-    ("variants", 4),
-    ("huge_faults", 1),  # One at a time, since each may take 12 GB.
+) for part, shards, tags in [
+    ("faults", 4, []),
+    ("variants", 4, LONG),
+    # One at a time. Bazel keeps this many megabytes free for it.
+    (
+        "huge_faults",
+        1,
+        LONG + ["resources:memory:9500"],
+    ),
 ]]
 
 cc_library(

@@ -9,6 +9,6 @@ load("//tools/toolchains:defs.bzl", "python_test")
         "//docs:manual",
         "//golden:samples",
     ],
-    "port": [],
+    "port": ["//:README.md"],
     "pytest_helper": ["//docs:manual"],
 }.items()]

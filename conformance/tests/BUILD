@@ -1,6 +1,6 @@
 load("@karat_machine//:facts.bzl", "MSAN_LAUNCHER", "SSHD")
 load("//accelerated/cuda:defs.bzl", "SIM_COPTS")
-load("//tools/toolchains:defs.bzl", "built_for", "needs", "python_test")
+load("//tools/toolchains:defs.bzl", "LONG", "built_for", "needs", "python_test")
 
 filegroup(
     name = "support",
@@ -96,6 +96,7 @@ python_test(
         ":support",
     ],
     env = {"SSHD": SSHD},
+    tags = LONG,
 )
 
 python_test(
@@ -145,6 +146,7 @@ python_test(
         ":support",
         "//conformance/planted:libplanted.so",
     ],
+    tags = LONG + ["resources:memory:3000"],
 )
 
 python_test(
@@ -163,6 +165,7 @@ python_test(
         "winograd_variants.py",
         ":support",
     ],
+    tags = LONG,
 )
 
 python_test(

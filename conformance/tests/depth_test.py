@@ -24,20 +24,24 @@ def _drawn():
     return karat("list", *(f"--filter=*/fresh_{number:x}" for number in range(60))).out.split()
 
 
+def until_the_first_failure(*words):
+    """The ids of a fresh run that ends at a case, and not at a time."""
+    words = ["--fresh=600", "--fail-fast", "--no-diagnosis", "--filter=*_pool2d/*", *words]
+    done = karat("run", PLANTED, *words, KARAT_PLANTED="odd_last_row_dropped")
+    assert done.status == 1
+    return done
+
+
 def test_one_seed_gives_one_sequence_and_no_seed_a_new_one():
-    words = ["reference", "--fresh=0.2", "--filter=sparse_*"]
-    first, again = (karat("run", *words, "--seed=7") for _ in range(2))
-    assert first.report["fresh"] == {"seconds": 0.2, "seed": 7}
+    first, again, other = (until_the_first_failure(f"--seed={seed}") for seed in (7, 7, 8))
+    assert first.report["fresh"] == {"seconds": 600, "seed": 7}
     assert "--seed 7" in first.out
-    assert all(a == b for a, b in zip(ids_of(first), ids_of(again), strict=False))
-    assert {case["op"] for case in first.cases} == {
-        "sparse_validate",
-        "sparse_to_dense",
-        "sparse_reorder",
-    }
-    other, another = (karat("run", *words) for _ in range(2))
-    assert (other.status, other.statuses) == (0, {"exact"})
-    assert not set(ids_of(other)) & set(ids_of(another))
+    assert len(first.cases) > 3
+    assert {case["op"] for case in first.cases} == {"max_pool2d", "avg_pool2d"}
+    assert ids_of(first) == ids_of(again)
+    assert set(ids_of(first)).isdisjoint(ids_of(other))
+    one, another = (until_the_first_failure() for _ in range(2))
+    assert set(ids_of(one)).isdisjoint(ids_of(another))
 
 
 def test_a_fresh_failure_repeats_from_its_id():

@@ -19,12 +19,14 @@ filegroup(
     data = glob(["karat/*"]) + [
         "karat/libkarat.so",
         "worker.py",
+        "//conformance/adapters:by_name",
     ],
 )
 
 RESOURCES = [
     "worker.py",
     "//conformance:reference.port",
+    "//conformance/adapters:by_name",
     "//reference:libkarat_reference.so",
     "//tools:resources",
 ]
@@ -34,13 +36,15 @@ genrule(
     name = "built_files",
     srcs = RESOURCES + [
         "karat/libkarat.so",
-        "//tools:karat",
+        "//tools:karat_core",
+        "//tools/release:copy_libraries.sh",
     ],
     outs = ["built_files.tar"],
     cmd = """
         top=$$(mktemp -d)
         install -D $(location karat/libkarat.so) $$top/libkarat.so
-        install -D $(location //tools:karat) $$top/_files/karat
+        install -D $(location //tools:karat_core) $$top/_files/karat
+        $(location //tools/release:copy_libraries.sh) $$top/_files/karat $$top/_files/lib
         for file in {}; do install -D $$file $$top/_files/karat.runfiles/karat/$${{file#bazel-out/*/bin/}}; done
         tar --create --file=$@ --directory=$$top --sort=name --mtime=2000-01-01 .
         rm -r $$top

@@ -1,5 +1,7 @@
-load("//tools/toolchains:defs.bzl", "built_for", "needs", "python_test", "why_missing")
+load("//tools/toolchains:defs.bzl", "LONG", "built_for", "needs", "python_test", "why_missing")
 load(":defs.bzl", "release_archive", "static_library")
+
+exports_files(["copy_libraries.sh"])
 
 # Each port as a plain library, and what building it needs.
 PORTS = {
@@ -17,6 +19,17 @@ PORTS = {
 static_library(
     name = "libkarat.a",
     library = "//reference",
+)
+
+static_library(
+    name = "libkarat_ops.a",
+    library = "//reference:ops",
+)
+
+# A second name, since a target has one place in the archive.
+filegroup(
+    name = "module_headers",
+    srcs = ["//reference:public_headers"],
 )
 
 static_library(
@@ -45,7 +58,14 @@ release_archive(
         "completion/karat": "share/bash-completion/completions",
         "karat.1": "share/man/man1",
         "karat.pc": "lib/pkgconfig",
+        "module/BUILD.in": "lib/karat",
+        "module/MODULE.bazel.in": "lib/karat",
+        "module/reference/BUILD.in": "lib/karat/reference",
+        "module/tools/BUILD.in": "lib/karat/tools",
+        "module/tools/rules.bzl.in": "lib/karat/tools",
         ":libkarat.a": "lib",
+        ":libkarat_ops.a": "lib/karat/reference",
+        ":module_headers": "lib/karat/reference/include/karat",
         "//:LICENSE": "share/doc/karat",
         "//:README.md": "share/doc/karat",
         "//conformance:worker_sources": "share/karat/worker/...",
@@ -55,6 +75,8 @@ release_archive(
         "//golden:samples": "share/karat/samples",
         "//reference:ops_sources": "share/karat/worker/...",
         "//reference:public_headers": "include/karat",
+        "//tools:bazel_test.sh": "lib/karat/tools",
+        "//tools:defs.bzl": "lib/karat/tools",
     } | {
         ":libkarat_{}.a".format(port): folder
         for port, folder in BUILT.items()
@@ -62,6 +84,7 @@ release_archive(
         "//accelerated/{0}:{0}.h".format(port): "include/karat"
         for port in BUILT
     },
+    helpers = ["copy_libraries.sh"],
     program = "//tools:karat",
     script = "pack.sh",
     visibility = ["//visibility:public"],
@@ -76,22 +99,31 @@ python_test(
         "//docs:manual",
         "//tools:install.sh",
     ],
+    tags = LONG,
 )
 
-# It runs Bazel itself, on a copy of the checkout.
-python_test(
-    name = "workspace_test",
+# These run Bazel themselves, on a copy of the checkout.
+[python_test(
+    name = name,
     size = "large",
-    data = [
-        "//docs:manual",
-        "//tools:bazel_test.sh",
+    data = data + [
+        "nested.py",
         "//tools:defs.bzl",
-        "//tools:karat_core",
     ],
     env_inherit = [
         "HOME",
         "PATH",
         "XDG_CACHE_HOME",
     ],
-    tags = ["local"],
-)
+    tags = LONG + [
+        "external",  # They read more than they declare, so no result is cached.
+        "local",
+    ],
+) for name, data in {
+    "machine_test": [],
+    "wheel_test": ["//:README.md"],
+    "workspace_test": [
+        ":archive",
+        "//docs:manual",
+    ],
+}.items()]

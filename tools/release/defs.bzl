@@ -42,7 +42,7 @@ def _archive_impl(ctx):
     ctx.actions.run(
         executable = ctx.file.script,
         arguments = [listing.path, ctx.outputs.out.path],
-        inputs = places.values() + [listing],
+        inputs = places.values() + [listing] + ctx.files.helpers,
         outputs = [ctx.outputs.out],
         use_default_shell_env = True,
     )
@@ -55,6 +55,7 @@ release_archive = rule(
             allow_files = True,
             doc = "The folder for each. One that ends in /... keeps the files' own folders below it.",
         ),
+        "helpers": attr.label_list(allow_files = True, doc = "What the script runs."),
         "out": attr.output(mandatory = True),
         "program": attr.label(mandatory = True),
         "script": attr.label(allow_single_file = True, mandatory = True),

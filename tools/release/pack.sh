@@ -8,7 +8,7 @@ top=$work/karat
 
 while read -r file place; do
   mode=644
-  if [[ $(head -c 4 "$file" | tr -d '\0') == $'\x7fELF' ]]; then mode=755; fi
+  if [[ $(head -c 4 "$file" | tr -d '\0') == $'\x7fELF' || $file == *.sh ]]; then mode=755; fi
   install -D --mode="$mode" "$file" "$top/$place"
 done <"$1"
 
@@ -16,16 +16,12 @@ done <"$1"
 mkdir "$top/bin"
 ln -s ../lib/karat/karat "$top/bin/karat"
 version=$("$top/bin/karat" --version | grep -oE '[0-9]+\.[0-9]+\.[0-9]+')
-sed -i "s/@VERSION@/$version/" "$top"/{lib/pkgconfig/karat.pc,share/man/man1/karat.1}
+sed -i "s/@VERSION@/$version/" "$top"/{lib/pkgconfig/karat.pc,share/man/man1/karat.1,lib/karat/MODULE.bazel.in}
 
-# The libraries that it needs and a machine may lack, each with its licence where Debian has one.
-mkdir "$top/lib/karat/lib"
-ldd "$top/bin/karat" | awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|pthread|rt)\.so/ { print $3 }' |
-  while read -r library; do
-    cp --dereference "$library" "$top/lib/karat/lib"
-    package=$(dpkg --search "*/${library##*/}" 2>/dev/null | head -n 1 | cut -d: -f1) || continue
-    cp "/usr/share/doc/$package/copyright" "$top/lib/karat/lib/$package.copyright" || true
-  done
+# The Bazel module's files have a suffix in the checkout, where they are not to be read as its own.
+find "$top/lib/karat" -name '*.in' | while read -r file; do mv "$file" "${file%.in}"; done
+
+tools/release/copy_libraries.sh "$top/bin/karat" "$top/lib/karat/lib"
 
 # The worker's sources all go in one folder, so that one command builds them.
 (

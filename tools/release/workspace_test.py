@@ -1,61 +1,75 @@
-"""karat_conformance_test, in another workspace that takes Karat from a git repository."""
+"""karat_conformance_test in another workspace, from a git repository and from the release."""
 
-import os
 import re
-import shutil
 import subprocess
+import tarfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-CHECKOUT = Path("tools/defs.bzl").resolve().parent.parent
+import pytest
 
-# Bazel's own toolchain loads this, and the test fetches nothing.
-RULES_CC = "".join(
-    f"{rule} = native.{rule}\n" for rule in ("cc_library", "cc_toolchain", "cc_toolchain_suite")
+from tools.release.nested import CHECKOUT, copy_checkout, run
+
+MODULE, BUILD, WORKSPACE = re.findall(
+    r"```starlark\n(.*?)```", Path("docs/bazel.md").read_text(), re.S
 )
 
+# The test fetches nothing, so these modules are stand-ins for the rules that Bazel 7 has built in.
+STAND_INS = {
+    "rules_cc": {
+        "cc/defs.bzl": ("cc_library", "cc_toolchain", "cc_toolchain_suite"),
+        "cc/cc_binary.bzl": ("cc_binary",),
+        "cc/cc_library.bzl": ("cc_library",),
+    },
+    "rules_shell": {"shell/sh_test.bzl": ("sh_test",)},
+}
 
-def commit_copy(repository):
-    """Of the files as they are now, which need not be committed."""
-    left_out = shutil.ignore_patterns(".*", "bazel-*", "external", "__pycache__", "user.bazelrc")
-    shutil.copytree(CHECKOUT, repository, ignore=left_out)
-    git = [
-        "git",
-        "-C",
-        repository,
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=",
-        "-c",
-        "commit.gpgsign=false",
-    ]
+
+def stand_ins():
+    files = {}
+    for module, contents in STAND_INS.items():
+        files[f"{module}/WORKSPACE"] = ""
+        for name, rules in contents.items():
+            files[f"{module}/{name}"] = "".join(f"{rule} = native.{rule}\n" for rule in rules)
+            files[f"{module}/{Path(name).parent}/BUILD"] = ""
+    return files
+
+
+def from_git(folder):
+    repository = copy_checkout(folder / "karat")
+    settings = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
+    git = ["git", "-C", repository, *settings]
     for words in (["init", "--quiet"], ["add", "."], ["commit", "--quiet", "--message=Copy"]):
         subprocess.run([*git, *words], check=True)
-    return subprocess.run(
-        [*git, "rev-parse", "HEAD"], capture_output=True, text=True, check=True
-    ).stdout.strip()
+    commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+    return WORKSPACE.replace("COMMIT", commit).replace("URL", repository.as_uri())
 
 
-def test_the_macro_passes_shards_and_fails_with_a_finding(tmp_path):
-    commit, theirs = commit_copy(tmp_path / "karat"), tmp_path / "theirs"
-    workspace, build = re.findall(r"```starlark\n(.*?)```", Path("docs/bazel.md").read_text(), re.S)
+def from_the_release(folder):
+    """With the manual's path. MODULE.bazel itself needs a registry, which the test does without."""
+    with tarfile.open("tools/release/karat.tar.gz") as archive:
+        archive.extractall(folder, filter="data")
+    path = Path(re.search(r'path = "(.*)"', MODULE)[1].replace("/opt", str(folder)))
+    module = (path / "MODULE.bazel").read_text()
+    assert re.search(r'name = "karat",\s+version = "\d+\.\d+\.\d+"', module)
+    assert set(re.findall(r'bazel_dep\(name = "(\w+)"', module)) == set(STAND_INS)
+    return f'local_repository(name = "karat", path = "{path}")\n'
+
+
+@pytest.mark.parametrize("source", [from_git, from_the_release])
+def test_the_macro_passes_shards_and_fails_with_a_finding(tmp_path, source):
+    theirs = tmp_path / "theirs"
     port = (CHECKOUT / "tools/template/port.c").read_text()
-    files = {
-        "WORKSPACE": workspace.replace("COMMIT", commit).replace(
-            "URL", (tmp_path / "karat").as_uri()
-        ),
-        "BUILD": build
+    files = stand_ins() | {
+        "WORKSPACE": source(tmp_path) + 'local_repository(name = "rules_shell", path = "rules_shell")\n',
+        "BUILD": BUILD
         + 'karat_conformance_test(name = "bad_test", srcs = ["bad.c"])\n'
         + 'karat_conformance_test(name = "waived_test", library = ":libbad_test.so",'
         + ' waivers = "waivers")\n',
-        "port.c": port,
+        "port.c": port + '#include "karat/ops.h"\nvoid *linked = (void *)karat_plan;\n',
         "bad.c": port.replace("best = -INFINITY", "best = 0"),
         "waivers": "max_pool2d/* rule=POOL-4 Known.\n",
-        "rules_cc/WORKSPACE": "",
-        "rules_cc/cc/BUILD": "",
-        "rules_cc/cc/defs.bzl": RULES_CC,
-        ".bazelignore": "rules_cc\n",
+        ".bazelignore": "\n".join(STAND_INS),
         ".bazelrc": "common --noenable_bzlmod --repository_disable_download\n"
         f"common --override_repository=rules_java_builtin={CHECKOUT}/tools/toolchains/no_java\n"
         f"common --override_repository=rules_cc={theirs}/rules_cc\n",
@@ -65,18 +79,7 @@ def test_the_macro_passes_shards_and_fails_with_a_finding(tmp_path):
         (theirs / name).write_text(text)
 
     bazel = [CHECKOUT / "tools/bazel", "--batch", f"--output_user_root={tmp_path}/output"]
-    outer = ("TEST_", "RUNFILES_", "XML_")
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(outer)}
-    command = [*bazel, "test", "//:all", "--test_filter=max_pool2d/f32/nchw/2x3x*"]
-    done = subprocess.run(
-        command,
-        cwd=theirs,
-        env=environment | {"KARAT_NO_INSTALL": "1"},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    print(done.stdout, done.stderr)
+    done = run([*bazel, "test", "//:all", "--test_filter=max_pool2d/f32/nchw/2x3x*"], theirs)
     verdicts = dict(re.findall(r"^//:(\w+) +(PASSED|FAILED)", done.stdout, re.M))
     assert verdicts == {"acme_test": "PASSED", "bad_test": "FAILED", "waived_test": "PASSED"}
 

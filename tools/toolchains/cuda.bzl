@@ -6,6 +6,7 @@ _FLAGS = [
     "-O3",
     "-std=c++17",
     "-fmad=false",  # GEN-1.
+    "-lineinfo",  # compute-sanitizer then names the line. The code stays the same.
     "-Xcompiler=-fPIC,-fvisibility=hidden,-Wall,-Wextra",
     "-I.",
 ]
@@ -33,7 +34,7 @@ def _compile_impl(ctx):
     mode = ["-ptx", "-arch=" + _OLDEST] if ctx.outputs.out.extension == "ptx" else ["-c"] + _TARGETS
     ctx.actions.run(
         executable = tools.nvcc,
-        arguments = ["-ccbin", tools.host_compiler] + _FLAGS + includes + mode +
+        arguments = (["-ccbin", tools.host_compiler] if tools.host_compiler else []) + _FLAGS + includes + mode +
                     [ctx.file.src.path, "-o", ctx.outputs.out.path],
         inputs = depset([ctx.file.src], transitive = [context.headers]),
         outputs = [ctx.outputs.out],

@@ -2,6 +2,10 @@
 
 load("@karat_machine//:facts.bzl", "MISSING", "PYTHON")
 
+# The tags of a test in the long tier, and of what only such tests need. `//...` leaves them out,
+# and the root's BUILD file lists the tests in //:long.
+LONG = ["manual"]
+
 def why_missing(capabilities):
     """A line on the first of these capabilities of machine.bzl that is absent, or ""."""
     return ([MISSING[name] for name in capabilities if name in MISSING] + [""])[0]

@@ -1,4 +1,4 @@
-"""Finds this machine's compilers, emulators and devices.
+"""Finds this machine's compilers, emulators and libraries.
 
 The repository holds a toolchain for each compiler found, and `facts.bzl`, whose `MISSING` maps each
 absent capability to a line on how to get it, and whose `LAUNCHERS` has the words that start a program
@@ -6,6 +6,7 @@ of each row of builds.bzl.
 """
 
 load(":builds.bzl", "BUILDS", "NATIVE")
+load(":cuda_toolkit.bzl", "find_cuda_toolkit")
 load(":system_library.bzl", "pkg_config")
 
 _ADVICE = {
@@ -14,9 +15,8 @@ _ADVICE = {
     "x86": "no compiler for x86-64 with OpenMP",
     "cudnn": "no cuDNN 9 headers (install them in the CUDA toolkit or the system)",
     "curand": "no cuRAND headers (install the whole CUDA toolkit)",
-    "gpu": "no NVIDIA GPU (nvidia-smi lists none)",
     "llvm_cov": "no Clang with coverage (apt-get install clang libclang-rt-dev llvm)",
-    "nvcc": "no nvcc (install the CUDA toolkit, then put it on PATH or set CUDA_HOME)",
+    "nvcc": "no nvcc that works here (install the CUDA toolkit, 11.8 or later, then put it on PATH or set CUDA_HOME)",
     "oclgrind": "no Oclgrind (apt-get install oclgrind)",
     "onnx_testdata": "no test cases of ONNX (apt-get install libonnx-testdata)",
     "opencl": "no OpenCL headers or loader (apt-get install ocl-icd-opencl-dev)",
@@ -109,23 +109,6 @@ def _fixed_addresses(ctx):
     launcher = [_find(ctx, "setarch"), "-R"]
     return launcher if _succeeds(ctx, launcher + ["true"]) else []
 
-def _cuda(ctx):
-    """nvcc's path, its static runtime and its folder of headers, or None."""
-    home = ctx.getenv("CUDA_HOME")
-    nvcc = home + "/bin/nvcc" if home else _find(ctx, "nvcc")
-    if not nvcc or not ctx.path(nvcc).exists:
-        return None
-    root = ctx.path(nvcc).realpath.dirname.dirname
-    for folder in ["lib64", "lib"]:
-        if root.get_child(folder, "libcudart_static.a").exists:
-            runtime = root.get_child(folder, "libcudart_static.a")
-            return struct(nvcc = nvcc, runtime = runtime, headers = runtime.realpath.dirname.dirname.get_child("include"))
-    return None
-
-def _has_cudnn(ctx, compiler, cuda):
-    ctx.file("cudnn.c", "#include <cudnn_version.h>\n#if CUDNN_MAJOR != 9\n#error\n#endif\n")
-    return _succeeds(ctx, [compiler, "-E", "-I" + str(cuda.headers), "cudnn.c"])
-
 def _cpu_has(ctx, *flags):
     return all([_succeeds(ctx, ["grep", "-qw", flag, "/proc/cpuinfo"]) for flag in flags])
 
@@ -157,15 +140,14 @@ def _impl(ctx):
 
     host = struct(cpu = "aarch64" if arm_host else "x86_64", archiver = archiver, fixed_addresses = _fixed_addresses(ctx))
     others = {name: _other_build(ctx, name, host) for name in BUILDS}
-    cuda, python = _cuda(ctx), _python(ctx)
-    ctx.watch("/dev/nvidiactl")
+    cuda, python = find_cuda_toolkit(ctx, _find(ctx, "nvcc"), compiler), _python(ctx)
     ctx.watch(_ONNX_TESTDATA)
     present = others | {
         "avx2": _cpu_has(ctx, "avx2", "fma"),
         "avx512": _cpu_has(ctx, "avx512f", "avx512bw", "avx512dq", "avx512vl"),
-        "cudnn": cuda and _has_cudnn(ctx, compiler, cuda),
-        "curand": cuda and cuda.headers.get_child("curand_kernel.h").exists,
-        "gpu": _succeeds(ctx, [_find(ctx, "nvidia-smi"), "-L"]),
+        "cudnn": cuda and cuda.has_cudnn,
+        "curand": cuda and cuda.has_curand,
+        "gpu": True,  # Unless KARAT_WITHOUT names it. gpu.bzl looks for one when a test needs it.
         "llvm_cov": _builds(ctx, _find(ctx, "clang"), "-fprofile-instr-generate") and _find(ctx, "llvm-cov") and _find(ctx, "llvm-profdata"),
         "nvcc": cuda,
         "oclgrind": _find(ctx, "oclgrind"),
@@ -185,7 +167,7 @@ def _impl(ctx):
             fail("KARAT_WITHOUT names '{}', which is none of: {}".format(name, ", ".join(sorted(present))))
 
     # GCC names a system header by its real path, which Bazel accepts only in a folder of the toolchain's.
-    cuda_includes = [str(cuda.headers.realpath)] if cuda and cuda.headers.exists else []
+    cuda_includes = [str(cuda.headers.realpath)] if cuda and cuda.headers else []
     build = [
         'load("{}", "c_toolchain")'.format(Label(":c.bzl")),
         'load("{}", "cuda_toolchain")'.format(Label(":cuda.bzl")),
@@ -193,8 +175,9 @@ def _impl(ctx):
     ] + [others[name].toolchain for name in BUILDS if name not in missing]
     if "nvcc" not in missing:
         ctx.symlink(cuda.runtime, "libcudart_static.a")
-        ctx.symlink(cuda.headers, "cuda_include")
-        build.append("cuda_toolchain(name = 'cuda', nvcc = {}, host_compiler = {})".format(repr(cuda.nvcc), repr(compiler)))
+        if cuda.headers:
+            ctx.symlink(cuda.headers, "cuda_include")
+        build.append("cuda_toolchain(name = 'cuda', nvcc = {}, host_compiler = {})".format(repr(cuda.nvcc), repr(cuda.host_compiler)))
     build.append("cc_library(name = 'cuda_runtime', srcs = glob(['*.a'], allow_empty = True), linkopts = ['-ldl', '-lpthread', '-lrt', '-lstdc++'], visibility = ['//visibility:public'])")
     build.append(_CUDA_HEADERS)
     ctx.file("BUILD", "\n".join(build) + "\n")

@@ -1,5 +1,6 @@
 """Declares everything that Karat takes from the machine."""
 
+load(":gpu.bzl", "gpu_repository")
 load(":machine.bzl", "machine_repository")
 load(":probed_library.bzl", "probed_library")
 load(":system_library.bzl", "system_library")
@@ -12,6 +13,7 @@ def karat_workspace(toolchains = True):
       toolchains: whether to register Karat's C toolchains, which then build all of a workspace.
     """
     machine_repository(name = "karat_machine")
+    gpu_repository(name = "karat_gpu")
     system_library(name = "glib", module = "glib-2.0", package = "libglib2.0-dev")
     system_library(name = "gtest", module = "gtest", package = "libgtest-dev")
     system_library(name = "jansson", module = "jansson", package = "libjansson-dev")
