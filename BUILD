@@ -27,6 +27,7 @@ test_suite(
         "//conformance/tests:bounds_test",
         "//conformance/tests:depth_test",
         "//conformance/tests:ssh_test",
+        "//conformance/tests:suite_test",
         "//golden:goldens_test",
         "//tools/release:machine_test",
         "//tools/release:release_test",

@@ -3,7 +3,7 @@
 set -euo pipefail
 # An installed command has its files beside it. One that Bazel built has them among the test's.
 if [[ -d $1.runfiles ]]; then export KARAT_RUNFILES=$PWD/$1.runfiles; fi
-run=("./$1" run "./$2" "${@:3}")
+run=("./$1" run "./${2#./}" "${@:3}")
 if [[ -n ${TESTBRIDGE_TEST_ONLY:-} ]]; then run+=(--filter="$TESTBRIDGE_TEST_ONLY"); fi
 report=$TEST_UNDECLARED_OUTPUTS_DIR/report.json
 outputs=(

@@ -103,6 +103,7 @@ def test_the_packages_that_only_tests_use_are_installed_only_for_tests(machine, 
 @pytest.mark.parametrize("environment", [{}, {"KARAT_NO_INSTALL": "1"}])
 def test_a_required_package_that_cannot_be_installed_gets_its_command(machine, environment):
     machine.add("pkg-config", script="[[ $2 != jansson ]]")
+    machine.add("bazel", script=BAZEL.format("7.7.1"))
     machine.add("apt-get", "sudo", script="exit 100")
     done, log = machine.run(**environment)
     assert done.returncode == 2

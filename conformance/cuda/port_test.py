@@ -10,8 +10,8 @@ CASE = "--filter=random_uniform/f32/4097/any"  # Too large to follow an earlier 
 
 def test_no_failure_of_the_runtime_is_a_crash_or_goes_unsaid():
     messages = set()
-    for call in range(1, 21):
-        done = karat("run", FAILING, CASE, FAILING_CALL=str(call))
+    for call in range(1, 26):
+        done = karat("run", FAILING, CASE, "--no-diagnosis", FAILING_CALL=str(call))
         if done.status == 0:
             assert call == 3 or "cudaFree: out of memory" in str(done.cases)  # 3 is `resident`.
             continue

@@ -2,7 +2,7 @@
 
 #include "conformance/cases/walk.h"
 
-#define FAILURES_ALWAYS_RESTARTED 8
+#define RESTARTS_WITHOUT_CONTROL 8
 #define MOST_CONTROL_BYTES 16384
 
 void karat_recovery_clear(karat_recovery *recovery) {
@@ -25,11 +25,17 @@ void karat_recovery_note(karat_recovery *recovery, const karat_trial *trial,
   recovery->ops[op].kernel = outcome->kernel;
 }
 
-// At every power of two as well, since there may be no control, or it may not use the device.
+static bool is_power_of(unsigned base, unsigned number) {
+  while (number > 1 && number % base == 0) number /= base;
+  return number == 1;
+}
+
+// Now and then even with a control, which may be a case that does not use the device.
 bool karat_recovery_wants_restart(const karat_recovery *recovery, karat_op op) {
   const unsigned failures = recovery->ops[op].failures;
-  return !recovery->starts_slowly || failures <= FAILURES_ALWAYS_RESTARTED ||
-         (failures & (failures - 1)) == 0;
+  if (!recovery->starts_slowly) return true;
+  if (recovery->ops[op].passed) return is_power_of(8, failures);
+  return failures <= RESTARTS_WITHOUT_CONTROL || is_power_of(2, failures);
 }
 
 static bool make_control(const karat_case *passed, void *context) {

@@ -2,8 +2,8 @@
 //
 // A GPU that has faulted refuses all further work from that process, so the worker is normally
 // started again. But an interpreter takes seconds to start, and a slip in a Python function fails
-// thousands of cases. After an operation's first few failures, such a worker is kept as long as it
-// passes a control: a case of that operation that it has passed before.
+// thousands of cases. So such a worker is kept as long as it passes a control: a case of that
+// operation that it has passed before.
 #ifndef KARAT_CONFORMANCE_DRIVER_RECOVERY_H_
 #define KARAT_CONFORMANCE_DRIVER_RECOVERY_H_
 

@@ -155,37 +155,37 @@ lost = False
 
 def max_pool2d(input, kernel, stride):
     global lost
-    if lost or input.shape[3] % 2:
+    if lost or input.shape[3] % 14 == 0:
         lost = STICKY
         raise RuntimeError("an illegal memory access was encountered")
     return karat.reference.max_pool2d(input, kernel=kernel, stride=stride)
 """
-WIDTHS = "--filter=max_pool2d/f32/nchw/2x3x*/k2x2s*/bell"
+WIDTHS = "--filter=max_pool2d/f32/nchw/2x3x4x*/k2x2s2x2/bell"
 
 
 @pytest.mark.parametrize("sticky", [True, False])
 def test_each_fault_costs_one_case_and_only_a_lost_device_a_new_worker(run, tmp_path, sticky):
     done = run(STICKY.replace("STICKY", str(sticky)), WIDTHS, "--no-diagnosis")
     ran = [case for case in done.cases if case["status"] != "unsupported"]
-    odd = [case["id"] for case in ran if int(case["id"].split("/")[3].rpartition("x")[2]) % 2]
-    assert 20 < len(odd) < len(ran) - 20
-    assert [case["id"] for case in ran if case["status"] != "exact"] == odd
-    starts = (tmp_path / "starts").read_text().count("started")
-    assert starts >= len(odd) if sticky else starts <= 8 + len(odd).bit_length()
+    faulty = [case["id"] for case in ran if re.search("x(14|28|42|56|98|126)/", case["id"])]
+    assert (len(ran), len(faulty)) == (40, 6)
+    assert [case["id"] for case in ran if case["status"] != "exact"] == faulty
+    assert (tmp_path / "starts").read_text().count("started") == (7 if sticky else 2)
 
 
 def test_a_function_that_always_raises_does_not_start_a_worker_for_each_case(run, tmp_path):
     source = 'print("started", file=open("starts", "a"))\ndef max_pool2d(input, **params): typo'
-    done = run(source, "--filter=max_pool2d/f32/nchw/2x3x*", "--no-diagnosis")
-    assert done.report["ports"][0]["counts"]["fail"] > 500
-    assert (tmp_path / "starts").read_text().count("started") < 20
+    done = run(source, WIDTHS, "--no-diagnosis")
+    assert done.report["ports"][0]["counts"]["fail"] >= 40
+    assert (tmp_path / "starts").read_text().count("started") <= 11
 
 
 def test_the_readmes_example_has_the_bug_that_it_is_said_to_have(tmp_path):
     source = re.search(r"```python\n(.*?)```", Path("README.md").read_text(), re.S)[1]
     (tmp_path / "my_kernels.py").write_text(source)
     (finding,) = karat("run", "my_kernels.py", cwd=tmp_path).findings
-    assert finding["rule"] == "POOL-3"
+    assert finding["rule"] == "POOL-4"
+    assert "only when padding is not the default" in finding["shared"]
     (tmp_path / "my_kernels.py").write_text(
         source.replace("right)))", "right)), constant_values=-np.inf)")
     )

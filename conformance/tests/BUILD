@@ -25,6 +25,7 @@ filegroup(
 cc_test(
     name = "suite_test",
     srcs = ["suite_test.c"],
+    tags = LONG,
     deps = ["//conformance:driver"],
 )
 

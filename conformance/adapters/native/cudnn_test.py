@@ -1,5 +1,6 @@
 """The cuDNN adapter without a GPU: on a mock of the library, and up to opening the real one."""
 
+import re
 import subprocess
 import sys
 
@@ -28,21 +29,40 @@ def test_the_real_library_has_every_function_and_then_needs_a_gpu():
 
 
 def on_the_mock(*filters):
+    """The ids that ran, all of which must pass, and the reasons for declining the well-formed rest."""
     words = [suite.FOLDER / "libcudnn_simulated.so", *(f"--filter={each}" for each in filters)]
     done = karat("run", *words, LD_LIBRARY_PATH=str((suite.FOLDER / "mock").absolute()))
     assert done.status == 0, done.out + done.err
-    return done.cases
+    ran, reasons = [], set()
+    for case in done.cases:
+        if case["status"] != "unsupported":
+            ran.append(case["id"])
+        elif case["detail"] == "cuDNN answered: refused by the mock":
+            assert re.search(r"[/xs]0[/x]", case["id"]), "only empty tensors are refused"
+        elif "no `plan`" not in case["detail"]:
+            reasons.add(case["detail"])
+    return ran, reasons
 
 
-def reasons(cases):
-    return {case.get("detail") for case in cases if case["status"] == "unsupported"}
+def count(ids, pattern):
+    return sum(bool(re.search(pattern, each)) for each in ids)
 
 
-def test_pooling_is_described_rightly():
-    cases = on_the_mock("*_pool2d/f32/*", "*_pool2d/*f16/nhwc/2x*")
-    print(reasons(cases))
+UNEVEN = r"p(?!(\d+),(\d+),\1,\2[/_])\d+,\d+,\d+,\d+[/_]"
 
 
-def test_convolution_is_described_rightly():
-    cases = on_the_mock("winograd_conv2d/f32/?x?x?x?/*", "winograd_conv2d/f32_f16/?x?x?x?/*")
-    print(reasons(cases))
+def test_pooling_is_described_rightly_in_ceil_mode_and_with_uneven_pads():
+    ran, reasons = on_the_mock("*_pool2d/f32/*", "*_pool2d/*f16/nhwc/2x*")
+    assert count(ran, "_ceil") > 500
+    assert count(ran, UNEVEN) > 500
+    assert reasons == {
+        "cuDNN's pooling has no dilation",
+        "cuDNN's parameters have 32 bits",
+        "cuDNN's average counts the same padding on both sides",
+    }
+
+
+def test_convolution_is_described_rightly_with_uneven_pads():
+    ran, reasons = on_the_mock("winograd_conv2d/f32/?x?x?x?/*", "winograd_conv2d/f32_f16/?x?x?x?/*")
+    assert count(ran, UNEVEN) > 50
+    assert reasons == {"cuDNN's parameters have 32 bits"}
