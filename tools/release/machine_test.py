@@ -31,8 +31,9 @@ def test_a_device_file_that_cannot_be_read_does_not_stop_the_build(checkout):
     # A /dev of its own, with NVIDIA's control device and no driver behind it.
     script = """
         mount -t tmpfs none /dev
-        mknod -m 666 /dev/null c 1 3 && mknod -m 666 /dev/urandom c 1 9 && mknod -m 666 /dev/random c 1 8
-        mkdir /dev/shm && ln -s /proc/self/fd /dev/fd && mknod -m 666 /dev/nvidiactl c 195 255
+        mknod -m 666 /dev/null c 1 3 && mknod -m 666 /dev/urandom c 1 9
+        mknod -m 666 /dev/random c 1 8 && mknod -m 666 /dev/nvidiactl c 195 255
+        mkdir /dev/shm && ln -s /proc/self/fd /dev/fd
         exec "$@"
     """
     words = ["build", "--nobuild", "//tools:install", "//conformance:all"]
@@ -50,7 +51,7 @@ def test_the_gpus_tests_run_only_if_nvidia_smi_lists_one(checkout, tmp_path, sta
 
 @pytest.mark.parametrize("works", [True, False])
 def test_a_toolkit_among_the_systems_files_is_used_if_it_works(checkout, tmp_path, works):
-    """As in Debian, its nvcc refuses the system's GCC, and the linker knows where its runtime is."""
+    """As in Debian, its nvcc refuses the system's GCC, and the linker finds its runtime."""
     usr = tmp_path / "usr"
     program(usr / "bin/nvcc", f'case "$*" in *-ccbin*) exit 1;; esac; exit {int(not works)}')
     program(usr / "lib/multiarch/libcudart_static.a", "")

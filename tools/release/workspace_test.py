@@ -61,7 +61,8 @@ def test_the_macro_passes_shards_and_fails_with_a_finding(tmp_path, source):
     theirs = tmp_path / "theirs"
     port = (CHECKOUT / "tools/template/port.c").read_text()
     files = stand_ins() | {
-        "WORKSPACE": source(tmp_path) + 'local_repository(name = "rules_shell", path = "rules_shell")\n',
+        "WORKSPACE": source(tmp_path)
+        + 'local_repository(name = "rules_shell", path = "rules_shell")\n',
         "BUILD": BUILD
         + 'karat_conformance_test(name = "bad_test", srcs = ["bad.c"])\n'
         + 'karat_conformance_test(name = "waived_test", library = ":libbad_test.so",'

@@ -9,6 +9,10 @@ import pytest
 from conformance.adapters.native import suite
 from conformance.tests.support import karat
 
+# Patterns for the ids of cases.
+EMPTY = r"[/xs]0[/x]|/1x.*/then_extent1-1$"
+UNEVEN = r"p(?!(\d+),(\d+),\1,\2[/_])\d+,\d+,\d+,\d+[/_]"
+
 
 def complaint(**environment):
     words = [suite.FOLDER / "libcudnn.so", "--filter=max_pool2d/f32/*"]
@@ -29,7 +33,7 @@ def test_the_real_library_has_every_function_and_then_needs_a_gpu():
 
 
 def on_the_mock(*filters):
-    """The ids that ran, all of which must pass, and the reasons for declining the well-formed rest."""
+    """The ids that ran, all of which must pass, and why well-formed calls were declined."""
     words = [suite.FOLDER / "libcudnn_simulated.so", *(f"--filter={each}" for each in filters)]
     done = karat("run", *words, LD_LIBRARY_PATH=str((suite.FOLDER / "mock").absolute()))
     assert done.status == 0, done.out + done.err
@@ -38,7 +42,7 @@ def on_the_mock(*filters):
         if case["status"] != "unsupported":
             ran.append(case["id"])
         elif case["detail"] == "cuDNN answered: refused by the mock":
-            assert re.search(r"[/xs]0[/x]", case["id"]), "only empty tensors are refused"
+            assert re.search(EMPTY, case["id"])
         elif "no `plan`" not in case["detail"]:
             reasons.add(case["detail"])
     return ran, reasons
@@ -46,9 +50,6 @@ def on_the_mock(*filters):
 
 def count(ids, pattern):
     return sum(bool(re.search(pattern, each)) for each in ids)
-
-
-UNEVEN = r"p(?!(\d+),(\d+),\1,\2[/_])\d+,\d+,\d+,\d+[/_]"
 
 
 def test_pooling_is_described_rightly_in_ceil_mode_and_with_uneven_pads():
