@@ -1,21 +1,22 @@
 """The NEON port chooses its half arithmetic by the CPU, and is exact either way."""
 
+import os
 import shlex
 
 from conformance.neon.estimate import emulator
 from conformance.tests.support import karat
 
 
-def paths_on(cpu, filters):
+def paths_on(cpu, filters, *words):
     chosen = (f"--filter={each}" for each in filters)
-    done = karat("run", "neon", "--launcher", shlex.join(emulator(cpu)), *chosen)
+    done = karat("run", "neon", "--launcher", shlex.join(emulator(cpu)), *chosen, *words)
     assert (done.status, done.statuses) == (0, {"exact"}), done.out + done.err
     return {path for case in done.cases for path in case.get("paths", [])} - {"empty"}
 
 
-def test_a_cpu_without_half_arithmetic_is_exact_on_every_half_case():
+def test_a_cpu_without_half_arithmetic_is_exact_on_the_half_cases():
     filters = [f"winograd_{stage}/*f16/*" for stage in ("input", "output", "conv2d")]
-    assert paths_on("cortex-a53", filters) == {"emulated half"}
+    assert paths_on("cortex-a53", filters, "--shard", os.environ["SHARD"]) == {"emulated half"}
 
 
 def test_a_cpu_with_half_arithmetic_uses_it():

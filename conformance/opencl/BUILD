@@ -136,6 +136,7 @@ python_test(
     name = "features_test",
     capabilities = DEVICE,
     data = [":mocked"],
+    tags = LONG,
 )
 
 python_test(

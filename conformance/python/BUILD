@@ -1,4 +1,4 @@
-load("//tools/toolchains:defs.bzl", "python_test")
+load("//tools/toolchains:defs.bzl", "LONG", "python_test")
 
 [python_test(
     name = name + "_test",
@@ -12,3 +12,9 @@ load("//tools/toolchains:defs.bzl", "python_test")
     "port": ["//:README.md"],
     "pytest_helper": ["//docs:manual"],
 }.items()]
+
+python_test(
+    name = "restart_test",
+    data = ["//conformance/tests:support"],
+    tags = LONG,
+)

@@ -127,6 +127,7 @@ python_test(
         "//conformance:convention_sources",
         "//docs:manual",
     ],
+    tags = LONG,
 )
 
 python_test(

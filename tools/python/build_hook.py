@@ -9,7 +9,6 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from hatchling.builders.config import BuilderConfig
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
@@ -22,7 +21,7 @@ def _platform_tag(folder: Path) -> str:
     return f"{f'manylinux_2_{max(minors)}' if minors else 'linux'}_{platform.machine()}"
 
 
-class BazelHook(BuildHookInterface[BuilderConfig]):
+class BazelHook(BuildHookInterface):  # type: ignore[type-arg]
     """pyproject.toml names this file."""
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
