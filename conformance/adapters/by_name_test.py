@@ -4,11 +4,10 @@ import json
 import os
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
-from conformance.tests.support import karat
+from conformance.tests.support import empty_folder_in_copy, karat
 
 # PyTorch's waivers cover any failure of these cases, and none of the others.
 WAIVED = "--filter=strided_slice/u8/*/bymax*"
@@ -19,16 +18,11 @@ WRONG_PORT = 'NAME = "pytorch"\ndef strided_slice(input, **params): return input
 @pytest.fixture
 def wrong_pytorch(tmp_path):
     """The environment of an installation whose PyTorch adapter gives wrong shapes."""
-    files = tmp_path / "files/karat"
-    adapters = Path("conformance/adapters")
-    (files / adapters).mkdir(parents=True)
-    for path in [*Path().iterdir(), *Path("conformance").iterdir()]:
-        if not (files / path).exists():
-            (files / path).symlink_to(path.absolute())
-    shutil.copy(adapters / "pytorch.waivers", files / adapters)
-    (files / adapters / "pytorch.py").write_text(WRONG_PORT)
+    adapters = empty_folder_in_copy(tmp_path / "files", "conformance/adapters")
+    shutil.copy("conformance/adapters/pytorch.waivers", adapters)
+    (adapters / "pytorch.py").write_text(WRONG_PORT)
     (tmp_path / "torch.py").touch()
-    return {"KARAT_RUNFILES": str(files.parent), "PYTHONPATH": str(tmp_path)}
+    return {"KARAT_RUNFILES": str(tmp_path / "files"), "PYTHONPATH": str(tmp_path)}
 
 
 @pytest.mark.parametrize(

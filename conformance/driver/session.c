@@ -58,7 +58,7 @@ karat_session *karat_session_open(const karat_target *target, karat_settings set
   if (!target->launcher || !target->worker)
     session->file = g_strdup(worker->command[g_strv_length(worker->command) - 1]);
   if (karat_connection_start(worker, &session->port, error)) return g_steal_pointer(&session);
-  karat_target_excuse(target, *error);
+  if (error) karat_target_excuse(target, *error);
   return NULL;
 }
 

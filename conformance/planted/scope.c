@@ -39,7 +39,7 @@ bool karat_change_touches(const karat_change *change, karat_op op) {
 karat_session *karat_planted_session(const karat_change *change, karat_settings settings,
                                      GError **error) {
   g_autofree char *library = karat_resource("conformance/planted/libplanted.so");
-  g_autofree char *launcher = g_strconcat("env KARAT_PLANTED=", change->name, NULL);
+  g_autofree char *launcher = g_strconcat("/usr/bin/env KARAT_PLANTED=", change->name, NULL);
   return karat_session_open(&(karat_target){.port = library, .launcher = launcher}, settings,
                             error);
 }

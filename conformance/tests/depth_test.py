@@ -33,9 +33,9 @@ def until_the_first_failure(*words):
 
 
 def test_one_seed_gives_one_sequence_and_no_seed_a_new_one():
-    first, again, other = (until_the_first_failure(f"--seed={seed}") for seed in (7, 7, 8))
-    assert first.report["fresh"] == {"seconds": 600, "seed": 7}
-    assert "--seed 7" in first.out
+    first, again, other = (until_the_first_failure(f"--seed={seed}") for seed in (2, 2, 8))
+    assert first.report["fresh"] == {"seconds": 600, "seed": 2}
+    assert "--seed 2" in first.out
     assert len(first.cases) > 3
     assert {case["op"] for case in first.cases} == {"max_pool2d", "avg_pool2d"}
     assert ids_of(first) == ids_of(again)

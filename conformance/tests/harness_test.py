@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from conformance.tests.support import KARAT, karat
+from conformance.tests.support import KARAT, empty_folder_in_copy, karat
 
 PORT = Path("conformance/tests/libodd.so").absolute()
 # Four cases, of which the port misbehaves on the third.
@@ -258,3 +258,16 @@ def test_a_broken_launcher_gets_one_line(tmp_path, script, cause):
 
 def test_two_builds_of_a_port_are_told_apart():
     assert {case["port"] for case in run("", PORT, FILTER).cases} == {"odd", "odd#2"}
+
+
+def test_a_finding_needs_neither_path_nor_the_planted_faults(tmp_path):
+    """Diagnosis starts a port with each planted fault, to compare the failures with its own."""
+    planted = "conformance/planted/libplanted.so"
+    words = ["run", planted, "--filter=max_pool2d/f32/nchw/2x3x?x?/*"]
+    fault = {"KARAT_PLANTED": "odd_last_row_dropped"}
+    (finding,) = karat(*words, **fault, PATH="/nowhere").findings
+    assert fault["KARAT_PLANTED"] in [each["name"] for each in finding["matches"]]
+
+    empty_folder_in_copy(tmp_path, "conformance/planted").joinpath("libplanted.so").touch()
+    done = karat(*words, **fault, KARAT_RUNFILES=str(tmp_path))
+    assert (done.status, done.findings[0]["matches"]) == (1, [])

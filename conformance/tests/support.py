@@ -66,6 +66,16 @@ def karat(command: str, *words: str | Path, cwd: Path | None = None, **environme
     return Run(done.returncode, done.stdout, done.stderr, written)
 
 
+def empty_folder_in_copy(root: Path, folder: str) -> Path:
+    """Makes a value for KARAT_RUNFILES, with all of Karat's files but those of this folder."""
+    empty = root / "karat" / folder
+    empty.mkdir(parents=True)
+    for path in (path for parent in Path(folder).parents for path in parent.iterdir()):
+        if not (root / "karat" / path).exists():
+            (root / "karat" / path).symlink_to(path.absolute())
+    return empty
+
+
 def wait_until(condition: Callable[[], object]) -> None:
     """Fails if it does not come to hold, on even a very busy machine."""
     deadline = time.monotonic() + 60

@@ -7,6 +7,7 @@ of each row of builds.bzl.
 
 load(":builds.bzl", "BUILDS", "NATIVE")
 load(":cuda_toolkit.bzl", "find_cuda_toolkit")
+load(":programs.bzl", "find_program")
 load(":system_library.bzl", "pkg_config")
 
 _ADVICE = {
@@ -38,14 +39,6 @@ _CUDA_HEADERS = """cc_library(
     includes = ["cuda_include"],
     visibility = ["//visibility:public"],
 )"""
-
-def _find(ctx, program):
-    """The program's path or None, and Bazel looks again once that changes."""
-    for folder in ctx.getenv("PATH", "").split(":"):
-        if folder.startswith("/"):
-            ctx.watch("{}/{}".format(folder, program))
-    path = ctx.which(program)
-    return str(path) if path else None
 
 def _succeeds(ctx, command):
     return all(command) and ctx.execute(command).return_code == 0
@@ -82,7 +75,7 @@ def _other_build(ctx, name, host):
     build = BUILDS[name]
     if build.cpu == host.cpu:
         return struct(toolchain = "", launcher = [])
-    compiler = _find(ctx, build.compiler)
+    compiler = find_program(ctx, build.compiler)
     native_flag = "-mcpu=native" if host.cpu == "aarch64" else "-march=native"
     flags = [native_flag if flag == NATIVE else flag for flag in build.flags]
     if not _builds(ctx, compiler, *flags):
@@ -95,7 +88,7 @@ def _other_build(ctx, name, host):
         )
 
     # AArch64 is also worth building for a device, so its emulator is a capability apart.
-    emulator, archiver = _find(ctx, build.emulator), _find(ctx, build.compiler.removesuffix("gcc") + "ar")
+    emulator, archiver = find_program(ctx, build.emulator), find_program(ctx, build.compiler.removesuffix("gcc") + "ar")
     if not archiver or not (emulator or name == "aarch64"):
         return None
     libc = ctx.execute([compiler, "-print-file-name=libc.so.6"]).stdout.strip()
@@ -106,7 +99,7 @@ def _other_build(ctx, name, host):
 
 def _fixed_addresses(ctx):
     """Older sanitizer runtimes crash at start on kernels that randomise many address bits."""
-    launcher = [_find(ctx, "setarch"), "-R"]
+    launcher = [find_program(ctx, "setarch"), "-R"]
     return launcher if _succeeds(ctx, launcher + ["true"]) else []
 
 def _cpu_has(ctx, *flags):
@@ -134,13 +127,13 @@ def _python(ctx):
 
 def _impl(ctx):
     arm_host = ctx.os.arch in ["aarch64", "arm64"]
-    compiler, archiver = _find(ctx, ctx.getenv("CC") or "gcc"), _find(ctx, "ar")
+    compiler, archiver = find_program(ctx, ctx.getenv("CC") or "gcc"), find_program(ctx, "ar")
     if not compiler or not archiver:
         fail("A C compiler is missing. Run tools/bazel, or: sudo apt-get install gcc g++")
 
     host = struct(cpu = "aarch64" if arm_host else "x86_64", archiver = archiver, fixed_addresses = _fixed_addresses(ctx))
     others = {name: _other_build(ctx, name, host) for name in BUILDS}
-    cuda, python = find_cuda_toolkit(ctx, _find(ctx, "nvcc"), compiler), _python(ctx)
+    cuda, python = find_cuda_toolkit(ctx, find_program(ctx, "nvcc"), compiler), _python(ctx)
     ctx.watch(_ONNX_TESTDATA)
     present = others | {
         "avx2": _cpu_has(ctx, "avx2", "fma"),
@@ -148,14 +141,14 @@ def _impl(ctx):
         "cudnn": cuda and cuda.has_cudnn,
         "curand": cuda and cuda.has_curand,
         "gpu": True,  # Unless KARAT_WITHOUT names it. gpu.bzl looks for one when a test needs it.
-        "llvm_cov": _builds(ctx, _find(ctx, "clang"), "-fprofile-instr-generate") and _find(ctx, "llvm-cov") and _find(ctx, "llvm-profdata"),
+        "llvm_cov": _builds(ctx, find_program(ctx, "clang"), "-fprofile-instr-generate") and find_program(ctx, "llvm-cov") and find_program(ctx, "llvm-profdata"),
         "nvcc": cuda,
-        "oclgrind": _find(ctx, "oclgrind"),
+        "oclgrind": find_program(ctx, "oclgrind"),
         "onnx_testdata": ctx.path(_ONNX_TESTDATA).exists,
         "opencl": pkg_config(ctx, "--libs", "OpenCL"),
         "opencl_device": _has_opencl_driver(ctx),
         "python": python,
-        "qemu": arm_host or _find(ctx, "qemu-aarch64"),
+        "qemu": arm_host or find_program(ctx, "qemu-aarch64"),
         "sshd": _sshd(ctx),
         "x86": not arm_host and _builds(ctx, compiler, "-fopenmp", "-mavx512vl"),
     }

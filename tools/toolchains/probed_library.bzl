@@ -4,6 +4,8 @@ Its target has the repository's name, and defines KARAT_NAME_VERSION as the pack
 skipped unless the host's compiler can build a line that uses the library.
 """
 
+load(":programs.bzl", "find_program")
+
 _BUILD = """cc_library(
     name = {name},
     defines = [{define}],
@@ -25,7 +27,7 @@ def _impl(ctx):
         ctx.watch("{}/{}".format(folder, ctx.attr.header))
 
     ctx.file("probe.c", "#include <{}>\nint main(void) {{ (void){}; }}\n".format(ctx.attr.header, ctx.attr.probe))
-    compiler = ctx.which(ctx.getenv("CC") or "gcc")
+    compiler = find_program(ctx, ctx.getenv("CC") or "gcc")
     found = compiler and ctx.execute([compiler, "probe.c", "-o", "probe"] + ctx.attr.linkopts).return_code == 0
     ctx.file("BUILD", _BUILD.format(
         name = repr(ctx.name),
