@@ -33,9 +33,8 @@ def main() -> None:
     root = Path(os.environ["BUILD_WORKSPACE_DIRECTORY"])
     output_base = Path(_bazel(root, "info", "output_base").strip())
     execution_root = Path(_bazel(root, "info", "execution_root").strip())
-    graph = json.loads(
-        _bazel(root, "aquery", "--output=jsonproto", "mnemonic(CppCompile, deps(//...))")
-    )
+    query = "mnemonic(CppCompile, deps(//... + //:long))"
+    graph = json.loads(_bazel(root, "aquery", "--output=jsonproto", query))
 
     commands: dict[str, list[str]] = {}
     # Where a file is built several ways, the host's plain build is the one to keep.
