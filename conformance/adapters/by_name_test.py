@@ -40,7 +40,7 @@ def test_the_doctor_says_which_libraries_are_there():
 
 
 def test_a_library_has_its_waivers_and_the_users_too(wrong_pytorch, tmp_path):
-    done = karat("run", "pytorch", WAIVED, **wrong_pytorch)
+    done = karat("run", "pytorch", WAIVED, "--no-diagnosis", **wrong_pytorch)
     waived = [case["waived"] for case in done.cases if case["status"] == "waived"]
     assert (done.status, waived[0]["library"]) == (0, "pytorch")
     failed = karat("run", "pytorch", WAIVED, OTHERS, **wrong_pytorch)
@@ -48,14 +48,15 @@ def test_a_library_has_its_waivers_and_the_users_too(wrong_pytorch, tmp_path):
     assert failed.findings[0]["repeat"].startswith("karat run pytorch ")
 
     (tmp_path / "mine").write_text("strided_slice/f32/* Known.\n")
-    both = karat("run", "pytorch", WAIVED, OTHERS, "--waivers", tmp_path / "mine", **wrong_pytorch)
+    words = [WAIVED, OTHERS, "--waivers", tmp_path / "mine", "--no-diagnosis"]
+    both = karat("run", "pytorch", *words, **wrong_pytorch)
     used = [each.get("library") for each in both.report["waivers"] if each["state"] == "used"]
     assert (both.status, used) == (0, [None, "pytorch"])
 
 
 def test_its_waivers_cover_no_other_port_of_that_name(wrong_pytorch, tmp_path):
     (tmp_path / "mine.py").write_text(WRONG_PORT)
-    done = karat("run", "pytorch", tmp_path / "mine.py", WAIVED, **wrong_pytorch)
+    done = karat("run", "pytorch", tmp_path / "mine.py", WAIVED, "--no-diagnosis", **wrong_pytorch)
     assert {case["port"] for case in done.cases if case["fell_short"]} == {"pytorch#2"}
 
 

@@ -1,5 +1,5 @@
 load("@karat_machine//:facts.bzl", "LAUNCHERS")
-load("//tools/toolchains:defs.bzl", "LONG", "built_for", "needs", "python_module", "python_test")
+load("//tools/toolchains:defs.bzl", "built_for", "needs", "python_module", "python_test")
 
 ENVIRONMENT = {
     "AARCH64_LAUNCHER": " ".join(LAUNCHERS["aarch64"]),
@@ -53,9 +53,8 @@ python_test(
     env = ENVIRONMENT,
 )
 
-[python_test(
-    name = name,
-    src = "half_test.py",
+python_test(
+    name = "half_test",
     capabilities = [
         "aarch64",
         "qemu",
@@ -64,12 +63,9 @@ python_test(
         "estimate.py",
         "//conformance/tests:support",
     ],
-    env = ENVIRONMENT | {"SHARD": shard},
-    tags = tags,
-) for name, shard, tags in [
-    ("half_test", "1/16", []),
-    ("whole_half_test", "1/1", LONG),
-]]
+    env = ENVIRONMENT,
+    long_part = "half_long_test",
+)
 
 python_test(
     name = "flushing_test",

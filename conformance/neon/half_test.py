@@ -1,7 +1,8 @@
 """The NEON port chooses its half arithmetic by the CPU, and is exact either way."""
 
-import os
 import shlex
+
+import pytest
 
 from conformance.neon.estimate import emulator
 from conformance.tests.support import karat
@@ -14,9 +15,10 @@ def paths_on(cpu, filters, *words):
     return {path for case in done.cases for path in case.get("paths", [])} - {"empty"}
 
 
-def test_a_cpu_without_half_arithmetic_is_exact_on_the_half_cases():
+@pytest.mark.parametrize("shard", ["1/16", pytest.param("1/1", marks=pytest.mark.long)])
+def test_a_cpu_without_half_arithmetic_is_exact_on_the_half_cases(shard):
     filters = [f"winograd_{stage}/*f16/*" for stage in ("input", "output", "conv2d")]
-    assert paths_on("cortex-a53", filters, "--shard", os.environ["SHARD"]) == {"emulated half"}
+    assert paths_on("cortex-a53", filters, "--shard", shard) == {"emulated half"}
 
 
 def test_a_cpu_with_half_arithmetic_uses_it():

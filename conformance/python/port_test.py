@@ -29,30 +29,35 @@ def run(tmp_path):
     return run
 
 
-@pytest.mark.parametrize(
-    ("fault", "status", "rule", "detail"),
-    [
-        ("result[0, 0, 0, 0] += 1", "fail", "POOL-4", "1 of 36"),
-        ("result = result[..., 1:]", "fail", "POOL-2", "got f32[2,3,2,2]"),
-        ("result = result.astype('f8')", "fail", "POOL-2", "got f64[2,3,2,3]"),
-        ("result = ()", "fail", None, "must return output"),
-        ("result = np.array(['text'])", "fail", None, "no type for"),
-        ("input[0, 0, 0, 0] = 7", "fail", "GEN-4", "into `input`"),
-        ("ctypes.string_at(input.ctypes.data, input.nbytes + 1)", "crash", "GEN-3", "past the end"),
-        ("ctypes.memset(out.ctypes.data - 1, 0, 1)", "fail", "GEN-3", "before the start"),
-        ("out.flat[1:] = result.flat[1:]; return None", "fail", "POOL-4", "never written"),
-        ("raise karat.Error('output_too_small')", "fail", "POOL-11", "output_too_small"),
-        ("raise karat.Error('too_small')", "fail", None, "none of the spec's errors"),
-        ("sys.exit(0)", "fail", None, "SystemExit"),
-        ("os.abort()", "crash", None, "signal 6"),
-        ("raise karat.Unsupported('too wide')", "unsupported", None, "too wide"),
-    ],
-)
-def test_a_fault_costs_one_case_and_is_named(run, fault, status, rule, detail):
-    done = run(POOL.format(more=", out", fault=fault), FOUR, "--no-diagnosis")
-    assert [case["status"] for case in done.cases] == ["exact", "exact", status, "exact"]
-    assert done.cases[2].get("rule") == rule
-    assert detail in done.cases[2]["detail"]
+FAULTS = [
+    ("result[0, 0, 0, 0] += 1", "fail", "POOL-4", "1 of 36"),
+    ("result = result[..., 1:]", "fail", "POOL-2", "got f32[2,3,2,4]"),
+    ("result = result.astype('f8')", "fail", "POOL-2", "got f64[2,3,2,7]"),
+    ("result = ()", "fail", None, "must return output"),
+    ("result = np.array(['text'])", "fail", None, "no type for"),
+    ("input[0, 0, 0, 0] = 7", "fail", "GEN-4", "into `input`"),
+    ("ctypes.string_at(input.ctypes.data, input.nbytes + 1)", "crash", "GEN-3", "past the end"),
+    ("ctypes.memset(out.ctypes.data - 1, 0, 1)", "fail", "GEN-3", "before the start"),
+    ("out.flat[1:] = result.flat[1:]; return None", "fail", "POOL-4", "never written"),
+    ("raise karat.Error('output_too_small')", "fail", "POOL-11", "output_too_small"),
+    ("raise karat.Error('too_small')", "fail", None, "none of the spec's errors"),
+    ("sys.exit(0)", "fail", None, "SystemExit"),
+    ("os.abort()", "crash", None, "signal 6"),
+    ("raise karat.Unsupported('too wide')", "unsupported", None, "too wide"),
+]
+
+
+def test_each_fault_costs_one_case_and_is_named(run):
+    """They are planted in one port, at the widths 6, 10, 14 and so on."""
+    source = POOL.partition("    if")[0].format(more=", out")
+    for number, (fault, *_) in enumerate(FAULTS):
+        source += f"    if input.shape[3] == {6 + 4 * number}: {fault}\n"
+    done = run(source + "    return result", FOUR, FOUR.replace("?", "??"), "--no-diagnosis")
+    victims = done.cases[2::2][: len(FAULTS)]
+    assert [case for case in done.cases if case["status"] != "exact"] == victims
+    for case, (_, status, rule, detail) in zip(victims, FAULTS, strict=True):
+        assert (case["status"], case.get("rule")) == (status, rule)
+        assert detail in case["detail"]
 
 
 def test_an_exception_shows_its_traceback(run):
@@ -158,4 +163,4 @@ def test_the_readmes_example_has_the_bug_that_it_is_said_to_have(tmp_path):
     (tmp_path / "my_kernels.py").write_text(
         source.replace("right)))", "right)), constant_values=-np.inf)")
     )
-    assert karat("run", "my_kernels.py", cwd=tmp_path).status == 0
+    assert karat("run", "my_kernels.py", "--filter=max_pool2d/f32/nchw/*", cwd=tmp_path).status == 0

@@ -69,6 +69,7 @@ python_test(
         ":odd_worker",
         ":support",
     ],
+    long_part = "harness_long_test",
 )
 
 python_test(
@@ -78,6 +79,7 @@ python_test(
         ":support",
         "//conformance:reference_pool",
     ],
+    long_part = "scale_long_test",
 )
 
 python_test(

@@ -59,12 +59,13 @@ def victim_of(done):
         ("strange_status", "fail", None, "unknown status 999"),
     ],
 )
-def test_a_fault_costs_its_case_and_is_named(oddity, status, rule, detail):
-    done = run(oddity)
+@pytest.mark.parametrize("diagnoses", [False, pytest.param(True, marks=pytest.mark.long)])
+def test_a_fault_costs_its_case_and_is_named(oddity, status, rule, detail, diagnoses):
+    done = run(oddity) if diagnoses else run(oddity, FILTER, "--no-diagnosis")
     case = victim_of(done)
     assert (done.status, case["status"], case.get("rule")) == (1, status, rule)
     assert detail in case["detail"]
-    assert detail in run(oddity, FILTER, "--no-diagnosis").out
+    assert diagnoses or detail in done.out  # Diagnosis prints a smaller case.
 
 
 @pytest.mark.parametrize("oddity", ["hang", "flood"])

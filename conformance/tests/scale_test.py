@@ -16,7 +16,10 @@ PORT = Path("conformance/tests/libodd.so").absolute()
 MANY = "--filter=*_pool2d/f32/nchw/2x3x*"
 
 
-@pytest.mark.parametrize("oddity", ["", "wrong_value", "write_after"])
+@pytest.mark.parametrize(
+    "oddity",
+    ["wrong_value", *(pytest.param(each, marks=pytest.mark.long) for each in ("", "write_after"))],
+)
 def test_several_workers_give_the_report_of_one(oddity):
     one, three = (karat("run", PORT, MANY, jobs, ODDITY=oddity) for jobs in ("-j1", "-j3"))
     assert len(one.cases) > 500

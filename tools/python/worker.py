@@ -10,12 +10,8 @@ from pathlib import Path
 # Python would follow Bazel's link, to a folder that lacks the built library.
 sys.path[0] = str(Path(__file__).absolute().parent)
 *modules, port = sys.argv[1:]
-missing = [name for name in modules if not importlib.util.find_spec(name)]
-try:
-    serving = importlib.import_module("karat._serving")
-except ModuleNotFoundError as fault:
-    missing.append(str(fault.name))
+needed = dict.fromkeys([*modules, "numpy", "ml_dtypes", "safetensors"])
+missing = " and ".join(name for name in needed if not importlib.util.find_spec(name))
 if missing:
-    names = " and ".join(dict.fromkeys(missing))
-    sys.exit(f"{sys.executable} lacks {names}: install it, or set KARAT_PYTHON")
-serving.serve(Path(port))
+    sys.exit(f"{sys.executable} lacks {missing}: install it, or set KARAT_PYTHON")
+importlib.import_module("karat._serving").serve(Path(port))

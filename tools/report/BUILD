@@ -30,4 +30,5 @@ python_test(
         "//docs:manual",
         "//golden:samples",
     ],
+    long_part = "report_long_test",
 )

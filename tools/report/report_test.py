@@ -178,6 +178,7 @@ def test_junit_has_each_case(run, tmp_path):
     assert report["findings"][0]["repeat"] in root.find("testsuite[@name='odd']/system-out").text
 
 
+@pytest.mark.long
 def test_junit_groups_the_cases_of_a_long_run_and_loses_none(tmp_path):
     (tmp_path / "port.py").write_text(
         "import karat\n"

@@ -54,8 +54,20 @@ def python_module(name, command, data, test = False, **kwargs):
     """Runs `python -m` in the environment that tools/bazel installs, as a program or as a test."""
     _python_command(native.sh_test if test else native.sh_binary, name, ["-m"] + command, data, [], **kwargs)
 
-def python_test(name, data = [], capabilities = [], src = None, **kwargs):
-    """Runs pytest on `src`, by default NAME.py, in the environment that tools/bazel installs."""
+def python_test(name, data = [], capabilities = [], src = None, long_part = None, **kwargs):
+    """Runs pytest in the environment that tools/bazel installs.
+
+    Args:
+      name: of the test.
+      data: what it reads.
+      capabilities: those of machine.bzl that it needs.
+      src: the file of tests, by default NAME.py.
+      long_part: the name of a second test, in the long tier, which takes those with `pytest.mark.long`.
+      **kwargs: for the test.
+    """
     src = src or name + ".py"
     command = ["-m", "pytest", "$(rootpath {})".format(src)]
+    if long_part:
+        _python_command(native.sh_test, long_part, command + ["-m", "long"], data + [src], capabilities, tags = LONG, **kwargs)
+        command += ["-m", "'not long'"]
     _python_command(native.sh_test, name, command, data + [src], capabilities, **kwargs)
