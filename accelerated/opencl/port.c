@@ -39,7 +39,7 @@ static const karat_kernel kernels[] = {
 static karat_status open_device(karat_device *device) {
   const char *choice = getenv("KARAT_OPENCL_DEVICE");
   // PoCL's usual device hands every command to another thread, and most cases are so small that
-  // this takes three quarters of a run. Its `basic` device runs them in the caller.
+  // this takes most of the time of a run. Its `basic` device runs them in the caller.
   if (!choice || !choice[0]) (void)setenv("POCL_DEVICES", "basic", false);
   return karat_opencl_open_choice(choice, device);
 }
