@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from safetensors.numpy import load_file
 
-from conformance.tests.support import KARAT, karat
+from conformance.tests.support import KARAT, empty_folder_in_copy, karat
 
 ODD = "conformance/tests/libodd.so"  # It has no fills.
 FEW = "--filter=max_pool2d/f32/nchw/2x3x4x?/k2x2s2x2/bell"
@@ -163,10 +163,8 @@ def test_exported_files_open_in_the_library_and_check_as_exact(tmp_path):
     ],
 )
 def test_a_reference_that_strays_from_the_goldens_judges_nothing(tmp_path, old, new, cause):
-    for name in ("conformance", "reference", "docs"):
-        (tmp_path / "karat").mkdir(exist_ok=True)
-        (tmp_path / "karat" / name).symlink_to(Path(name).absolute())
-    manifest = shutil.copytree("golden/manifests", tmp_path / "karat/golden/manifests") / "pool.txt"
+    copy = empty_folder_in_copy(tmp_path, "golden/manifests")
+    manifest = shutil.copytree("golden/manifests", copy, dirs_exist_ok=True) / "pool.txt"
     manifest.write_text(re.sub(old, new, manifest.read_text()))
     sample = next(Path("golden/samples").glob("max_pool2d--f32*"))
     for words in (["run", "reference", FEW], ["check", sample], ["export", tmp_path, FEW]):

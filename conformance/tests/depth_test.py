@@ -2,12 +2,11 @@
 
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 import xxhash
 
-from conformance.tests.support import karat
+from conformance.tests.support import empty_folder_in_copy, karat
 from golden import survey
 
 PLANTED = "conformance/planted/libplanted.so"
@@ -98,10 +97,8 @@ def test_what_cannot_be_done_gets_one_line(words, cause):
 def test_an_enumeration_is_checked_as_a_whole(tmp_path):
     one = "--filter=random_bits/u32/2x3/any/every_shape"
     assert karat("run", "reference", "--depth=full", one).statuses == {"exact"}
-    (tmp_path / "karat").mkdir()
-    for name in ("conformance", "reference", "docs"):
-        (tmp_path / "karat" / name).symlink_to(Path(name).absolute())
-    folder = shutil.copytree("golden/manifests", tmp_path / "karat/golden/manifests")
+    folder = empty_folder_in_copy(tmp_path, "golden/manifests")
+    shutil.copytree("golden/manifests", folder, dirs_exist_ok=True)
     text = (folder / "random.txt").read_text()
     (folder / "random.txt").write_text(re.sub(r"(u32/\*/every_shape) \w+", r"\1 0", text))
     done = karat("run", "reference", "--depth=full", one, KARAT_RUNFILES=str(tmp_path))
