@@ -25,6 +25,7 @@ static void members_keep_their_places(void) {
   EXPECT_AT(karat_call, seconds, 7328);
   EXPECT_AT(karat_kernel, run, 24);
   EXPECT_AT(karat_kernel, optional_outputs, 49);
+  EXPECT_AT(karat_kernel, integer_bits, 56);
   EXPECT_AT(karat_memory, download, 24);
   EXPECT_AT(karat_device, emulated, 512);
   EXPECT_AT(karat_port, kernels, 16);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "reference/pool/window.h"
+
 static const karat_suite random_suite = {
     .lists = {karat_list_block_cases, karat_list_fill_cases, karat_list_random_sizes},
     .enumerate = karat_enumerate_random,
@@ -72,12 +74,25 @@ static double area_of_kernel(const karat_call *planned) {
   return (double)planned->params.pool.kernel[0] * (double)planned->params.pool.kernel[1];
 }
 
+// Ceil mode adds a stride to the padded extent, which no window's span can then exceed.
+static double reach_of_windows(const karat_call *planned) {
+  const karat_pool_params *params = &planned->params.pool;
+  double reach = area_of_kernel(planned);
+  for (int axis = 0; axis < 2; axis++) {
+    const double padded = (double)planned->inputs[0].shape.at[karat_pool_dim(params, axis)] +
+                          (double)params->padding[axis] + (double)params->padding[axis + 2];
+    reach = MAX(reach, padded + (double)MAX(params->stride[axis], params->dilation[axis]));
+  }
+  return reach;
+}
+
 static const karat_suite pool_suite = {
     .lists = {karat_list_pool_cases, karat_list_pool_sizes, karat_list_pool_pairs},
     .enumerate = karat_enumerate_pool,
     .list_huge = karat_list_huge_pool,
     .draw = karat_draw_pool,
     .taps = area_of_kernel,
+    .reach = reach_of_windows,
     .bound = karat_bound_pool,
     .op_rules =
         {

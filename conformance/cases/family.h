@@ -18,7 +18,8 @@ typedef struct karat_suite {
   void (*list_huge)(karat_sink *sink);
   // Sends one case, valid or not. The same numbers must give it in every release.
   void (*draw)(karat_sink *sink, karat_op op, karat_rng *rng);
-  double (*taps)(const karat_call *planned);  // For each output, where parameters set that.
+  double (*taps)(const karat_call *planned);   // For each output, where parameters set that.
+  double (*reach)(const karat_call *planned);  // The largest number in the spec's index arithmetic.
   // Judges outputs that have the right shapes but not the reference's bits. Where this is NULL, or
   // returns false, the call has no bound and any difference is wrong.
   bool (*bound)(karat_comparison *comparison);

@@ -111,6 +111,30 @@ bool karat_is_vast(const karat_call *planned) {
   return MAX(steps, size_without_zeros(&planned->inputs[0])) > 0x1p28;
 }
 
+bool karat_has_elements(const karat_call *planned) {
+  return karat_element_count(karat_ops[planned->op].output_count ? planned->outputs
+                                                                 : planned->inputs) > 0;
+}
+
+bool karat_needs_64_bits(const karat_call *call) {
+  const karat_op_info *op = &karat_ops[call->op];
+  for (int i = 0; i < op->param_count; i++) {
+    const karat_list value = karat_param_get(&call->params, &op->params[i]);
+    for (int64_t j = 0; j < value.length; j++) {
+      if (value.at[j] != (int32_t)value.at[j]) return true;
+    }
+  }
+  karat_call planned = *call;
+  const bool sound = karat_plan(&planned) == KARAT_OK;
+  const karat_suite *suite = karat_suite_of(call->op);
+  double largest = sound && suite->reach ? suite->reach(&planned) : 0;
+  for (int i = 0; i < op->input_count; i++)
+    largest = MAX(largest, size_without_zeros(&call->inputs[i]));
+  for (int i = 0; sound && i < op->output_count; i++)
+    largest = MAX(largest, size_without_zeros(&planned.outputs[i]));
+  return largest > INT32_MAX;
+}
+
 // A call that its parameters doom tests the rule that refuses it, and nothing else.
 static void settle(karat_case *self) {
   karat_call planned = self->call;

@@ -35,6 +35,13 @@ bool karat_visit_fresh(const karat_choice *choice, karat_op op, uint64_t number,
 // See `vast` in karat_case.
 bool karat_is_vast(const karat_call *planned);
 
+// Whether there is anything to compute.
+bool karat_has_elements(const karat_call *planned);
+
+// Whether a parameter, an extent, a tensor's size or a pool's padded extent is too large for 32
+// bits.
+bool karat_needs_64_bits(const karat_call *call);
+
 // Where a family's list sends its cases.
 typedef struct karat_sink karat_sink;
 

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "reference/element.h"
-
 static const struct {
   karat_family family;
   const karat_convention *conventions;
@@ -26,60 +24,133 @@ static const karat_convention *numbered(int number, karat_family *family) {
   return NULL;
 }
 
-karat_convention_set karat_recognise(const karat_call *call, karat_status status,
-                                     const karat_result *result, karat_allowances allowances) {
+static const karat_convention *convention_at(int number) {
+  return numbered(number, &(karat_family){0});
+}
+
+static karat_convention_set bit(int number) { return UINT64_C(1) << number; }
+
+// Without room, one convention has to account for two kinds, which only asks more of it.
+static bool add_excuse(karat_excuses *excuses, karat_convention_set set) {
+  for (int i = 0; i < excuses->count; i++) {
+    if (excuses->of[i] == set) return true;
+  }
+  if (excuses->count == G_N_ELEMENTS(excuses->of)) set &= excuses->of[--excuses->count];
+  excuses->of[excuses->count++] = set;
+  if (!set) excuses->count = 0;
+  return set != 0;
+}
+
+karat_excuses karat_excuse_result(const karat_call *call, karat_status status,
+                                  const karat_result *result, karat_allowances allowances) {
   karat_evidence evidence = {
       call, status, result, allowances,
       status == KARAT_OK && result->status == KARAT_OK && karat_shapes_agree(call, result)};
   evidence.allowances.undiagnosed = true;
   for (int i = 0; evidence.comparable && i < result->output_count; i++)
     evidence.comparable = result->outputs[i].data != NULL;
+  karat_convention_set alone = 0, together = 0;
+  karat_family family;
+  const karat_convention *each;
+  for (int i = 0; (each = numbered(i, &family)); i++) {
+    if (family == karat_ops[call->op].family && each->explains && each->explains(&evidence))
+      *(strchr(each->name, '+') ? &together : &alone) |= karat_conventions_named(each->name);
+  }
+  karat_excuses excuses = {0};
+  add_excuse(&excuses, alone);
+  for (; !alone && together; together &= together - 1) add_excuse(&excuses, together & -together);
+  return excuses;
+}
+
+static karat_convention_set excusing(const karat_evidence *evidence, int64_t element) {
   karat_convention_set set = 0;
   karat_family family;
   const karat_convention *each;
   for (int i = 0; (each = numbered(i, &family)); i++) {
-    if (family == karat_ops[call->op].family && each->explains(&evidence)) set |= UINT64_C(1) << i;
+    if (family == karat_ops[evidence->call->op].family && each->excuses &&
+        each->excuses(evidence, element))
+      set |= bit(i);
   }
   return set;
 }
 
-karat_convention_set karat_convention_named(const char *name) {
-  karat_family family;
-  const karat_convention *each;
-  for (int i = 0; (each = numbered(i, &family)); i++) {
-    if (strcmp(each->name, name) == 0) return UINT64_C(1) << i;
-  }
-  return 0;
-}
-
-const karat_convention *karat_first_convention(karat_convention_set set) {
-  karat_family family;
-  return set ? numbered(__builtin_ctzll(set), &family) : NULL;
-}
-
-bool karat_passes_but_for(const karat_evidence *evidence,
-                          bool (*excused)(const karat_evidence *evidence, int64_t element)) {
-  if (!evidence->comparable) return false;
-  const karat_tensor *expected = evidence->call->outputs;
-  const int64_t count = karat_element_count(expected);
-  int64_t first = 0;
-  while (first < count && !excused(evidence, first)) first++;
-  if (first == count) return false;
-
-  karat_result mended = *evidence->result;
-  for (int i = 0; i < mended.output_count; i++)
-    mended.outputs[i].data = g_memdup2(mended.outputs[i].data, karat_byte_count(&expected[i]));
-  for (int64_t element = first; element < count; element++) {
-    if (!excused(evidence, element)) continue;
-    for (int i = 0; i < mended.output_count; i++) {
-      if (karat_element_count(&expected[i]) == count)
-        karat_move(&mended.outputs[i], element, &expected[i], element);
+karat_excuses karat_excuse_elements(const karat_comparison *comparison, const karat_result *result,
+                                    karat_allowances allowances) {
+  const karat_evidence evidence = {comparison->call, KARAT_OK, result, allowances, true};
+  const int64_t count = karat_element_count(comparison->got);
+  karat_excuses excuses = {0};
+  for (int output = 0; output < comparison->output_count && !comparison->too_noisy; output++) {
+    const bool *rejected = comparison->rejected[output];
+    if (rejected && karat_element_count(&comparison->got[output]) != count)
+      return (karat_excuses){0};
+    for (int64_t i = 0; rejected && i < count; i++) {
+      if (rejected[i] && !add_excuse(&excuses, excusing(&evidence, i))) return excuses;
     }
   }
-  g_auto(karat_verdict) verdict =
-      karat_judge(evidence->call, KARAT_OK, &mended, evidence->allowances);
-  for (int i = 0; i < mended.output_count; i++) g_free(mended.outputs[i].data);
-  return verdict.grade <= KARAT_GRADE_BOUNDED;
+  return excuses;
+}
+
+void karat_excuses_join(karat_excuses *excuses, const karat_excuses *more) {
+  if (more->count == 0) excuses->count = 0;
+  for (int i = 0; excuses->count > 0 && i < more->count; i++) add_excuse(excuses, more->of[i]);
+}
+
+bool karat_conventions_explain(karat_convention_set set, const karat_excuses *excuses) {
+  for (int i = 0; i < excuses->count; i++) {
+    if (!(set & excuses->of[i])) return false;
+  }
+  return excuses->count > 0;
+}
+
+karat_convention_set karat_conventions_needed(karat_convention_set among,
+                                              const karat_excuses *excuses) {
+  if (!karat_conventions_explain(among, excuses)) return 0;
+  for (int i = 63; i >= 0; i--) {
+    if (karat_conventions_explain(among & bit(i), excuses)) return bit(i);
+  }
+  for (int i = 0; i < 64; i++) {
+    if (karat_conventions_explain(among & ~bit(i), excuses)) among &= ~bit(i);
+  }
+  return among;
+}
+
+karat_convention_set karat_conventions_named(const char *names) {
+  g_auto(GStrv) parts = g_strsplit(names, "+", -1);
+  karat_convention_set set = 0;
+  for (char **part = parts; *part; part++) {
+    int i = 0;
+    while (convention_at(i) && strcmp(convention_at(i)->name, *part) != 0) i++;
+    if (!convention_at(i)) return 0;
+    set |= bit(i);
+  }
+  return set;
+}
+
+karat_convention_set karat_conventions_of_rule(const char *rule) {
+  karat_convention_set set = 0;
+  for (int i = 0; convention_at(i); i++) {
+    if (g_strcmp0(convention_at(i)->rule, rule) == 0) set |= bit(i);
+  }
+  return set;
+}
+
+static char *join(karat_convention_set set, bool texts) {
+  GString *text = g_string_new(NULL);
+  for (; set; set &= set - 1) {
+    const karat_convention *each = convention_at(__builtin_ctzll(set));
+    if (text->len) g_string_append(text, texts ? "; and " : "+");
+    g_string_append(text, texts ? each->text : each->name);
+  }
+  return g_string_free(text, text->len == 0);
+}
+
+char *karat_conventions_name(karat_convention_set set) { return join(set, false); }
+
+char *karat_conventions_text(karat_convention_set set) { return join(set, true); }
+
+const char *karat_conventions_rule(karat_convention_set set) {
+  const char *rule = set ? convention_at(__builtin_ctzll(set))->rule : NULL;
+  return rule && !(set & ~karat_conventions_of_rule(rule)) ? rule : NULL;
 }
 
 bool karat_answers_as(const karat_evidence *evidence, karat_call lenient) {

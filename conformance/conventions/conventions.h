@@ -4,6 +4,7 @@
 #ifndef KARAT_CONFORMANCE_CONVENTIONS_CONVENTIONS_H_
 #define KARAT_CONFORMANCE_CONVENTIONS_CONVENTIONS_H_
 
+#include "conformance/judge/comparison.h"
 #include "conformance/judge/judge.h"
 
 // A result that failed. `call` and `status` are the spec's, as for karat_judge().
@@ -15,32 +16,54 @@ typedef struct karat_evidence {
   bool comparable;  // Both sides have outputs with data, of the same types and shapes.
 } karat_evidence;
 
+// It has one of the two functions, which is true only if the convention accounts for all that is
+// wrong, so that no other fault hides behind it.
 typedef struct karat_convention {
-  const char *name, *text;
-  // True only if the convention accounts for all that is wrong, so that no other fault hides behind
-  // it.
+  const char *name, *text;  // A name with a + stands for a result that takes several others.
   bool (*explains)(const karat_evidence *evidence);
+  // For a wrong element of a comparable result. The answer covers that of the second output too.
+  bool (*excuses)(const karat_evidence *evidence, int64_t element);
+  const char *rule;  // If it is not the one that the verdict cites.
 } karat_convention;
 
-// Each ends with an entry that has no name. A convention comes before those that include it.
+// Each ends with an entry that has no name. Of two that both explain a failure, the later is named.
 extern const karat_convention karat_random_conventions[], karat_slice_conventions[],
     karat_sparse_conventions[], karat_pool_value_conventions[], karat_pool_refusal_conventions[],
     karat_winograd_conventions[];
 
-// All that explain a failed result. Two can give the same values on a small input.
-karat_convention_set karat_recognise(const karat_call *call, karat_status status,
-                                     const karat_result *result, karat_allowances allowances);
+// For a failed result as a whole, and for the elements that a comparison has rejected.
+karat_excuses karat_excuse_result(const karat_call *call, karat_status status,
+                                  const karat_result *result, karat_allowances allowances);
+karat_excuses karat_excuse_elements(const karat_comparison *comparison, const karat_result *result,
+                                    karat_allowances allowances);
 
-// Empty if there is none.
-karat_convention_set karat_convention_named(const char *name);
+// Makes them those of both failures together.
+void karat_excuses_join(karat_excuses *excuses, const karat_excuses *more);
 
-// The one that reports name, or NULL for the empty set.
-const karat_convention *karat_first_convention(karat_convention_set set);
+// Whether these conventions account for everything between them.
+bool karat_conventions_explain(karat_convention_set set, const karat_excuses *excuses);
 
-// Whether a comparable result passes once the elements that `excused` picks are taken to be right.
-// It is asked about each element of the first output, and its answer covers that of the second too.
-bool karat_passes_but_for(const karat_evidence *evidence,
-                          bool (*excused)(const karat_evidence *evidence, int64_t element));
+// Some of `among` that do, none of which can be spared. Empty if there are none.
+karat_convention_set karat_conventions_needed(karat_convention_set among,
+                                              const karat_excuses *excuses);
+
+// Those that reports name.
+static inline karat_convention_set karat_matches_of(const karat_verdict *verdict) {
+  return karat_conventions_needed(UINT64_MAX, &verdict->excuses);
+}
+
+// From names joined by +. Empty if one is unknown.
+karat_convention_set karat_conventions_named(const char *names);
+
+// Those whose own `rule` is this one.
+karat_convention_set karat_conventions_of_rule(const char *rule);
+
+// The names joined by +, and the texts. NULL for the empty set.
+char *karat_conventions_name(karat_convention_set set);
+char *karat_conventions_text(karat_convention_set set);
+
+// The `rule` that they all have, or NULL.
+const char *karat_conventions_rule(karat_convention_set set);
 
 // Whether the library calls bad_argument what the spec accepts.
 static inline bool karat_is_refused(const karat_evidence *evidence) {

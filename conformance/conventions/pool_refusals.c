@@ -16,7 +16,7 @@ static bool refuses_empty_input(const karat_evidence *evidence) {
 
 const karat_convention karat_pool_refusal_conventions[] = {
     {"pad-below-kernel", "a pad must be less than the kernel, whatever the dilation",
-     ignores_dilation_in_pad_limit},
-    {"empty-refused", "an empty input is an error", refuses_empty_input},
+     .explains = ignores_dilation_in_pad_limit},
+    {"empty-refused", "an empty input is an error", .explains = refuses_empty_input},
     {0},
 };

@@ -5,6 +5,10 @@
 #include "reference/element.h"
 #include "reference/pool/window.h"
 
+static bool is_max(const karat_evidence *evidence) {
+  return evidence->call->op == KARAT_MAX_POOL2D;
+}
+
 static float expected_at(const karat_evidence *evidence, int64_t element) {
   return karat_load(&evidence->call->outputs[0], element);
 }
@@ -19,7 +23,7 @@ static bool is_lowest(const karat_evidence *evidence, float value) {
 }
 
 static bool started_lowest(const karat_evidence *evidence, int64_t element) {
-  return expected_at(evidence, element) == -INFINITY &&
+  return is_max(evidence) && expected_at(evidence, element) == -INFINITY &&
          is_lowest(evidence, got_at(evidence, element));
 }
 
@@ -27,7 +31,7 @@ static bool started_lowest(const karat_evidence *evidence, int64_t element) {
 // another element of the window, or the value that the search started from.
 static bool lost_nan(const karat_evidence *evidence, int64_t element) {
   const float got = got_at(evidence, element);
-  if (!isnan(expected_at(evidence, element)) || isnan(got)) return false;
+  if (!is_max(evidence) || !isnan(expected_at(evidence, element)) || isnan(got)) return false;
   const karat_window window = karat_window_of(evidence->call, element);
   for (int64_t i = 0; i < window.size; i++) {
     const float value = karat_load(&evidence->call->inputs[0], karat_window_index(&window, i));
@@ -37,21 +41,14 @@ static bool lost_nan(const karat_evidence *evidence, int64_t element) {
   return got == -INFINITY || is_lowest(evidence, got);
 }
 
-static bool lost_nan_or_started_lowest(const karat_evidence *evidence, int64_t element) {
-  return lost_nan(evidence, element) || started_lowest(evidence, element);
-}
-
 // A clamp to (-inf, inf) made of comparisons replaces a NaN with one of its limits.
 static bool clamped_nan(const karat_evidence *evidence, int64_t element) {
   return isnan(expected_at(evidence, element)) && isinf(got_at(evidence, element));
 }
 
-static bool lost_or_clamped_nan(const karat_evidence *evidence, int64_t element) {
-  return lost_nan(evidence, element) || clamped_nan(evidence, element);
-}
-
 // The average of a sum that is rounded to half at each step, and of a reciprocal in half.
 static bool summed_in_half(const karat_evidence *evidence, int64_t element) {
+  if (is_max(evidence) || evidence->call->inputs[0].dtype != KARAT_F16) return false;
   const karat_window window = karat_window_of(evidence->call, element);
   float sum = 0;
   for (int64_t i = 0; i < window.size; i++) {
@@ -62,10 +59,6 @@ static bool summed_in_half(const karat_evidence *evidence, int64_t element) {
   return got_at(evidence, element) == karat_round(KARAT_F16, sum * scale);
 }
 
-static bool summed_in_half_or_clamped(const karat_evidence *evidence, int64_t element) {
-  return summed_in_half(evidence, element) || clamped_nan(evidence, element);
-}
-
 static float flushed(const karat_evidence *evidence, float value) {
   return evidence->allowances.flushes && fabsf(value) < FLT_MIN ? copysignf(0, value) : value;
 }
@@ -74,7 +67,7 @@ static float flushed(const karat_evidence *evidence, float value) {
 static bool is_narrow_average(const karat_evidence *evidence, int64_t element) {
   const karat_tensor *input = &evidence->call->inputs[0];
   const karat_window window = karat_window_of(evidence->call, element);
-  if (window.divisor != window.size) return false;
+  if (is_max(evidence) || input->dtype == KARAT_F32 || window.divisor != window.size) return false;
   float sum = 0, count = 0;
   for (int64_t i = 0; i < window.size; i++) {
     const float value = flushed(evidence, karat_load(input, karat_window_index(&window, i)));
@@ -88,7 +81,7 @@ static bool is_narrow_average(const karat_evidence *evidence, int64_t element) {
 
 // The value is POOL-8's, so only the index can be wrong.
 static bool missed_image(const karat_evidence *evidence, int64_t element) {
-  return karat_window_of(evidence->call, element).size == 0 &&
+  return is_max(evidence) && karat_window_of(evidence->call, element).size == 0 &&
          got_at(evidence, element) == -INFINITY;
 }
 
@@ -111,87 +104,46 @@ static bool axis_strays(const karat_call *call, int axis, karat_taps taps, int64
 static bool read_stray_tap(const karat_evidence *evidence, int64_t element) {
   const karat_call *call = evidence->call;
   const karat_window window = karat_window_of(call, element);
-  return (window.rows.step > 1 || window.columns.step > 1) &&
+  return is_max(evidence) && (window.rows.step > 1 || window.columns.step > 1) &&
          (axis_strays(call, 0, window.rows, element) ||
           axis_strays(call, 1, window.columns, element));
 }
 
-static bool read_stray_tap_or_lost_nan(const karat_evidence *evidence, int64_t element) {
-  return read_stray_tap(evidence, element) || lost_or_clamped_nan(evidence, element);
-}
-
-static bool is_max(const karat_evidence *evidence) {
-  return evidence->call->op == KARAT_MAX_POOL2D;
-}
-
-static bool starts_lowest(const karat_evidence *evidence) {
-  return is_max(evidence) && karat_passes_but_for(evidence, started_lowest);
-}
-
-static bool drops_nan(const karat_evidence *evidence) {
-  return is_max(evidence) && karat_passes_but_for(evidence, lost_nan);
-}
-
-static bool does_both(const karat_evidence *evidence) {
-  return is_max(evidence) && karat_passes_but_for(evidence, lost_nan_or_started_lowest);
-}
-
-static bool clamps_nan(const karat_evidence *evidence) {
-  return karat_passes_but_for(evidence, clamped_nan);
-}
-
-static bool clamps_or_drops_nan(const karat_evidence *evidence) {
-  return is_max(evidence) && karat_passes_but_for(evidence, lost_or_clamped_nan);
-}
-
-static bool is_half_average(const karat_evidence *evidence) {
-  return !is_max(evidence) && evidence->call->inputs[0].dtype == KARAT_F16;
-}
-
-static bool sums_in_half(const karat_evidence *evidence) {
-  return is_half_average(evidence) && karat_passes_but_for(evidence, summed_in_half);
-}
-
-static bool sums_in_half_and_clamps(const karat_evidence *evidence) {
-  return is_half_average(evidence) && karat_passes_but_for(evidence, summed_in_half_or_clamped);
-}
-
-static bool averages_narrowly(const karat_evidence *evidence) {
-  return !is_max(evidence) && evidence->call->inputs[0].dtype != KARAT_F32 &&
-         karat_passes_but_for(evidence, is_narrow_average);
-}
-
-static bool indexes_empty_window(const karat_evidence *evidence) {
-  return is_max(evidence) && karat_passes_but_for(evidence, missed_image);
-}
-
-static bool strays(const karat_evidence *evidence) {
-  return is_max(evidence) && karat_passes_but_for(evidence, read_stray_tap);
-}
-
-static bool strays_and_loses_nan(const karat_evidence *evidence) {
-  return is_max(evidence) && karat_passes_but_for(evidence, read_stray_tap_or_lost_nan);
+// The average within its usual bound, but over the kernel's area where ceil mode overhangs.
+static bool divided_by_area(const karat_evidence *evidence, int64_t element) {
+  const karat_pool_params *params = &evidence->call->params.pool;
+  const karat_window window = karat_window_of(evidence->call, element);
+  const int64_t area = params->kernel[0] * params->kernel[1];
+  if (is_max(evidence) || !params->count_include_pad || window.divisor == area) return false;
+  long double sum = 0, magnitude = 0;
+  for (int64_t i = 0; i < window.size; i++) {
+    const float value = karat_load(&evidence->call->inputs[0], karat_window_index(&window, i));
+    sum += value;
+    magnitude += fabsf(value);
+  }
+  const bool flushes = evidence->allowances.flushes;
+  const double terms = (double)window.size;
+  return karat_is_near(&(karat_comparison){.got = evidence->result->outputs, .flushes = flushes},
+                       element, sum / area,
+                       karat_growth(terms + 2, 0x1p-24) * magnitude / area +
+                           terms * (flushes ? 3 * FLT_MIN : FLT_TRUE_MIN));
 }
 
 const karat_convention karat_pool_value_conventions[] = {
-    {"lowest-start", "the maximum starts from the lowest finite number, not from -inf",
-     starts_lowest},
-    {"nan-dropped", "the maximum can pass over a NaN", drops_nan},
-    {"lowest-start+nan-dropped",
-     "the maximum starts from the lowest finite number, and can pass over a NaN", does_both},
-    {"nan-clamped", "a NaN comes out as an infinity, as from a clamp", clamps_nan},
-    {"nan-clamped+nan-dropped", "the maximum can pass over a NaN, or give an infinity for it",
-     clamps_or_drops_nan},
-    {"half-sum", "the average is summed in f16, and scaled by a reciprocal in f16", sums_in_half},
-    {"half-sum+nan-clamped", "the average is summed in f16, and a NaN comes out as an infinity",
-     sums_in_half_and_clamps},
-    {"narrow-average", "the average adds and counts in the tensor's own type", averages_narrowly},
-    {"empty-window-index", "a window that misses the image has an index other than -1",
-     indexes_empty_window},
     {"stray-tap", "a dilated maximum reads another element in place of a tap in the padding",
-     strays},
-    {"stray-tap+nan-clamped+nan-dropped",
-     "a dilated maximum reads another element in place of padding, and can lose a NaN",
-     strays_and_loses_nan},
+     .excuses = read_stray_tap, .rule = "POOL-3"},
+    {"empty-window-index", "a window that misses the image has an index other than -1",
+     .excuses = missed_image, .rule = "POOL-8"},
+    {"whole-window-divisor",
+     "an average that counts the padding also counts what ceil mode overhangs",
+     .excuses = divided_by_area, .rule = "POOL-7"},
+    {"narrow-average", "the average adds and counts in the tensor's own type",
+     .excuses = is_narrow_average},
+    {"half-sum", "the average is summed in f16, and scaled by a reciprocal in f16",
+     .excuses = summed_in_half},
+    {"lowest-start", "the maximum starts from the lowest finite number, not from -inf",
+     .excuses = started_lowest},
+    {"nan-clamped", "a NaN comes out as an infinity, as from a clamp", .excuses = clamped_nan},
+    {"nan-dropped", "the maximum can pass over a NaN", .excuses = lost_nan},
     {0},
 };

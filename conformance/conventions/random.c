@@ -9,6 +9,6 @@ static bool takes_longer_counter(const karat_evidence *evidence) {
 }
 
 const karat_convention karat_random_conventions[] = {
-    {"longer-counter", "a counter may have more than two words", takes_longer_counter},
+    {"longer-counter", "a counter may have more than two words", .explains = takes_longer_counter},
     {0},
 };

@@ -65,13 +65,14 @@ static bool does_both(const karat_evidence *evidence) {
 }
 
 const karat_convention karat_slice_conventions[] = {
-    {"any-rank", "an input may have more than 8 dimensions", takes_any_rank},
-    {"scalar-refused", "a scalar cannot be sliced", refuses_scalars},
+    {"any-rank", "an input may have more than 8 dimensions", .explains = takes_any_rank},
+    {"scalar-refused", "a scalar cannot be sliced", .explains = refuses_scalars},
     {"start-clamped", "going backwards, a start before the first element becomes the first",
-     clamps_start},
-    {"max-end-open", "going backwards, the largest integer as the end means no end", opens_end},
+     .explains = clamps_start},
+    {"max-end-open", "going backwards, the largest integer as the end means no end",
+     .explains = opens_end},
     {"start-clamped+max-end-open",
      "going backwards, an early start becomes the first element, and the largest end means none",
-     does_both},
+     .explains = does_both},
     {0},
 };

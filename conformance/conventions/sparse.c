@@ -94,10 +94,13 @@ static bool wraps_negative_coordinates(const karat_evidence *evidence) {
 }
 
 const karat_convention karat_sparse_conventions[] = {
-    {"unstable-reorder", "the sort does not keep the order of equal rows", sorts_unstably},
-    {"extents-ignored", "reorder does not look at the extents", ignores_extents},
-    {"any-empty-shape", "an empty tensor's other extents have no limit", takes_any_empty_shape},
-    {"scalar-value", "one scalar may be the value of every entry", takes_scalar_value},
-    {"negative-wraps", "a negative coordinate counts from the end", wraps_negative_coordinates},
+    {"unstable-reorder", "the sort does not keep the order of equal rows",
+     .explains = sorts_unstably},
+    {"extents-ignored", "reorder does not look at the extents", .explains = ignores_extents},
+    {"any-empty-shape", "an empty tensor's other extents have no limit",
+     .explains = takes_any_empty_shape},
+    {"scalar-value", "one scalar may be the value of every entry", .explains = takes_scalar_value},
+    {"negative-wraps", "a negative coordinate counts from the end",
+     .explains = wraps_negative_coordinates},
     {0},
 };

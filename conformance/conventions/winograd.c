@@ -44,7 +44,7 @@ static bool needs_channels(const karat_evidence *evidence) {
 
 const karat_convention karat_winograd_conventions[] = {
     {"half-accumulator", "a direct convolution adds all of its terms to one accumulator in f16",
-     has_half_accumulator},
-    {"channels-needed", "an input without channels is an error", needs_channels},
+     .explains = has_half_accumulator},
+    {"channels-needed", "an input without channels is an error", .explains = needs_channels},
     {0},
 };

@@ -18,6 +18,14 @@ const karat_clue *karat_clue_of(karat_op op, int number) {
   return NULL;
 }
 
+uint32_t karat_clues_of(const karat_specimen *failure) {
+  uint32_t shown = 0;
+  const karat_clue *clue;
+  for (int i = 0; !karat_is_huge(failure) && (clue = karat_clue_of(failure->call->op, i)); i++)
+    shown |= (uint32_t)clue->shows(failure) << i;
+  return shown;
+}
+
 const char *karat_layout_rule(karat_op op) {
   static const char *const rules[KARAT_FAMILY_COUNT] = {[KARAT_FAMILY_RANDOM] = "RAND-3",
                                                         [KARAT_FAMILY_POOL] = "POOL-1",

@@ -8,7 +8,7 @@
 #define KARAT_MAX_CLUES 32
 
 typedef struct karat_clue {
-  const char *rule, *reason;
+  const char *rule, *reason;                     // The rule may be NULL.
   bool (*shows)(const karat_specimen *failure);  // Not for a huge one.
   int percent;  // Of the failures that must show it. At least one must.
 } karat_clue;
@@ -21,6 +21,9 @@ static const karat_clue *const karat_unwritten_clue = karat_general_clues;
 
 // An operation's clues by number, the general ones first. NULL after the last.
 const karat_clue *karat_clue_of(karat_op op, int number);
+
+// A bit for each that a failure shows.
+uint32_t karat_clues_of(const karat_specimen *failure);
 
 // The rule that says which element of the first output is which.
 const char *karat_layout_rule(karat_op op);

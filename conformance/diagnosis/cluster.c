@@ -16,12 +16,32 @@ static const char *symptom_of(const karat_specimen *failure) {
   return rule && g_strv_contains(of_rows, rule) ? "SPARSE-3" : rule;
 }
 
-karat_cluster *karat_cluster_new(const karat_specimen *first) {
+karat_signature karat_signature_of(karat_specimen *failure) {
+  const karat_grade grade = failure->outcome.verdict.grade;
+  const karat_convention_set conventions = karat_conventions_of(failure);
+  return (karat_signature){
+      failure->call->op,
+      grade,
+      symptom_of(failure),
+      conventions,
+      karat_exception_of(failure),
+      failure->waivable,
+      conventions || grade == KARAT_GRADE_BOUNDED ? 0 : karat_clues_of(failure)};
+}
+
+// Whether a stray access fails or crashes depends only on the placement that sees it first.
+bool karat_look_alike(const karat_signature *a, const karat_signature *b) {
+  return a->op == b->op && g_strcmp0(a->symptom, b->symptom) == 0 &&
+         a->conventions == b->conventions && a->exception == b->exception &&
+         a->waivable == b->waivable &&
+         (a->grade == b->grade || (a->symptom && MIN(a->grade, b->grade) >= KARAT_GRADE_FAIL));
+}
+
+karat_cluster *karat_cluster_new(karat_signature sign) {
   karat_cluster *cluster = g_new(karat_cluster, 1);
-  *cluster = (karat_cluster){.op = first->call->op,
-                             .grade = first->outcome.verdict.grade,
-                             .symptom = symptom_of(first),
+  *cluster = (karat_cluster){.sign = sign,
                              .rows = g_array_new(false, false, sizeof(karat_row)),
+                             .tickets = g_array_new(false, false, sizeof(guint)),
                              .absorbed = g_ptr_array_new_with_free_func(karat_specimen_unref),
                              .samples = g_ptr_array_new_with_free_func(karat_specimen_unref)};
   return cluster;
@@ -30,21 +50,13 @@ karat_cluster *karat_cluster_new(const karat_specimen *first) {
 void karat_cluster_free(void *pointer) {
   karat_cluster *cluster = pointer;
   g_array_unref(cluster->rows);
+  g_array_unref(cluster->tickets);
   g_ptr_array_unref(cluster->samples);
   g_ptr_array_unref(cluster->absorbed);
   karat_specimen_unref(cluster->smallest);
   karat_specimen_unref(cluster->pictured);
-  for (int i = 0; i < KARAT_MAX_CLUES; i++) karat_specimen_unref(cluster->smallest_with[i]);
+  for (int i = 0; i < KARAT_MAX_CLUES; i++) karat_specimen_unref(cluster->best_with[i].failure);
   g_free(cluster);
-}
-
-// Whether a stray access fails or crashes depends only on the placement that sees it first.
-bool karat_cluster_fits(const karat_cluster *cluster, const karat_specimen *failure) {
-  const karat_grade grade = failure->outcome.verdict.grade;
-  return cluster->op == failure->call->op &&
-         g_strcmp0(cluster->symptom, symptom_of(failure)) == 0 &&
-         (cluster->grade == grade ||
-          (cluster->symptom && MIN(cluster->grade, grade) >= KARAT_GRADE_FAIL));
 }
 
 static uint64_t lot_of(const karat_specimen *specimen) {
@@ -77,42 +89,65 @@ static double smallness(const karat_specimen *failure) {
   return -(failure->elements + 200 * odd);
 }
 
+static void offer_for_clue(karat_cluster *cluster, int clue, karat_specimen *failure,
+                           bool plainly) {
+  if (plainly < cluster->best_with[clue].plainly) return;
+  if (plainly > cluster->best_with[clue].plainly)
+    g_clear_pointer(&cluster->best_with[clue].failure, karat_specimen_unref);
+  cluster->best_with[clue].plainly = plainly;
+  keep_best(&cluster->best_with[clue].failure, failure, smallness);
+}
+
 void karat_cluster_add(karat_cluster *cluster, karat_specimen *failure, const karat_row *row) {
-  const karat_verdict *verdict = &failure->outcome.verdict;
   cluster->count++;
   cluster->by_op[failure->call->op]++;
-  for (size_t i = 0; i < G_N_ELEMENTS(cluster->by_convention); i++)
-    cluster->by_convention[i] += (int64_t)(verdict->matches >> i & 1);
   if (cluster->rows->len < MOST_ROWS) g_array_append_vals(cluster->rows, row, 1);
+  if (failure->waivable) g_array_append_val(cluster->tickets, failure->ticket);
   const karat_spread spread = karat_spread_of(failure);
   karat_spread_add(&cluster->spread, &spread);
   keep_best(&cluster->smallest, failure, smallness);
-  if (verdict->wrong) keep_best(&cluster->pictured, failure, karat_map_merit);
+  if (failure->outcome.verdict.wrong) keep_best(&cluster->pictured, failure, karat_map_merit);
   karat_sample(cluster->samples, SAMPLES, failure);
 
-  if (karat_is_huge(failure)) return;
-  cluster->examined++;
-  const karat_clue *clue;
-  for (int i = 0; (clue = karat_clue_of(cluster->op, i)); i++) {
-    if (!clue->shows(failure)) continue;
+  cluster->examined += !karat_is_huge(failure);
+  const uint32_t clues = cluster->sign.clues;
+  for (int i = 0; i < KARAT_MAX_CLUES; i++) {
+    if (!(clues >> i & 1)) continue;
     cluster->clues[i]++;
-    keep_best(&cluster->smallest_with[i], failure, smallness);
+    offer_for_clue(cluster, i, failure, i == g_bit_nth_lsf(clues, -1));
+  }
+}
+
+static void count_as_own(karat_cluster *cluster, const karat_cluster *other) {
+  cluster->count += other->count;
+  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) cluster->by_op[op] += other->by_op[op];
+  g_array_append_vals(cluster->rows, other->rows->data, other->rows->len);
+  g_array_append_vals(cluster->tickets, other->tickets->data, other->tickets->len);
+  karat_spread_add(&cluster->spread, &other->spread);
+}
+
+void karat_cluster_join(karat_cluster *cluster, const karat_cluster *other) {
+  count_as_own(cluster, other);
+  keep_best(&cluster->smallest, other->smallest, smallness);
+  if (other->pictured) keep_best(&cluster->pictured, other->pictured, karat_map_merit);
+  for (guint i = 0; i < other->samples->len; i++)
+    karat_sample(cluster->samples, SAMPLES, other->samples->pdata[i]);
+  cluster->examined += other->examined;
+  for (int i = 0; i < KARAT_MAX_CLUES; i++) {
+    cluster->clues[i] += other->clues[i];
+    if (other->clues[i] > 0)
+      offer_for_clue(cluster, i, other->best_with[i].failure, other->best_with[i].plainly);
   }
 }
 
 void karat_cluster_absorb(karat_cluster *cluster, const karat_cluster *other) {
-  cluster->count += other->count;
+  count_as_own(cluster, other);
   g_ptr_array_add(cluster->absorbed, karat_specimen_ref(other->smallest));
-  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) cluster->by_op[op] += other->by_op[op];
-  for (size_t i = 0; i < G_N_ELEMENTS(cluster->by_convention); i++)
-    cluster->by_convention[i] += other->by_convention[i];
-  g_array_append_vals(cluster->rows, other->rows->data, other->rows->len);
-  karat_spread_add(&cluster->spread, &other->spread);
 }
 
 int karat_cluster_clue(const karat_cluster *cluster) {
   const karat_clue *clue;
-  for (int i = 0; (clue = karat_clue_of(cluster->op, i)); i++) {
+  for (int i = 0; (clue = karat_clue_of(cluster->sign.op, i)); i++) {
     if (cluster->clues[i] > 0 && 100 * cluster->clues[i] >= clue->percent * cluster->examined)
       return i;
   }

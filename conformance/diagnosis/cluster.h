@@ -6,29 +6,49 @@
 #include "conformance/diagnosis/spread.h"
 #include "conformance/diagnosis/traits.h"
 
-typedef struct karat_cluster {
-  // Those of its first failure, which a merger keeps.
+// What keeps failures apart.
+typedef struct karat_signature {
   karat_op op;
   karat_grade grade;
   const char *symptom;  // The rule that verdicts cite, or one that stands for several; or NULL.
+  karat_convention_set conventions;
+  const char *exception, *waivable;  // See specimen.h.
+  uint32_t clues;
+} karat_signature;
 
-  int64_t count, by_op[KARAT_OP_COUNT], by_convention[64];
-  GArray *rows;  // Of karat_row.
+karat_signature karat_signature_of(karat_specimen *failure);
+
+// Whether they differ in nothing but their clues.
+bool karat_look_alike(const karat_signature *a, const karat_signature *b);
+
+typedef struct karat_cluster {
+  karat_signature sign;  // That of its first failure, which a merger keeps.
+
+  int64_t count, by_op[KARAT_OP_COUNT];
+  GArray *rows;     // Of karat_row.
+  GArray *tickets;  // Of the failures that are waivable.
   karat_spread spread;
 
-  // These are of `op` alone.
+  // These are of its own operation alone.
   int64_t examined, clues[KARAT_MAX_CLUES];
-  karat_specimen *smallest, *smallest_with[KARAT_MAX_CLUES], *pictured;
+  karat_specimen *smallest, *pictured;
+  struct {
+    karat_specimen *failure;
+    bool plainly;  // It shows no clue that comes before this one.
+  } best_with[KARAT_MAX_CLUES];
   GPtrArray *samples;
 
   GPtrArray *absorbed;  // The smallest failure of each.
 } karat_cluster;
 
-karat_cluster *karat_cluster_new(const karat_specimen *first);
+karat_cluster *karat_cluster_new(karat_signature sign);
 void karat_cluster_free(void *pointer);
 
-bool karat_cluster_fits(const karat_cluster *cluster, const karat_specimen *failure);
+// For a failure that has the cluster's signature.
 void karat_cluster_add(karat_cluster *cluster, karat_specimen *failure, const karat_row *row);
+
+// Becomes what it would be if the other's failures, which look alike, had been added to it.
+void karat_cluster_join(karat_cluster *cluster, const karat_cluster *other);
 
 // Counts the other's failures as its own.
 void karat_cluster_absorb(karat_cluster *cluster, const karat_cluster *other);

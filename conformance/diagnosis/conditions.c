@@ -139,22 +139,45 @@ static GPtrArray *comparable(const GArray *failures, const GArray *passes) {
   return rows;
 }
 
-char *karat_shared_conditions(const karat_traits columns[KARAT_OP_COUNT], const GArray *failures,
-                              const GArray *passes, int64_t *passing) {
+// Returns their number.
+static int find_conditions(const karat_traits columns[KARAT_OP_COUNT], const GArray *failures,
+                           const GArray *passes, condition found[MOST_CONDITIONS],
+                           int64_t *passing) {
   g_autoptr(GPtrArray) left = comparable(failures, passes);
-  g_autoptr(GString) text = g_string_new(NULL);
   const karat_traits *traits = &columns[g_array_index(failures, karat_row, 0).op];
-  for (int found = 0; found < MOST_CONDITIONS && 10 * left->len > failures->len; found++) {
+  int count = 0;
+  while (count < MOST_CONDITIONS && 10 * left->len > failures->len) {
     // The first must rule out a third of the passes, and each later one half of the rest.
-    search work = {failures, left, .best_score = found ? 0.5 : 0.33};
+    search work = {failures, left, .best_score = count ? 0.5 : 0.33};
     for (int i = 0; i < traits->count; i++)
       offer_column(&work, condition_on(&traits->at[i], columns));
     if (!work.best.trait) break;
-    describe(text, &work.best);
+    found[count++] = work.best;
     for (guint i = left->len; i-- > 0;) {
       if (!may_hold(&work.best, left->pdata[i])) g_ptr_array_remove_index_fast(left, i);
     }
   }
   *passing = left->len;
-  return text->len ? g_strdup(text->str) : NULL;
+  return count;
+}
+
+char *karat_shared_conditions(const karat_traits columns[KARAT_OP_COUNT], const GArray *failures,
+                              const GArray *passes, int64_t *passing) {
+  condition found[MOST_CONDITIONS];
+  const int count = find_conditions(columns, failures, passes, found, passing);
+  GString *text = g_string_new(NULL);
+  for (int i = 0; i < count; i++) describe(text, &found[i]);
+  return g_string_free(text, count == 0);
+}
+
+bool karat_meet_conditions(const karat_traits columns[KARAT_OP_COUNT], const GArray *failures,
+                           const GArray *passes, const GArray *others) {
+  condition found[MOST_CONDITIONS];
+  const int count = find_conditions(columns, failures, passes, found, &(int64_t){0});
+  for (int i = 0; i < count; i++) {
+    for (guint j = 0; j < others->len; j++) {
+      if (!may_hold(&found[i], &g_array_index(others, karat_row, j))) return false;
+    }
+  }
+  return true;
 }

@@ -10,4 +10,8 @@
 char *karat_shared_conditions(const karat_traits columns[KARAT_OP_COUNT], const GArray *failures,
                               const GArray *passes, int64_t *passing);
 
+// Whether some other calls all meet those conditions too.
+bool karat_meet_conditions(const karat_traits columns[KARAT_OP_COUNT], const GArray *failures,
+                           const GArray *passes, const GArray *others);
+
 #endif  // KARAT_CONFORMANCE_DIAGNOSIS_CONDITIONS_H_

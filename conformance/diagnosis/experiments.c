@@ -118,17 +118,29 @@ static const karat_dependence *try_history(subject on) {
   return whole.result ? &earlier_call : &in_earlier_call;
 }
 
+bool karat_depends_on(const karat_specimen *failure, const karat_dependence *dependence,
+                      karat_session *session) {
+  for (unsigned i = 0; i < FACTOR_COUNT; i++) {
+    if (dependence != &dependences[i]) continue;
+    return try_factors((subject){failure, session}, 1u << i | (unsigned)(i < ALL_ALIGNED)
+                                                                  << ALL_ALIGNED) >>
+               i &
+           1;
+  }
+  return try_history((subject){failure, session}) == dependence;
+}
+
 const karat_dependence *karat_find_dependence(const karat_cluster *cluster,
+                                              const karat_specimen *example,
                                               karat_session *session) {
-  const karat_specimen *smallest = cluster->smallest;
-  if (karat_is_huge(smallest) || cluster->grade == KARAT_GRADE_TIMEOUT) return NULL;
+  if (karat_is_huge(example) || cluster->sign.grade == KARAT_GRADE_TIMEOUT) return NULL;
   g_autoptr(GTimer) clock = g_timer_new();
-  const karat_dependence *history = try_history((subject){smallest, session});
+  const karat_dependence *history = try_history((subject){example, session});
   if (history) return history;
 
   // A stray access may be seen at one alignment and not at another, and still be made at both.
-  const bool strays = g_strcmp0(cluster->symptom, "GEN-3") == 0;
-  unsigned open = try_factors((subject){smallest, session}, strays ? 1u << ONE_THREAD : ~0u);
+  const bool strays = g_strcmp0(cluster->sign.symptom, "GEN-3") == 0;
+  unsigned open = try_factors((subject){example, session}, strays ? 1u << ONE_THREAD : ~0u);
   for (guint i = 0; open && i < MIN(cluster->samples->len, MOST_TRIED); i++) {
     if (g_timer_elapsed(clock, NULL) > MOST_SECONDS || karat_is_interrupted()) break;
     open = try_factors((subject){cluster->samples->pdata[i], session}, open);

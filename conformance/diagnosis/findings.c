@@ -5,6 +5,7 @@
 #include "conformance/diagnosis/map.h"
 #include "conformance/diagnosis/shrink.h"
 #include "conformance/diagnosis/suspects.h"
+#include "conformance/driver/explain.h"
 #include "conformance/driver/params_json.h"
 #include "conformance/driver/rules.h"
 #include "conformance/driver/text.h"
@@ -56,16 +57,16 @@ static json_t *repeat_of(const karat_suspect *suspect, const karat_specimen *exa
   return karat_json_text(command->str);
 }
 
-static json_t *case_json(const karat_specimen *example) {
-  const karat_outcome *outcome = &example->outcome;
+static json_t *case_json(karat_specimen *example) {
+  karat_outcome *outcome = &example->outcome;
   g_autofree char *detail = g_strchomp(g_strdup(outcome->verdict.detail->str));
-  return json_pack("{so ss ss so so sI so ss* ss* so* so*}", "id", karat_json_text(example->id),
-                   "op", karat_ops[example->call->op].name, "status",
-                   karat_grade_names[outcome->verdict.grade], "params",
-                   karat_params_to_json(example->call), "inputs", inputs_of(example), "elements",
-                   (json_int_t)MIN(example->elements, 0x1p62), "detail", karat_json_text(detail),
-                   "memory", outcome->placement, "threads", outcome->threads, "paths",
-                   karat_json_texts(outcome->paths), "printed", karat_json_text(outcome->printed));
+  return json_pack(
+      "{so ss ss so so sI so ss* ss* so* so* so*}", "id", karat_json_text(example->id), "op",
+      karat_ops[example->call->op].name, "status", karat_grade_names[outcome->verdict.grade],
+      "params", karat_params_to_json(example->call), "inputs", inputs_of(example), "elements",
+      (json_int_t)MIN(example->elements, 0x1p62), "detail", karat_json_text(detail), "memory",
+      outcome->placement, "threads", outcome->threads, "paths", karat_json_texts(outcome->paths),
+      "printed", karat_json_text(outcome->printed), "besides", karat_besides_json(outcome));
 }
 
 static json_t *shared_json(const karat_suspect *suspect, const karat_specimen *example,
@@ -73,7 +74,8 @@ static json_t *shared_json(const karat_suspect *suspect, const karat_specimen *e
   karat_cluster *cluster = suspect->cluster;
   // Shrinking has undone much of what the suite's failures share only by chance.
   if (example != suspect->example) {
-    const karat_row row = karat_row_of(example, true, &ledger->columns[example->call->op]);
+    const karat_op op = example->call->op;
+    const karat_row row = karat_row_of(&karat_ops[op], example, true, &ledger->columns[op]);
     const karat_spread spread = karat_spread_of(example);
     g_array_append_val(cluster->rows, row);
     karat_spread_add(&cluster->spread, &spread);
@@ -97,29 +99,24 @@ static json_t *shared_json(const karat_suspect *suspect, const karat_specimen *e
   return karat_json_texts(lines);
 }
 
-static json_t *convention_json(const karat_cluster *cluster) {
-  size_t best = 0;
-  for (size_t i = 0; i < G_N_ELEMENTS(cluster->by_convention); i++) {
-    if (cluster->by_convention[i] > cluster->by_convention[best]) best = i;
-  }
-  // On small inputs, any fault gives a convention's result now and then.
-  if (2 * cluster->by_convention[best] <= cluster->count) return NULL;
-  const karat_convention *convention = karat_first_convention(UINT64_C(1) << best);
-  return json_pack("{ss ss ss sI}", "kind", "convention", "name", convention->name, "text",
-                   convention->text, "cases", (json_int_t)cluster->by_convention[best]);
+static json_t *change_json(const karat_likeness *likeness) {
+  const karat_change *change = likeness->change;
+  return json_pack("{ss ss ss si sb}", "kind", change->kind == KARAT_VARIANT ? "variant" : "fault",
+                   "name", change->name, "text", change->what, "cases", likeness->compared,
+                   "same_values", likeness->same_values);
 }
 
+// Only what has the port's very values, since a waiver may name it.
 static json_t *matches_json(const karat_suspect *suspect) {
-  json_t *matches = json_array(), *convention = convention_json(suspect->cluster);
-  if (convention) json_array_append_new(matches, convention);
-  const karat_change *change = suspect->likeness.change;
-  if (change) {
-    json_array_append_new(
-        matches,
-        json_pack("{ss ss ss si sb}", "kind", change->kind == KARAT_VARIANT ? "variant" : "fault",
-                  "name", change->name, "text", change->what, "cases", suspect->likeness.compared,
-                  "same_values", suspect->likeness.same_values));
-  }
+  const karat_cluster *cluster = suspect->cluster;
+  g_autofree char *name = karat_conventions_name(cluster->sign.conventions),
+                  *text = karat_conventions_text(cluster->sign.conventions);
+  json_t *matches = json_array();
+  if (name)
+    json_array_append_new(matches, json_pack("{ss ss ss sI}", "kind", "convention", "name", name,
+                                             "text", text, "cases", (json_int_t)cluster->count));
+  if (suspect->likeness.same_values)
+    json_array_append_new(matches, change_json(&suspect->likeness));
   return matches;
 }
 
@@ -129,18 +126,64 @@ static void clear_finding(void *pointer) {
   karat_specimen_unref(finding->example);
 }
 
+typedef struct claims {
+  const karat_suspect *suspect;
+  karat_session *port, *planted;
+  int clue;
+  uint32_t rivals;  // Clues that say more than the suspect's, and that its example does not show.
+} claims;
+
+static bool shows_the_signs(karat_specimen *failure, void *context) {
+  const claims *made = context;
+  const karat_specimen *example = made->suspect->example;
+  // A rule that no clue points to is that of the wrong output, or of a fault that is tried as well.
+  const bool same_op = failure->call->op == example->call->op;
+  if (!same_op && (made->suspect->clue ||
+                   !(made->planted || made->suspect->dependence ||
+                     g_strcmp0(failure->outcome.verdict.rule, made->suspect->rule) == 0)))
+    return false;
+  const uint32_t clues = made->suspect->clue ? karat_clues_of(failure) : 0;
+  return karat_conventions_of(failure) == made->suspect->cluster->sign.conventions &&
+         karat_exception_of(failure) == karat_exception_of(example) &&
+         (!made->suspect->clue || (clues >> made->clue & 1 && !(clues & made->rivals)));
+}
+
+// That takes further runs.
+static bool bears_out_all(karat_specimen *failure, void *context) {
+  const claims *made = context;
+  const karat_dependence *dependence = made->suspect->dependence;
+  return shows_the_signs(failure, context) &&
+         (!made->planted || karat_fails_alike(failure, made->planted)) &&
+         (!dependence || karat_depends_on(failure, dependence, made->port));
+}
+
+static karat_specimen *shrunk(karat_specimen *start, claims *made) {
+  g_autoptr(karat_specimen) quick = karat_shrink(start, shows_the_signs, made, made->port);
+  return quick == start || bears_out_all(quick, made)
+             ? g_steal_pointer(&quick)
+             : karat_shrink(start, bears_out_all, made, made->port);
+}
+
 // A case cannot grow in one direction to shrink in another, so a large result gets further starts.
 static karat_specimen *smallest_of(const karat_suspect *suspect, karat_session *session) {
+  g_autoptr(karat_session) planted =
+      suspect->likeness.same_values ? karat_open_likeness(suspect->likeness.change) : NULL;
+  claims made = {suspect, session, planted, .clue = 0};
+  while (suspect->clue && karat_clue_of(suspect->cluster->sign.op, made.clue) != suspect->clue)
+    made.clue++;
+  made.rivals = ((1u << made.clue) - 1) & ~karat_clues_of(suspect->example);
+
   const GPtrArray *absorbed = suspect->cluster->absorbed, *samples = suspect->cluster->samples;
-  karat_specimen *best = karat_shrink(suspect->example, suspect->clue, session);
+  karat_specimen *best = shrunk(suspect->example, &made);
   g_autoptr(GTimer) clock = g_timer_new();
   for (guint i = 0; i < absorbed->len + samples->len && best->elements > SMALL_ENOUGH &&
                     g_timer_elapsed(clock, NULL) < SECONDS_FOR_STARTS;
        i++) {
     karat_specimen *start =
         i < absorbed->len ? absorbed->pdata[i] : samples->pdata[i - absorbed->len];
-    if (start->outcome.verdict.grade != best->outcome.verdict.grade) continue;
-    karat_specimen *other = karat_shrink(start, NULL, session);
+    if (start->outcome.verdict.grade != best->outcome.verdict.grade || !bears_out_all(start, &made))
+      continue;
+    karat_specimen *other = shrunk(start, &made);
     karat_specimen *larger = other->elements < best->elements ? best : other;
     best = larger == best ? other : best;
     karat_specimen_unref(larger);
@@ -170,6 +213,10 @@ static karat_finding finding_of(const karat_suspect *suspect, karat_ledger *ledg
                 "also", suspect->also, "count", (json_int_t)cluster->count, "of", ran, "ops", ops);
   json_object_set_new(json, "shared", shared_json(suspect, example, ledger, json));
   json_object_set_new(json, "matches", matches_json(suspect));
+  if (suspect->likeness.change && !suspect->likeness.same_values)
+    json_object_set_new(json, "resembles", change_json(&suspect->likeness));
+  if (karat_exception_of(example))
+    json_object_set_new(json, "exception", karat_json_text(example->outcome.result->note));
   json_object_set_new(json, "case", case_json(example));
   json_object_set_new(json, "repeat", repeat_of(suspect, example, inquiry));
   if (cluster->pictured) json_object_set_new(json, "map", karat_map_of(cluster->pictured));

@@ -12,7 +12,7 @@ typedef struct karat_finding {
   bool needs_earlier_call;
 } karat_finding;
 
-// An array of them, the one with the most failures first. It uses the ledger up.
+// An array of them, the worst first. It uses the ledger up.
 GArray *karat_findings_of(karat_ledger *ledger, const karat_inquiry *inquiry);
 
 #endif  // KARAT_CONFORMANCE_DIAGNOSIS_FINDINGS_H_

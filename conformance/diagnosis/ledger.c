@@ -1,5 +1,6 @@
 #include "conformance/diagnosis/ledger.h"
 
+#define MOST_EXCEPTIONS 16  // Of an operation.
 #define PASSES_SAMPLED 24
 #define MOST_PASSES 20000  // Of an operation, so that a long run does not grow without end.
 
@@ -19,11 +20,19 @@ void karat_ledger_free(karat_ledger *ledger) {
   g_free(ledger);
 }
 
-static karat_cluster *cluster_for(karat_ledger *ledger, const karat_specimen *failure) {
+static karat_cluster *cluster_for(karat_ledger *ledger, karat_specimen *failure) {
+  karat_signature sign = karat_signature_of(failure);
+  int exceptions = 0;
   for (guint i = 0; i < ledger->clusters->len; i++) {
-    if (karat_cluster_fits(ledger->clusters->pdata[i], failure)) return ledger->clusters->pdata[i];
+    karat_cluster *each = ledger->clusters->pdata[i];
+    karat_signature other = sign;
+    // Past the limit, messages vary in more than their numbers, and the rest go together.
+    if (sign.exception && each->sign.op == sign.op && each->sign.exception &&
+        ++exceptions > MOST_EXCEPTIONS)
+      other.exception = each->sign.exception;
+    if (each->sign.clues == sign.clues && karat_look_alike(&each->sign, &other)) return each;
   }
-  karat_cluster *cluster = karat_cluster_new(failure);
+  karat_cluster *cluster = karat_cluster_new(sign);
   g_ptr_array_add(ledger->clusters, cluster);
   return cluster;
 }
@@ -35,7 +44,7 @@ void karat_ledger_add(karat_ledger *ledger, karat_specimen *specimen, karat_leve
   ledger->ran[op]++;
   if (grade == KARAT_GRADE_WAIVED) return;
   const bool failed = karat_falls_short(grade, level);
-  const karat_row row = karat_row_of(specimen, failed, &ledger->columns[op]);
+  const karat_row row = karat_row_of(&karat_ops[op], specimen, failed, &ledger->columns[op]);
   if (failed) {
     karat_cluster_add(cluster_for(ledger, specimen), specimen, &row);
     return;

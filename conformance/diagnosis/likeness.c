@@ -3,12 +3,26 @@
 #include <string.h>
 
 #include "conformance/driver/interrupt.h"
+#include "conformance/judge/comparison.h"
 #include "conformance/planted/scope.h"
 
 #define TIMEOUT_SECONDS 10
 #define LEAST_PATTERNS 3  // Failures that are only partly wrong, for those parts to mean anything.
 
 typedef enum agreement { DIFFERS, SAME_ELEMENTS, SAME_VALUES } agreement;
+
+// The elements that are right may differ, as they do with another order of summation.
+static bool have_same_wrong_values(const karat_specimen *failure, const karat_outcome *theirs) {
+  const karat_verdict *verdict = &failure->outcome.verdict;
+  const int output = verdict->wrong_output;
+  karat_call ours = *failure->call;
+  ours.outputs[output] = *karat_got_of(failure);
+  const karat_comparison comparison = {.call = &ours, .got = theirs->result->outputs};
+  const int64_t count = karat_element_count(karat_got_of(failure));
+  int64_t i = 0;
+  while (i < count && (!verdict->wrong[i] || karat_is_exact(&comparison, output, i))) i++;
+  return i == count && !verdict->more_rules[0] && karat_same_kind(verdict, &theirs->verdict);
+}
 
 static agreement compare(const karat_specimen *specimen, karat_session *planted, bool failed,
                          karat_grade passing, int *patterns) {
@@ -20,6 +34,12 @@ static agreement compare(const karat_specimen *specimen, karat_session *planted,
             : karat_specimen_run(specimen, planted, ours->where, true, &theirs)))
     return DIFFERS;
   if (!failed) return theirs.verdict.grade <= passing ? SAME_VALUES : DIFFERS;
+  // One placement may show a breach and wrong values both.
+  for (guint i = 0; i < karat_outcome_count(&theirs); i++) {
+    if (!karat_same_kind(karat_outcome_verdict(&theirs, i), &ours->verdict)) continue;
+    karat_outcome_focus(&theirs, i);
+    break;
+  }
   if (karat_same_results(specimen->call, ours, &theirs)) return SAME_VALUES;
   // A stray access is known by its tensor and its byte. One bare crash is like any other.
   if (!ours->result)
@@ -31,15 +51,23 @@ static agreement compare(const karat_specimen *specimen, karat_session *planted,
     return DIFFERS;
   const size_t count = (size_t)karat_element_count(karat_expected_of(specimen));
   *patterns += memchr(ours->verdict.wrong, false, count) != NULL;
-  return memcmp(ours->verdict.wrong, theirs.verdict.wrong, count) == 0 ? SAME_ELEMENTS : DIFFERS;
+  if (memcmp(ours->verdict.wrong, theirs.verdict.wrong, count) != 0) return DIFFERS;
+  return have_same_wrong_values(specimen, &theirs) ? SAME_VALUES : SAME_ELEMENTS;
+}
+
+karat_session *karat_open_likeness(const karat_change *change) {
+  return karat_planted_session(change, (karat_settings){.timeout = TIMEOUT_SECONDS}, NULL);
+}
+
+bool karat_fails_alike(const karat_specimen *failure, karat_session *planted) {
+  return planted && compare(failure, planted, true, KARAT_GRADE_EXACT, &(int){0}) == SAME_VALUES;
 }
 
 static agreement try_change(const karat_change *change, const karat_cluster *cluster,
-                            const GPtrArray *passed) {
-  g_autoptr(karat_session) planted =
-      karat_planted_session(change, (karat_settings){.timeout = TIMEOUT_SECONDS}, NULL);
+                            const karat_specimen *example, const GPtrArray *passed) {
+  g_autoptr(karat_session) planted = karat_open_likeness(change);
   const karat_grade passing =
-      cluster->grade == KARAT_GRADE_BOUNDED ? KARAT_GRADE_EXACT : KARAT_GRADE_BOUNDED;
+      cluster->sign.grade == KARAT_GRADE_BOUNDED ? KARAT_GRADE_EXACT : KARAT_GRADE_BOUNDED;
   const guint failures = cluster->samples->len;
   agreement least = planted ? SAME_VALUES : DIFFERS;
   int patterns = 0;
@@ -49,23 +77,27 @@ static agreement try_change(const karat_change *change, const karat_cluster *clu
                 i < failures, passing, &patterns);
     least = MIN(least, each);
   }
+  if (least != DIFFERS) {
+    const agreement shown = compare(example, planted, true, passing, &(int){0});
+    least = MIN(least, shown);
+  }
   return least == SAME_ELEMENTS && (patterns < LEAST_PATTERNS || passing == KARAT_GRADE_EXACT)
              ? DIFFERS
              : least;
 }
 
-karat_likeness karat_find_likeness(const karat_cluster *cluster, const GPtrArray *passed,
-                                   const karat_change *left_out) {
+karat_likeness karat_find_likeness(const karat_cluster *cluster, const karat_specimen *example,
+                                   const GPtrArray *passed, const karat_change *left_out) {
   karat_likeness best = {.compared = (int)(cluster->samples->len + passed->len)};
   for (karat_change_id id = KARAT_UNCHANGED + 1; id < KARAT_CHANGE_COUNT; id++) {
     const karat_change *change = &karat_changes[id];
     if (best.same_values || cluster->samples->len == 0 || karat_is_interrupted()) break;
     const bool legitimate = change->kind == KARAT_VARIANT || change->kind == KARAT_INEXACT_FAULT;
     if (change == left_out || change->kind == KARAT_HUGE_FAULT ||
-        legitimate != (cluster->grade == KARAT_GRADE_BOUNDED) ||
-        !karat_change_touches(change, cluster->op))
+        legitimate != (cluster->sign.grade == KARAT_GRADE_BOUNDED) ||
+        !karat_change_touches(change, cluster->sign.op))
       continue;
-    const agreement found = try_change(change, cluster, passed);
+    const agreement found = try_change(change, cluster, example, passed);
     if (found == SAME_VALUES || (found == SAME_ELEMENTS && !best.change)) {
       best.change = change;
       best.same_values = found == SAME_VALUES;

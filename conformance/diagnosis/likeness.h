@@ -11,9 +11,15 @@ typedef struct karat_likeness {
   int compared;                // Cases, failing and passing.
 } karat_likeness;
 
-// The first that agrees with the port on the cluster's samples and on these passes. The fault that
-// is `left_out`, if any, is not tried.
-karat_likeness karat_find_likeness(const karat_cluster *cluster, const GPtrArray *passed,
-                                   const karat_change *left_out);
+// The first that agrees with the port on the example, on the cluster's samples and on these passes.
+// The fault that is `left_out`, if any, is not tried.
+karat_likeness karat_find_likeness(const karat_cluster *cluster, const karat_specimen *example,
+                                   const GPtrArray *passed, const karat_change *left_out);
+
+// The port with this change, or NULL if it cannot be started.
+karat_session *karat_open_likeness(const karat_change *change);
+
+// Whether it fails as the port did: in the same elements, and with the same values there.
+bool karat_fails_alike(const karat_specimen *failure, karat_session *planted);
 
 #endif  // KARAT_CONFORMANCE_DIAGNOSIS_LIKENESS_H_

@@ -2,6 +2,7 @@
 
 #include "conformance/cases/formats.h"
 #include "conformance/driver/resources.h"
+#include "conformance/driver/saving.h"
 #include "conformance/driver/text.h"
 
 #define HARNESS "conformance/diagnosis/reproducer/harness.c"
@@ -135,31 +136,40 @@ static void append_case(GString *code, const karat_finding *finding) {
   g_string_append(code, "0}};\n}\n");
 }
 
-static bool write_program(const karat_finding *finding, const char *path, GError **error) {
+static GString *program_for(const karat_finding *finding, const char *path, GError **error) {
   g_autofree char *harness = NULL, *name = g_path_get_basename(path);
-  if (!karat_read_resource(HARNESS, &harness, error)) return false;
-  g_autoptr(GString) code = g_string_new(NULL);
+  if (!karat_read_resource(HARNESS, &harness, error)) return NULL;
+  GString *code = g_string_new(NULL);
   g_string_printf(
       code,
       "// %s\n//\n//   cc -g $(pkg-config --cflags karat) %s YOUR_PORT -lm -o reproducer\n"
       "//   OMP_NUM_THREADS=%d gdb ./reproducer\n//\n%s",
       finding->example->id, name, MAX(finding->example->outcome.where.threads, 1), harness);
   append_case(code, finding);
-  return g_file_set_contents(path, code->str, (gssize)code->len, error);
+  return code;
 }
 
 bool karat_write_reproducers(const karat_finding *finding, const char *stem, bool in_c,
                              GError **error) {
   const karat_specimen *example = finding->example;
   if (karat_is_huge(example)) return true;
-  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-  g_ptr_array_add(paths, g_strconcat(stem, ".safetensors", NULL));
-  if (in_c && example->elements <= MOST_ELEMENTS_IN_C)
-    g_ptr_array_add(paths, g_strconcat(stem, ".c", NULL));
-  if (!karat_case_file_write(paths->pdata[0], karat_trial_case(example->trial), example->call,
-                             example->status, error) ||
-      (paths->len > 1 && !write_program(finding, paths->pdata[1], error)))
-    return false;
-  json_object_set_new(finding->json, "files", karat_json_texts(paths));
-  return true;
+  in_c &= example->elements <= MOST_ELEMENTS_IN_C;
+  g_autoptr(GString) file = karat_case_file_bytes(karat_trial_case(example->trial), example->call,
+                                                  example->status, false);
+  // Those of an earlier run may have been worked on since.
+  for (int number = 1;; number++) {
+    g_autofree char *name = number == 1 ? g_strdup(stem) : g_strdup_printf("%s.%d", stem, number);
+    g_autofree char *case_path = g_strconcat(name, ".safetensors", NULL),
+                    *c_path = g_strconcat(name, ".c", NULL);
+    g_autoptr(GString) program = in_c ? program_for(finding, c_path, error) : NULL;
+    if (in_c && !program) return false;
+    if (!karat_loses_nothing(case_path, file) || (in_c && !karat_loses_nothing(c_path, program)))
+      continue;
+    if (!karat_save(case_path, file, error) || (in_c && !karat_save(c_path, program, error)))
+      return false;
+    json_object_set_new(
+        finding->json, "files",
+        json_pack("[o o*]", karat_json_text(case_path), karat_json_text(in_c ? c_path : NULL)));
+    return true;
+  }
 }

@@ -18,7 +18,8 @@ typedef struct knob {
 
 typedef struct search {
   karat_specimen *failure, *best;
-  const karat_clue *clue;
+  karat_claim claim;
+  void *context;
   karat_session *session;
   karat_crop crop;  // That of `best`.
   karat_status planned;
@@ -106,11 +107,13 @@ static karat_specimen *run(search *work, karat_crop *crop) {
   work->tries = ran ? work->tries + 1 : MOST_TRIES;
   g_autoptr(karat_specimen) tried = karat_specimen_of_trial(trial, outcome);
   const karat_verdict *wanted = &work->failure->outcome.verdict;
-  const bool alike = ran && outcome.verdict.grade == wanted->grade &&
-                     g_strcmp0(outcome.verdict.rule, wanted->rule) == 0 &&
-                     tried->status == work->failure->status &&
-                     (!work->clue || work->clue->shows(tried));
-  return alike ? g_steal_pointer(&tried) : NULL;
+  for (guint i = 0; ran && i < karat_outcome_count(&tried->outcome); i++) {
+    if (!karat_same_kind(karat_outcome_verdict(&tried->outcome, i), wanted)) continue;
+    karat_outcome_focus(&tried->outcome, i);
+    if (tried->status != work->failure->status || !work->claim(tried, work->context)) break;
+    return g_steal_pointer(&tried);
+  }
+  return NULL;
 }
 
 static bool attempt(search *work, karat_crop *crop) {
@@ -205,10 +208,10 @@ static bool search_from(const karat_case *base, void *context) {
   return false;
 }
 
-karat_specimen *karat_shrink(karat_specimen *failure, const karat_clue *clue,
+karat_specimen *karat_shrink(karat_specimen *failure, karat_claim claim, void *context,
                              karat_session *session) {
   g_autoptr(GTimer) clock = g_timer_new();
-  search work = {failure, karat_specimen_ref(failure), clue, session, .clock = clock};
+  search work = {failure, karat_specimen_ref(failure), claim, context, session, .clock = clock};
   const karat_case *tested = karat_trial_case(failure->trial);
   if (!karat_is_huge(failure) && tested->origin != KARAT_SHRUNK &&
       failure->outcome.verdict.grade != KARAT_GRADE_TIMEOUT)

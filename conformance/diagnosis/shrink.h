@@ -5,9 +5,12 @@
 #include "conformance/diagnosis/clues.h"
 #include "conformance/driver/session.h"
 
-// One that has the same grade and rule, shows the clue if there is one, and does so in a new
+// Whether what a finding says is true of a failure.
+typedef bool (*karat_claim)(karat_specimen *failure, void *context);
+
+// One that has the same grade and rule, of which the claim holds, and that fails so in a new
 // worker; or else the failure itself. Release it with karat_specimen_unref().
-karat_specimen *karat_shrink(karat_specimen *failure, const karat_clue *clue,
+karat_specimen *karat_shrink(karat_specimen *failure, karat_claim claim, void *context,
                              karat_session *session);
 
 #endif  // KARAT_CONFORMANCE_DIAGNOSIS_SHRINK_H_

@@ -1,7 +1,9 @@
 #include "conformance/diagnosis/specimen.h"
 
 #include "conformance/cases/crop.h"
+#include "conformance/conventions/conventions.h"
 #include "conformance/driver/session.h"
+#include "conformance/driver/text.h"
 #include "conformance/judge/comparison.h"
 
 #define HANDY_ELEMENTS 32768
@@ -26,7 +28,8 @@ karat_specimen *karat_specimen_of_trial(karat_trial *trial, karat_outcome outcom
     specimen->call = specimen->planned = g_memdup2(&tested->call, sizeof tested->call);
     specimen->status = karat_plan(specimen->planned);
     // Any elements that it has are those of a piece.
-    g_clear_pointer(&specimen->outcome.verdict.wrong, g_free);
+    for (guint i = 0; i < karat_outcome_count(&specimen->outcome); i++)
+      g_clear_pointer(&karat_outcome_verdict(&specimen->outcome, i)->wrong, g_free);
   }
   specimen->elements = elements_of(specimen->call, specimen->status);
   return specimen;
@@ -102,6 +105,21 @@ bool karat_specimen_run(const karat_specimen *specimen, karat_session *session,
   const bool ran = karat_session_run(session, trial, outcome, NULL);
   karat_trial_set_up(trial, &usual);
   return ran && outcome->verdict.grade != KARAT_GRADE_UNSUPPORTED;
+}
+
+karat_convention_set karat_conventions_of(karat_specimen *failure) {
+  karat_outcome *outcome = &failure->outcome;
+  karat_excuses excuses = outcome->verdict.excuses;
+  for (guint i = 1; i < karat_outcome_count(outcome); i++) {
+    const karat_verdict *other = karat_outcome_verdict(outcome, i);
+    if (other->excuses.count > 0) karat_excuses_join(&excuses, &other->excuses);
+  }
+  return karat_conventions_needed(UINT64_MAX, &excuses);
+}
+
+const char *karat_exception_of(const karat_specimen *failure) {
+  const karat_result *result = failure->outcome.result;
+  return result && result->status == KARAT_FAILED ? karat_gist_of(result->note) : NULL;
 }
 
 static bool same_elements(const karat_call *call, const karat_result *a, const karat_result *b,

@@ -12,6 +12,10 @@ typedef struct karat_specimen {
   karat_status status;
   double elements;  // See karat_elements_of().
   karat_outcome outcome;
+  // If a waiver may cover it once its cause is known: which ones may, as any interned text; and a
+  // number by which the run knows it.
+  const char *waivable;
+  guint ticket;
   // It has one of these.
   karat_trial *trial;
   karat_case_file *file;
@@ -48,6 +52,12 @@ static inline const karat_tensor *karat_got_of(const karat_specimen *specimen) {
 typedef struct karat_session karat_session;
 bool karat_specimen_run(const karat_specimen *specimen, karat_session *session,
                         karat_placement placement, bool with_earlier, karat_outcome *outcome);
+
+// The conventions that explain its failure in every placement, if any do.
+karat_convention_set karat_conventions_of(karat_specimen *failure);
+
+// The same for all calls that a port gave up with one message, and NULL for any other failure.
+const char *karat_exception_of(const karat_specimen *failure);
 
 // Whether both have a result, and the same one. All computed NaNs are alike.
 bool karat_same_results(const karat_call *call, const karat_outcome *a, const karat_outcome *b);

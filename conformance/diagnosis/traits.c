@@ -21,7 +21,7 @@ static int32_t narrowed(int64_t value) {
 // The name is the two parts joined.
 static void put(writer *to, const char *first, const char *second, karat_trait trait,
                 int32_t value) {
-  g_assert(to->count < KARAT_MAX_TRAITS);
+  if (to->count == KARAT_MAX_TRAITS) return;  // A finding then has fewer conditions to choose from.
   to->row.values[to->count++] = value;
   if (!to->columns) return;
   g_autofree char *name = g_strconcat(first, second, NULL);
@@ -82,7 +82,6 @@ static void put_shapes(writer *to, const karat_specimen *specimen) {
 }
 
 static void put_list(writer *to, const karat_param_info *info, const karat_list *list) {
-  static const char *const entries[] = {"[0]", "[1]", "[2]", "[3]"};
   const karat_trait number = {.kind = KARAT_NUMBER, .usual = info->fallback};
   bool unusual = false, unequal = false, negative = false, far = false;
   for (int64_t i = 0; i < list->length; i++) {
@@ -94,8 +93,11 @@ static void put_list(writer *to, const karat_param_info *info, const karat_list 
   if (info->optional) put_flag(to, info->name, " is not the default", unusual);
   if (info->kind == KARAT_PARAM_ARRAY) {
     put_flag(to, info->name, " has unequal entries", unequal);
-    for (int i = 0; i < info->length; i++)
-      put(to, info->name, entries[i], number, narrowed(list->at[i]));
+    for (int i = 0; i < info->length; i++) {
+      char entry[16] = "";
+      if (to->columns) g_snprintf(entry, sizeof entry, "[%d]", i);
+      put(to, info->name, entry, number, narrowed(list->at[i]));
+    }
   } else {
     put_flag(to, info->name, " has a negative entry", negative);
     put_flag(to, info->name, " has an entry beyond 32 bits", far);
@@ -104,9 +106,8 @@ static void put_list(writer *to, const karat_param_info *info, const karat_list 
   }
 }
 
-static void put_params(writer *to, const karat_call *call) {
+static void put_params(writer *to, const karat_op_info *op, const karat_call *call) {
   static const char *const booleans[] = {"false", "true"};
-  const karat_op_info *op = &karat_ops[call->op];
   if (op->type_input >= 0) put_choice(to, "dtype", karat_dtype_names, karat_call_type(call));
   for (int param = 0; param < op->param_count; param++) {
     const karat_param_info *info = &op->params[param];
@@ -158,14 +159,15 @@ static void put_values(writer *to, const karat_specimen *specimen, bool thorough
     put_flag(to, "an input has ", names[kind], read ? found[kind] : KARAT_UNSEEN_TRAIT);
 }
 
-karat_row karat_row_of(const karat_specimen *specimen, bool thorough, karat_traits *columns) {
+karat_row karat_row_of(const karat_op_info *op, const karat_specimen *specimen, bool thorough,
+                       karat_traits *columns) {
   const karat_call *call = specimen->call;
   writer to = {.row = {.op = call->op, .refused = specimen->status != KARAT_OK},
                .columns = columns->count ? NULL : columns};
   put(&to, "the due result", "", (karat_trait){.kind = KARAT_CHOICE, .choice = status_choice},
       specimen->status);
   put_shapes(&to, specimen);
-  put_params(&to, call);
+  put_params(&to, op, call);
   put_values(&to, specimen, thorough);
   if (karat_ops[call->op].family == KARAT_FAMILY_SPARSE)
     put_extent(&to, "the bad row", "", karat_statuses[specimen->status].index_name,

@@ -37,6 +37,8 @@ typedef struct karat_row {
 } karat_row;
 
 // Fills in the columns too, if their count is 0. Large inputs are read only if `thorough`.
-karat_row karat_row_of(const karat_specimen *specimen, bool thorough, karat_traits *columns);
+// `op` describes the parameters.
+karat_row karat_row_of(const karat_op_info *op, const karat_specimen *specimen, bool thorough,
+                       karat_traits *columns);
 
 #endif  // KARAT_CONFORMANCE_DIAGNOSIS_TRAITS_H_

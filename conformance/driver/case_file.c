@@ -6,6 +6,8 @@
 #include "conformance/driver/params_json.h"
 
 #define FORMAT_VERSION "1"
+#define REFERENCE "Karat's reference"
+#define NO_RESULTS "none: the results are still to be recorded"
 
 static bool get_text(const karat_archive *archive, const char *key, const char **text,
                      GError **error) {
@@ -106,12 +108,23 @@ static bool read_tensors(const karat_archive *archive, karat_case_file *file, GE
                     op->outputs[result->output_count]);
 }
 
+// An operation without outputs would otherwise pass as having found no error.
+static bool read_source(const karat_archive *archive, karat_case_file *file, GError **error) {
+  const char *source = json_string_value(json_object_get(archive->metadata, "source"));
+  const karat_op_info *op = &karat_ops[file->call.op];
+  file->names_reference = g_strcmp0(source, REFERENCE) == 0;
+  return g_strcmp0(source, NO_RESULTS) != 0 || json_object_get(archive->metadata, "error") ||
+         (op->output_count > 0 && json_object_get(archive->entries, op->outputs[0])) ||
+         KARAT_FAIL(error,
+                    "it has only inputs, as it was exported; add the results, and set `source`");
+}
+
 bool karat_case_file_read(karat_case_file *file, const char *path, GError **error) {
   *file = (karat_case_file){0};
   g_auto(karat_archive) archive = {0};
   return karat_archive_open(&archive, path, error) && read_call(&archive, file, error) &&
          read_error(&archive, &file->result, error) && read_view(&archive, file, error) &&
-         read_tensors(&archive, file, error);
+         read_source(&archive, file, error) && read_tensors(&archive, file, error);
 }
 
 void karat_case_file_clear(karat_case_file *file) {
@@ -127,31 +140,32 @@ static void set_json(json_t *metadata, const char *key, json_t *value) {
   json_decref(value);
 }
 
-bool karat_case_file_write(const char *path, const karat_case *described, const karat_call *call,
-                           karat_status status, GError **error) {
+GString *karat_case_file_bytes(const karat_case *described, const karat_call *call,
+                               karat_status status, bool inputs_only) {
   const karat_op_info *op = &karat_ops[call->op];
   g_autoptr(json_t) metadata =
       json_pack("{ss ss ss ss ss ss}", "karat_format", FORMAT_VERSION, "spec_version",
-                G_STRINGIFY(KARAT_SPEC_VERSION), "source", "Karat's reference", "id", described->id,
-                "rules", described->rules, "op", op->name);
+                G_STRINGIFY(KARAT_SPEC_VERSION), "source", inputs_only ? NO_RESULTS : REFERENCE,
+                "id", described->id, "rules", described->rules, "op", op->name);
   set_json(metadata, "params", karat_params_to_json(call));
-  if (status != KARAT_OK) {
+  const bool has_outputs = !inputs_only && status == KARAT_OK;
+  if (!inputs_only && status != KARAT_OK) {
     json_t *refusal = json_pack("{ss}", "kind", karat_statuses[status].name);
     if (karat_statuses[status].index_name)
       json_object_set_new(refusal, karat_statuses[status].index_name,
                           json_integer(call->error_index));
     set_json(metadata, "error", refusal);
-  } else if (op->may_view && karat_element_count(&call->outputs[0]) > 0) {
+  } else if (has_outputs && op->may_view && karat_element_count(&call->outputs[0]) > 0) {
     set_json(metadata, "view", call->view >= 0 ? json_integer(call->view) : json_null());
   }
 
   const char *names[2 * KARAT_MAX_TENSORS];
   karat_tensor tensors[2 * KARAT_MAX_TENSORS];
-  const int count = op->input_count + (status == KARAT_OK ? op->output_count : 0);
+  const int count = op->input_count + (has_outputs ? op->output_count : 0);
   for (int i = 0; i < count; i++) {
     const int output = i - op->input_count;
     names[i] = output < 0 ? op->inputs[i] : op->outputs[output];
     tensors[i] = output < 0 ? call->inputs[i] : call->outputs[output];
   }
-  return karat_archive_write(path, metadata, count, names, tensors, error);
+  return karat_archive_bytes(metadata, count, names, tensors);
 }

@@ -7,7 +7,8 @@
 #include "conformance/wire/messages.h"
 
 typedef struct karat_case_file {
-  bool has_op;  // Whether `call.op` is known, which it may be even for an invalid file.
+  bool has_op;           // Whether `call.op` is known, which it may be even for an invalid file.
+  bool names_reference;  // As its `source`, which is how it was exported.
   karat_call call;
   karat_result result;
 } karat_case_file;
@@ -17,8 +18,8 @@ bool karat_case_file_read(karat_case_file *file, const char *path, GError **erro
 void karat_case_file_clear(karat_case_file *file);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(karat_case_file, karat_case_file_clear)
 
-// `call` and `status` come from karat_expect().
-bool karat_case_file_write(const char *path, const karat_case *described, const karat_call *call,
-                           karat_status status, GError **error);
+// `call` and `status` come from karat_expect(), unless the file is to have `inputs_only`.
+GString *karat_case_file_bytes(const karat_case *described, const karat_call *call,
+                               karat_status status, bool inputs_only);
 
 #endif  // KARAT_CONFORMANCE_DRIVER_CASE_FILE_H_

@@ -5,9 +5,10 @@
 
 #include "conformance/driver/interrupt.h"
 
-#define START_TIMEOUTS 6  // Loading a port and opening its device may take this many timeouts.
 #define SECONDS_TO_END 5
 #define MOST_IMAGE_CHUNKS 131072  // 4 GiB.
+
+double karat_time_to_start(double timeout) { return 6 * timeout + 5; }
 
 char *karat_connection_stop(karat_connection *connection, karat_transfer transfer) {
   g_autofree char *ending =
@@ -44,7 +45,7 @@ static bool fail_to_start(karat_connection *connection, karat_transfer transfer,
 
 bool karat_connection_start(karat_connection *connection, karat_port_info *port, GError **error) {
   if (!karat_process_start(&connection->process, connection->command, error)) return false;
-  karat_process_allow(&connection->process, START_TIMEOUTS * connection->timeout + SECONDS_TO_END);
+  karat_process_allow(&connection->process, karat_time_to_start(connection->timeout));
   karat_transfer transfer = karat_connection_receive(connection, KARAT_FRAME_GREETING, 0);
   if (transfer != KARAT_TRANSFERRED)
     return fail_to_start(connection, transfer, "as it started", error);
@@ -55,11 +56,16 @@ bool karat_connection_start(karat_connection *connection, karat_port_info *port,
                       version, KARAT_WIRE_VERSION);
   }
 
+  karat_begin_frame(&connection->frame, KARAT_FRAME_START);
+  karat_put_int(&connection->frame, connection->has_launcher);
+  karat_end_frame(&connection->frame);
+  karat_connection_send(connection, karat_time_to_start(connection->timeout));
   transfer = karat_connection_receive(connection, KARAT_FRAME_PORT, 0);
   if (transfer == KARAT_TRANSFERRED && !karat_get_port_info(&connection->frame, port))
     transfer = KARAT_GARBLED;
   if (transfer != KARAT_TRANSFERRED)
     return fail_to_start(connection, transfer, "as it loaded the port", error);
+  connection->watched = connection->has_launcher && port->watched;
   port->device.emulated |= connection->emulated;
   // What a port prints as it loads belongs to no case.
   karat_process_drain(&connection->process);

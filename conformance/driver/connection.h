@@ -10,10 +10,15 @@
 typedef struct karat_connection {
   char **command;
   bool emulated;
+  bool has_launcher;  // Of the user's, which may lead to another machine.
+  bool watched;       // See karat_port_info.
   double timeout;
   karat_process process;
   karat_bytes frame;  // The last one sent or received.
 } karat_connection;
+
+// How long it may take to load a port and open its device, or to compile a kernel on first use.
+double karat_time_to_start(double timeout);
 
 bool karat_connection_start(karat_connection *connection, karat_port_info *port, GError **error);
 

@@ -6,15 +6,19 @@
 #include "conformance/driver/rules.h"
 #include "conformance/driver/text.h"
 
-#define LINES_SHOWN 16
+// The last line of a traceback, or of a sanitizer's report, is the one that names the cause.
+#define FIRST_LINES_SHOWN 10
+#define LAST_LINES_SHOWN 14
 
 void karat_explain_lines(GString *text, const char *label, const char *lines) {
   g_auto(GStrv) split = g_strsplit(lines ? lines : "", "\n", -1);
+  const int last_left_out = (int)g_strv_length(split) - LAST_LINES_SHOWN - 1;
   for (int i = 0; split[i]; i++) {
-    if (!split[i][0]) continue;
-    g_autofree char *line = karat_printable(i < LINES_SHOWN ? split[i] : "...");
+    const bool cut = i == FIRST_LINES_SHOWN && i < last_left_out;
+    if (!split[i][0] && !cut) continue;
+    g_autofree char *line = karat_printable(cut ? "..." : split[i]);
     g_string_append_printf(text, "  %-*s%s\n", label[0] ? 8 : 0, i ? "" : label, line);
-    if (i >= LINES_SHOWN) break;
+    if (cut) i = last_left_out;
   }
 }
 
@@ -37,9 +41,23 @@ void karat_explain_verdict(GString *text, const char *id, const char *port,
   karat_explain_heading(text, karat_grade_names[verdict->grade], id, port);
   karat_explain_lines(text, "", verdict->detail->str);
   karat_explain_rule(text, "rule", verdict->rule);
-  const karat_convention *convention = karat_first_convention(verdict->matches);
-  if (convention)
-    g_string_append_printf(text, "  matches %s: %s\n", convention->name, convention->text);
+  g_autofree char *names = karat_conventions_name(karat_matches_of(verdict)),
+                  *words = karat_conventions_text(karat_matches_of(verdict));
+  if (names) g_string_append_printf(text, "  matches %s: %s\n", names, words);
+}
+
+json_t *karat_besides_json(karat_outcome *outcome) {
+  json_t *besides = NULL;
+  for (guint i = 1; i < karat_outcome_count(outcome); i++) {
+    const karat_verdict *verdict = karat_outcome_verdict(outcome, i);
+    if (verdict->grade < KARAT_GRADE_FAIL || !karat_outcome_is_new_kind(outcome, i)) continue;
+    g_autofree char *detail = g_strchomp(g_strdup(verdict->detail->str));
+    if (!besides) besides = json_array();
+    json_array_append_new(
+        besides, json_pack("{ss ss* so}", "status", karat_grade_names[verdict->grade], "rule",
+                           verdict->rule, "detail", karat_json_text(detail)));
+  }
+  return besides;
 }
 
 void karat_explain_outcome(GString *text, const karat_case *tested, const char *port,

@@ -2,6 +2,8 @@
 #ifndef KARAT_CONFORMANCE_DRIVER_EXPLAIN_H_
 #define KARAT_CONFORMANCE_DRIVER_EXPLAIN_H_
 
+#include <jansson.h>
+
 #include "conformance/driver/session.h"
 
 // Lines under a label, which may be empty. Each is indented and made printable, so that none can
@@ -18,7 +20,11 @@ void karat_explain_rule(GString *text, const char *label, const char *id);
 void karat_explain_verdict(GString *text, const char *id, const char *port,
                            const karat_verdict *verdict);
 
-// That and the rest of an outcome. `command` runs the port, and gets a filter added.
+// What else is wrong with a case: the `status`, `rule` and `detail` of each other kind of failure.
+// NULL if there is none.
+json_t *karat_besides_json(karat_outcome *outcome);
+
+// The verdict and the rest of an outcome. `command` runs the port, and gets a filter added.
 void karat_explain_outcome(GString *text, const karat_case *tested, const char *port,
                            const karat_outcome *outcome, const char *command);
 

@@ -4,8 +4,13 @@
 
 #include <stdbool.h>
 
-// From now on the first such signal only ends every wait for a worker. A second one is fatal.
+// From now on the first such signal only ends every wait for a worker. Another, seconds later, is
+// fatal.
 void karat_defer_interrupts(void);
+
+// From now on the process goes on if nobody reads what it prints, as after `| head`.
+void karat_outlive_output(void);
+bool karat_output_was_closed(void);
 
 bool karat_is_interrupted(void);
 

@@ -98,8 +98,11 @@ karat_verdict karat_pieces_judge_result(karat_pieces *pieces, const karat_result
     return verdict;
   }
   pieces->has_elements = true;
-  uint64_t small[KARAT_MAX_TENSORS][2] = {{0}};
-  for (int i = 0; i < KARAT_MAX_TENSORS; i++) call.outputs[i].data = small[i];
+  for (int i = 0; i < KARAT_MAX_TENSORS; i++) {
+    const bool is_sent =
+        !pieces->whole->held[i] && (i < result->output_count || pieces->scale->finish);
+    call.outputs[i].data = g_malloc0((is_sent ? karat_byte_count(&call.outputs[i]) : 0) + 1);
+  }
   if (pieces->scale->finish) pieces->scale->finish(&call);
   // With the held outputs made empty, the rest is an ordinary result.
   karat_result rest = *result;
@@ -107,7 +110,9 @@ karat_verdict karat_pieces_judge_result(karat_pieces *pieces, const karat_result
     call.outputs[i].shape = KARAT_LIST(0);
     rest.outputs[i] = call.outputs[i];
   }
-  return karat_judge(&call, KARAT_OK, &rest, allowances);
+  const karat_verdict verdict = karat_judge(&call, KARAT_OK, &rest, allowances);
+  for (int i = 0; i < KARAT_MAX_TENSORS; i++) g_free(call.outputs[i].data);
+  return verdict;
 }
 
 // `elements` is NULL, or has the shape that the window must have, and gets data to be freed.
@@ -145,7 +150,8 @@ static karat_transfer judge_piece(const karat_pieces *pieces, int64_t number,
     allowances.start = number * cut.step;
     g_auto(karat_verdict) found = karat_judge(&piece, KARAT_OK, &result, allowances);
     verdict->unjudged += found.unjudged;
-    if (found.grade > verdict->grade) {
+    if (found.grade > MAX(verdict->grade, KARAT_GRADE_EXACT)) {
+      memcpy(verdict->more_rules, found.more_rules, sizeof found.more_rules);
       g_string_truncate(verdict->detail, 0);
       karat_verdict_add(
           verdict, found.grade, found.rule,

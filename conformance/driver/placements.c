@@ -8,6 +8,9 @@
 // Larger cases leave the optional outputs out of one placement, instead of repeating all of them.
 #define MAX_ELEMENTS_REPEATED 65536
 
+// The narrowest vectors. An address that suits them does not count as misaligned.
+#define VECTOR_BYTES 16
+
 static bool is_long_fill(const karat_call *planned) {
   return karat_ops[planned->op].type_input < 0 &&
          karat_element_count(&planned->outputs[0]) > 1000000;
@@ -78,6 +81,38 @@ karat_placements karat_placements_for(const karat_case *tested, const karat_call
 static size_t actual_offset(size_t offset, const karat_tensor *tensor, const karat_kernel *kernel) {
   const size_t alignment = MAX(karat_dtype_size(tensor->dtype), kernel->alignment);
   return offset / alignment * alignment;
+}
+
+const char *const karat_aspect_names[KARAT_ASPECT_COUNT] = {
+    "a misaligned input",    "a misaligned output",   "one thread",
+    "several threads",       "the optional output",   "no optional output",
+    "a guard after tensors", "a guard before tensors"};
+
+// Beside the guard after it, a tensor's size decides where it starts.
+static bool is_misaligned(karat_edge edge, size_t offset, const karat_tensor *tensor,
+                          const karat_kernel *kernel) {
+  if (edge == KARAT_AT_END_GUARD) offset = -(karat_byte_count(tensor) + kernel->overread_bytes);
+  return edge != KARAT_AT_START_GUARD && karat_element_count(tensor) > 0 &&
+         actual_offset(offset, tensor, kernel) % VECTOR_BYTES != 0;
+}
+
+unsigned karat_aspects_of(const karat_placement *placement, const karat_call *planned,
+                          const karat_kernel *kernel) {
+  const karat_op_info *op = &karat_ops[planned->op];
+  const karat_edge edge = placement->edge;
+  unsigned aspects = 0;
+  if (is_misaligned(edge, placement->input_offsets[0], planned->inputs, kernel))
+    aspects |= 1u << KARAT_MISALIGNED_INPUT;
+  if (op->output_count > 0 &&
+      is_misaligned(edge, placement->output_offsets[0], planned->outputs, kernel))
+    aspects |= 1u << KARAT_MISALIGNED_OUTPUT;
+  if (placement->threads)
+    aspects |= 1u << (placement->threads == 1 ? KARAT_ONE_THREAD : KARAT_SEVERAL_THREADS);
+  if (op->output_count > op->required_outputs)
+    aspects |= 1u << (placement->optional_outputs ? KARAT_WITH_OPTIONAL : KARAT_WITHOUT_OPTIONAL);
+  if (edge != KARAT_BETWEEN_CANARIES)
+    aspects |= 1u << (edge == KARAT_AT_END_GUARD ? KARAT_END_GUARD : KARAT_START_GUARD);
+  return aspects;
 }
 
 char *karat_describe_placement(const karat_placement *placement, const karat_call *call,

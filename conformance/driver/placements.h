@@ -9,6 +9,25 @@
 karat_placements karat_placements_for(const karat_case *tested, const karat_call *planned,
                                       const karat_kernel *kernel, bool no_guard_pages);
 
+// What a placement tests, beside the call.
+typedef enum karat_aspect {
+  KARAT_MISALIGNED_INPUT,
+  KARAT_MISALIGNED_OUTPUT,
+  KARAT_ONE_THREAD,
+  KARAT_SEVERAL_THREADS,
+  KARAT_WITH_OPTIONAL,
+  KARAT_WITHOUT_OPTIONAL,
+  KARAT_END_GUARD,
+  KARAT_START_GUARD,
+  KARAT_ASPECT_COUNT
+} karat_aspect;
+
+extern const char *const karat_aspect_names[KARAT_ASPECT_COUNT];
+
+// A bit for each that it has.
+unsigned karat_aspects_of(const karat_placement *placement, const karat_call *planned,
+                          const karat_kernel *kernel);
+
 char *karat_describe_placement(const karat_placement *placement, const karat_call *call,
                                const karat_kernel *kernel);
 char *karat_describe_threads(const karat_placement *placement);

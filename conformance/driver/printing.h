@@ -12,7 +12,7 @@ typedef struct karat_printing {
 
 void karat_printing_clear(karat_printing *printing);
 
-// Only the start of each case's text is kept.
+// Of a long text only the start and the end are kept.
 void karat_printing_add(karat_printing *printing, const char *bytes, size_t size);
 
 // Hands over the text of the case at hand, so far. NULL if there is none.

@@ -12,6 +12,7 @@
 #include "conformance/wire/messages.h"
 
 #define MILLISECONDS_BETWEEN_LOOKS 100
+#define LOOKS_FOR_LAST_WORDS 10
 #define SET_PIPE_SIZE \
   1031  // Linux's F_SETPIPE_SZ, which its C library names only with _GNU_SOURCE.
 
@@ -118,7 +119,7 @@ static karat_transfer receive(karat_process *process, karat_bytes *bytes, size_t
       continue;
     }
     if (count == 0 || ended || (errno != EAGAIN && errno != EINTR)) return KARAT_CLOSED;
-    ended = waits++ > 0 && has_ended(process);
+    ended = waits++ >= LOOKS_FOR_LAST_WORDS && has_ended(process);
     if (ended) continue;
     if (is_late(process)) return KARAT_LATE;
     wait_for(process, process->from_worker, sending ? process->to_worker : -1,
@@ -157,6 +158,7 @@ char *karat_process_stop(karat_process *process, double seconds) {
   kill(process->pid, SIGKILL);  // In case it has left its group.
   int status = 0;
   waitpid(process->pid, &status, 0);
+  while (waitpid(-process->pid, NULL, 0) > 0) continue;
   process->pid = 0;
 
   karat_process_drain(process);

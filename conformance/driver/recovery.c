@@ -17,8 +17,11 @@ void karat_recovery_note(karat_recovery *recovery, const karat_trial *trial,
   const karat_case *tested = karat_trial_case(trial);
   const karat_op op = tested->call.op;
   recovery->ops[op].failures += outcome->gave_up;
-  if (recovery->ops[op].passed || !outcome->computed ||
-      outcome->verdict.grade > KARAT_GRADE_BOUNDED || tested->scale || tested->vast ||
+  // A view takes no work on the device.
+  karat_status status;
+  const karat_call *expected = karat_trial_expected(trial, &status);
+  if (recovery->ops[op].passed || !outcome->computed || !expected || expected->view >= 0 ||
+      outcome->verdict.grade > KARAT_GRADE_BOUNDED || tested->vast ||
       karat_trial_bytes(trial) > MOST_CONTROL_BYTES)
     return;
   recovery->ops[op].passed = g_strdup(tested->id);

@@ -134,10 +134,10 @@ bool karat_archive_get(const karat_archive *archive, const char *name, karat_ten
   return true;
 }
 
-bool karat_archive_write(const char *path, json_t *metadata, int count, const char *const *names,
-                         const karat_tensor *tensors, GError **error) {
+GString *karat_archive_bytes(json_t *metadata, int count, const char *const *names,
+                             const karat_tensor *tensors) {
   g_autoptr(json_t) header = json_pack("{sO}", "__metadata__", metadata);
-  g_autoptr(GString) data = g_string_new(NULL);
+  GString *data = g_string_new(NULL);
   // Widest first, which leaves every tensor aligned for readers that map the file.
   for (size_t size = 8; size > 0; size /= 2) {
     for (int i = 0; i < count; i++) {
@@ -157,7 +157,5 @@ bool karat_archive_write(const char *path, json_t *metadata, int count, const ch
   const uint64_t prefix = GUINT64_TO_LE(header_size);
   g_string_prepend(data, padded);
   g_string_prepend_len(data, (const char *)&prefix, sizeof prefix);
-  return g_file_set_contents_full(
-      path, data->str, (gssize)data->len,
-      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, error);
+  return data;
 }

@@ -25,9 +25,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(karat_archive, karat_archive_close)
 // is none of that name.
 bool karat_archive_get(const karat_archive *archive, const char *name, karat_tensor *tensor);
 
-// Replaces the file in one step.
-bool karat_archive_write(const char *path, json_t *metadata, int count, const char *const *names,
-                         const karat_tensor *tensors, GError **error);
+// The contents of a file that has these.
+GString *karat_archive_bytes(json_t *metadata, int count, const char *const *names,
+                             const karat_tensor *tensors);
 
 // A JSON array of integers as a list, and back. False if it is not one, or is too long.
 bool karat_list_from_json(const json_t *array, karat_list *list);

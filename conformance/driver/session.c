@@ -1,6 +1,7 @@
 #include "conformance/driver/session.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "conformance/cases/huge.h"
 #include "conformance/driver/interrupt.h"
@@ -12,6 +13,7 @@
 // A vast case gets this share of a timeout, but at least a second.
 #define VAST_SHARE 0.05
 
+#define MOST_TIMEOUTS_OF_A_CASE 2
 #define MOST_BYTES_AHEAD (8 << 20)
 #define MOST_SECONDS_AHEAD 2
 #define RECONNECTIONS 3  // At once, after 1 s, and after 2 s more.
@@ -27,11 +29,13 @@ typedef struct pending {
 struct karat_session {
   karat_settings settings;
   karat_connection worker;
-  bool has_launcher;  // Of the user's, which may lead to another machine.
-  char *file;         // Of the port, if it is on this one.
+  char *file;  // Of the port, if it is on this one.
   karat_port_info port;
-  uint64_t used[KARAT_OP_COUNT];  // The types in which each has run.
+  uint64_t warm[KARAT_OP_COUNT];   // The types in which the present worker has computed each.
+  uint64_t quick[KARAT_OP_COUNT];  // Those in which a first call has needed no more time.
+  bool hangs;  // The time for a first call has not helped, and nothing has since.
   bool too_slow[KARAT_OP_COUNT];  // For vast cases.
+  bool skipped[KARAT_OP_COUNT];
   int drops;
   karat_recovery recovery;
 
@@ -47,15 +51,15 @@ karat_session *karat_session_open(const karat_target *target, karat_settings set
   g_autoptr(karat_session) session = g_new0(karat_session, 1);
   karat_connection *worker = &session->worker;
   session->settings = settings;
-  session->has_launcher = target->launcher != NULL;
   session->queue = g_array_new(false, false, sizeof(pending));
   session->window = 1;
   session->recovery.starts_slowly = karat_target_is_python(target);
 
   worker->timeout = settings.timeout;
-  worker->command = karat_target_command(target, &worker->emulated, error);
+  worker->has_launcher = target->launcher != NULL;
+  worker->command = karat_target_command(target, settings.timeout, &worker->emulated, error);
   if (!worker->command) return NULL;
-  if (!target->launcher || !target->worker)
+  if (!target->launcher)
     session->file = g_strdup(worker->command[g_strv_length(worker->command) - 1]);
   if (karat_connection_start(worker, &session->port, error)) return g_steal_pointer(&session);
   if (error) karat_target_excuse(target, *error);
@@ -102,9 +106,8 @@ const karat_port_info *karat_session_port(const karat_session *session) { return
 
 int karat_session_drops(const karat_session *session) { return session->drops; }
 
-char *karat_session_digest(karat_session *session) {
-  if (session->file) return karat_digest_of_file(session->file, NULL);
-  return session->worker.process.pid ? karat_connection_digest(&session->worker) : NULL;
+void karat_session_skip(karat_session *session, karat_op op, bool skipped) {
+  session->skipped[op] = skipped;
 }
 
 static double huge_bytes_of(const karat_case *tested) {
@@ -116,12 +119,36 @@ static double memory_for(const karat_session *session, const karat_case *tested)
   return huge_bytes_of(tested) * (session->port.owns_memory ? 2 : 1);
 }
 
+// If the case is not to be sent, makes that its verdict.
+static bool is_withheld(const karat_session *session, const karat_case *tested,
+                        karat_verdict *verdict) {
+  const karat_kernel *kernel = karat_find_kernel(&session->port, &tested->call);
+  const double memory = memory_for(session, tested);
+  g_autofree char *reason = NULL;
+  karat_why why = KARAT_WHY_TOO_LARGE;
+  if (!kernel) {
+    why = KARAT_WHY_NO_KERNEL;
+  } else if (kernel->integer_bits == 32 && karat_needs_64_bits(&tested->call)) {
+    why = KARAT_WHY_DECLINED;
+    reason = g_strdup("the kernel's integers have 32 bits");
+  } else if (session->skipped[tested->call.op]) {
+    why = KARAT_WHY_NOT_RUN;
+    reason = g_strdup("its operation had timed out too often");
+  } else if (tested->vast && session->too_slow[tested->call.op]) {
+    reason = g_strdup(KARAT_TOO_VAST);
+  } else if (memory > session->settings.memory) {
+    reason = g_strdup_printf("it needs %.1f GB (see --memory)", memory / 1e9);
+  } else {
+    return false;
+  }
+  if (verdict) *verdict = karat_verdict_unsupported(why, reason);
+  return true;
+}
+
 // NULL if the case is not to be sent.
 static const karat_kernel *kernel_to_run(const karat_session *session, const karat_case *tested) {
-  if (tested->vast && session->too_slow[tested->call.op]) return NULL;
-  return memory_for(session, tested) <= session->settings.memory
-             ? karat_find_kernel(&session->port, &tested->call)
-             : NULL;
+  return is_withheld(session, tested, NULL) ? NULL
+                                            : karat_find_kernel(&session->port, &tested->call);
 }
 
 karat_trial *karat_session_prepare(const karat_session *session, const karat_case *tested) {
@@ -129,27 +156,38 @@ karat_trial *karat_session_prepare(const karat_session *session, const karat_cas
 }
 
 static bool restart(karat_session *session, GError **error) {
+  memset(session->warm, 0, sizeof session->warm);
   for (int tries = 1;; tries++) {
     g_autofree karat_port_info *again = g_new(karat_port_info, 1);
     g_autoptr(GError) trouble = NULL;
     if (karat_connection_start(&session->worker, again, &trouble)) return true;
     stop_worker(session);
     if (karat_is_interrupted()) return KARAT_INTERRUPTED(error);
-    if (!session->has_launcher || tries == RECONNECTIONS)
+    if (!session->worker.has_launcher || tries == RECONNECTIONS)
       return KARAT_FAIL(error, "cannot start it again: %s", trouble->message);
     g_usleep((gulong)tries * G_USEC_PER_SEC);
   }
 }
 
-static double timeout_for(karat_session *session, const karat_case *tested) {
+char *karat_session_digest(karat_session *session) {
+  if (session->file) return karat_digest_of_file(session->file, NULL);
+  return session->worker.process.pid || restart(session, NULL)
+             ? karat_connection_digest(&session->worker)
+             : NULL;
+}
+
+static bool is_warm(const karat_session *session, const karat_call *call) {
+  return session->warm[call->op] & KARAT_TYPE(karat_call_type(call));
+}
+
+// A port may compile a kernel on its first use, and does so again in every new worker.
+static double timeout_for(const karat_session *session, const karat_case *tested) {
   const double usual = session->settings.timeout;
-  // A port may compile a kernel on its first use, which a vast case's short time does not allow
-  // for.
-  const uint64_t type = KARAT_TYPE(karat_call_type(&tested->call));
-  const bool warm = session->used[tested->call.op] & type;
-  session->used[tested->call.op] |= type;
-  return tested->vast && warm ? fmax(usual * VAST_SHARE, 1)
-                              : usual * (1 + floor(huge_bytes_of(tested) / BYTES_A_TIMEOUT));
+  const bool warm = is_warm(session, &tested->call);
+  if (tested->vast) return warm ? fmax(usual * VAST_SHARE, 1) : usual;
+  const bool quick = session->quick[tested->call.op] & KARAT_TYPE(karat_call_type(&tested->call));
+  return (warm || quick || session->hangs ? usual : karat_time_to_start(usual)) +
+         usual * floor(huge_bytes_of(tested) / BYTES_A_TIMEOUT);
 }
 
 static bool send_ahead(karat_session *session, GError **error) {
@@ -163,7 +201,7 @@ static bool send_ahead(karat_session *session, GError **error) {
     if (!worker->process.pid && !restart(session, error)) return false;
     next->after_mark = session->dealt > 0;
     if (next->after_mark) karat_process_send(&worker->process, KARAT_MARK, KARAT_FRAME_HEADER_SIZE);
-    karat_trial_send(next->trial, worker, timeout_for(session, tested));
+    karat_trial_send(next->trial, worker);
   }
   return true;
 }
@@ -175,53 +213,88 @@ static bool enqueue(karat_session *session, karat_trial *work, bool fed, GError 
          (!kernel_to_run(session, karat_trial_case(work)) || karat_trial_expect(work, error));
 }
 
-static void decline(const karat_session *session, const karat_case *tested,
-                    karat_outcome *outcome) {
-  karat_verdict_clear(&outcome->verdict);
-  outcome->verdict = karat_verdict_new(KARAT_GRADE_UNSUPPORTED);
-  if (outcome->kernel && tested->vast) {
-    karat_verdict_add(&outcome->verdict, KARAT_GRADE_UNSUPPORTED, NULL,
-                      "the port needs time or memory for every empty row or padded tap");
-  } else if (outcome->kernel) {
-    karat_verdict_add(&outcome->verdict, KARAT_GRADE_UNSUPPORTED, NULL,
-                      "it needs %.1f GB (see --memory)", memory_for(session, tested) / 1e9);
-  }
-}
-
-static void hear(karat_session *session, const pending *next, karat_outcome *outcome) {
-  const karat_kernel *kernel =
-      karat_find_kernel(&session->port, &karat_trial_case(next->trial)->call);
-  *outcome = (karat_outcome){
+static karat_outcome outcome_for(const karat_session *session, const karat_trial *work) {
+  const karat_kernel *kernel = karat_find_kernel(&session->port, &karat_trial_case(work)->call);
+  return (karat_outcome){
       .kernel = kernel,
       .plans = kernel && session->port.functions[kernel - session->port.kernels].plans,
       .paths = g_ptr_array_new_with_free_func(g_free)};
-  if (!next->sent) return;
+}
+
+static karat_ending hear(karat_session *session, const pending *next, bool with_link,
+                         karat_outcome *outcome) {
+  const karat_case *tested = karat_trial_case(next->trial);
+  if (!next->sent) {
+    is_withheld(session, tested, &outcome->verdict);
+    return KARAT_ANSWERED;
+  }
   if (next->after_mark) karat_printing_advance(&session->worker.process.printed);
-  karat_trial_finish(next->trial, outcome);
+  const karat_ending ending = karat_trial_finish(
+      next->trial, (karat_patience){timeout_for(session, tested), with_link}, outcome);
+  if (ending == KARAT_TIMED_OUT && tested->vast) {
+    session->too_slow[tested->call.op] = true;
+  } else if (ending == KARAT_TIMED_OUT && !is_warm(session, &tested->call)) {
+    session->hangs = true;
+  } else if (ending == KARAT_ANSWERED && outcome->computed) {
+    const uint64_t type = KARAT_TYPE(karat_call_type(&tested->call));
+    const double seconds = (double)(g_get_monotonic_time() - next->since) / G_USEC_PER_SEC;
+    if (!is_warm(session, &tested->call) && seconds < session->settings.timeout / 4)
+      session->quick[tested->call.op] |= type;
+    session->warm[tested->call.op] |= type;
+    session->hangs = false;
+  }
+  return ending;
 }
 
-// Reads the oldest case's answers, and leaves it in the queue.
-static bool hear_oldest(karat_session *session, karat_outcome *outcome, GError **error) {
-  if (!send_ahead(session, error)) return false;
-  hear(session, &g_array_index(session->queue, pending, 0), outcome);
-  return !karat_is_interrupted() || KARAT_INTERRUPTED(error);
-}
-
-// The calls that were sent ahead may have met a lost device, so their answers are dropped and they
-// are sent again.
-static bool passes_control(karat_session *session, karat_trial *control) {
-  karat_connection *worker = &session->worker;
-  for (guint i = 0; i < session->dealt && worker->process.pid; i++) {
-    g_auto(karat_outcome) dropped = {0};
-    hear(session, &g_array_index(session->queue, pending, i), &dropped);
+// Leaves the worker idle. The calls that were sent ahead may have met a lost device, so their
+// answers are dropped and they are sent again.
+static void drop_answers(karat_session *session) {
+  for (guint i = 0; i < session->dealt && session->worker.process.pid; i++) {
+    const pending *next = &g_array_index(session->queue, pending, i);
+    g_auto(karat_outcome) dropped = outcome_for(session, next->trial);
+    hear(session, next, false, &dropped);
   }
   session->dealt = 0;
   session->window = 1;
-  if (!worker->process.pid || !karat_trial_expect(control, NULL)) return false;
-  g_auto(karat_outcome) outcome = {0};
-  karat_trial_send(control, worker, session->settings.timeout);
-  hear(session, &(pending){control, .sent = true}, &outcome);
-  return outcome.verdict.grade <= KARAT_GRADE_BOUNDED;
+}
+
+static bool passes_control(karat_session *session, karat_trial *control) {
+  drop_answers(session);
+  if (!session->worker.process.pid || !karat_trial_expect(control, NULL)) return false;
+  g_auto(karat_outcome) outcome = outcome_for(session, control);
+  karat_trial_send(control, &session->worker);
+  hear(session, &(pending){control, .sent = true}, false, &outcome);
+  return outcome.computed && outcome.verdict.grade <= KARAT_GRADE_BOUNDED;
+}
+
+// Sends a case to the worker by itself: again, or with `rest` in the placements that it has not
+// had.
+static bool run_alone(karat_session *session, karat_trial *work, bool rest, karat_outcome *outcome,
+                      karat_ending *ending, GError **error) {
+  if (outcome->gave_up && !session->recovery.starts_slowly) stop_worker(session);
+  drop_answers(session);
+  if (!session->worker.process.pid && !restart(session, error)) return false;
+  (rest ? karat_trial_send_rest : karat_trial_send)(work, &session->worker);
+  *ending = hear(session, &(pending){work, .sent = true}, false, outcome);
+  return true;
+}
+
+static bool hear_all(karat_session *session, const pending *oldest, karat_outcome *outcome,
+                     GError **error) {
+  karat_ending ending = hear(session, oldest, true, outcome);
+  // What had been seen by then stands. A second silence is held against the port.
+  if (ending == KARAT_LINK_LOST && !karat_is_interrupted()) {
+    session->drops++;
+    if (!run_alone(session, oldest->trial, false, outcome, &ending, error)) return false;
+  }
+  const karat_case *tested = karat_trial_case(oldest->trial);
+  for (int timeouts = 0; oldest->sent && karat_trial_was_cut_short(oldest->trial) &&
+                         !karat_is_interrupted() && outcome->verdict.grade >= KARAT_GRADE_FAIL &&
+                         (timeouts += ending == KARAT_TIMED_OUT) < MOST_TIMEOUTS_OF_A_CASE &&
+                         karat_matches_any(session->settings.thorough, tested->id);) {
+    if (!run_alone(session, oldest->trial, true, outcome, &ending, error)) return false;
+  }
+  return !karat_is_interrupted() || KARAT_INTERRUPTED(error);
 }
 
 // Whether the worker is fit for the next case.
@@ -238,27 +311,18 @@ static bool can_go_on(karat_session *session, const pending *last, const karat_o
 }
 
 static bool finish_oldest(karat_session *session, karat_outcome *outcome, GError **error) {
-  if (!hear_oldest(session, outcome, error)) return false;
-  // A lost connection is not the port's doing. If the port did end without a word, it will again.
-  if (outcome->vanished && session->has_launcher) {
-    stop_worker(session);
-    karat_outcome_clear(outcome);
-    if (!hear_oldest(session, outcome, error)) return false;
-    session->drops += !outcome->vanished;
-  }
+  if (!send_ahead(session, error)) return false;
   const pending oldest = take_oldest(session);
-  const karat_case *tested = karat_trial_case(oldest.trial);
-  const karat_verdict *verdict = &outcome->verdict;
-  const bool gave_up = verdict->grade == KARAT_GRADE_FAIL && !verdict->rule;
+  *outcome = outcome_for(session, oldest.trial);
+  if (!hear_all(session, &oldest, outcome, error)) {
+    if (oldest.fed) karat_trial_free(oldest.trial);
+    return false;
+  }
   // A slow port gains nothing from a long queue, and --fresh would have to wait for all of it.
   const bool slow =
       g_get_monotonic_time() - oldest.since > (gint64)MOST_SECONDS_AHEAD * G_USEC_PER_SEC;
   session->window = slow ? MAX(session->window, 2) - 1 : MIN(session->window + 1, KARAT_MOST_AHEAD);
   if (!can_go_on(session, &oldest, outcome)) stop_worker(session);
-  // The spec does not ask a port to skip what is empty or padding, or to need no memory for it.
-  const bool too_slow = tested->vast && verdict->grade == KARAT_GRADE_TIMEOUT;
-  session->too_slow[tested->call.op] |= too_slow;
-  if (!oldest.sent || too_slow || (tested->vast && gave_up)) decline(session, tested, outcome);
   return true;
 }
 
@@ -307,7 +371,7 @@ bool karat_session_feed(karat_session *session, const karat_case *tested, karat_
 }
 
 void karat_session_stage(karat_session *session, karat_trial *work) {
-  karat_trial_stage(work, &session->worker, session->settings.timeout);
+  karat_trial_stage(work, &session->worker);
 }
 
 bool karat_session_time(karat_session *session, karat_timed_round *round, GError **error) {

@@ -12,6 +12,8 @@ typedef struct karat_settings {
   double timeout;  // In seconds, for each run of a kernel.
   bool no_guard_pages;
   double memory;  // In bytes. A huge case that needs more is unsupported.
+  // Globs, or NULL. A crash or a breach does not keep these cases from their other placements.
+  char **thorough;
 } karat_settings;
 
 // NULL on error. The thread that opens a session, or starts its worker again, must outlive it.
@@ -22,11 +24,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(karat_session, karat_session_close)
 
 const karat_port_info *karat_session_port(const karat_session *session);
 
-// The SHA-256 of the port's library, or of the worker that it is linked into. NULL if unknown.
+// The SHA-256 of the port's library, or of the worker that it is linked into, as the worker would
+// load it now. NULL if unknown. No case may be waiting.
 char *karat_session_digest(karat_session *session);
 
 // How often the connection was lost in a case that then ran to its end.
 int karat_session_drops(const karat_session *session);
+
+// While it is skipped, no case of this operation is sent.
+void karat_session_skip(karat_session *session, karat_op op, bool skipped);
 
 // Each of these is false only if the run cannot go on. Clear an outcome afterwards in either case.
 

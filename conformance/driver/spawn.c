@@ -31,6 +31,7 @@ bool karat_spawn(char **command, GPid *pid, int pipes[3], GError **error) {
     theirs[opened] = fcntl(ends[opened != 0], F_DUPFD_CLOEXEC, 3);
     close(ends[opened != 0]);
   }
+  prctl(PR_SET_CHILD_SUBREAPER, 1);  // For the process that watches a worker, which outlives it.
   volatile int cause = 0;
   const GPid child = opened == 3 ? start(command, theirs, &cause) : 0;
   if (child < 0) cause = errno;

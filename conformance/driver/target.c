@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "conformance/driver/launcher.h"
 #include "conformance/driver/resources.h"
 #include "conformance/driver/text.h"
 
@@ -135,7 +136,8 @@ char *karat_target_needs(const char *port) {
   return description ? g_key_file_get_value(description, "karat", "needs", NULL) : NULL;
 }
 
-char **karat_target_command(const karat_target *target, bool *emulated, GError **error) {
+char **karat_target_command(const karat_target *target, double timeout, bool *emulated,
+                            GError **error) {
   g_autofree char *library = NULL;
   g_autoptr(GKeyFile) description = resolve(target, &library, error);
   if (!description) return NULL;
@@ -168,5 +170,8 @@ char **karat_target_command(const karat_target *target, bool *emulated, GError *
   const karat_adapter *adapter = karat_target_adapter(target);
   if (adapter) g_strv_builder_addv(command, (const char **)adapter->modules);
   if (library) g_strv_builder_add(command, library);
-  return g_strv_builder_end(command);
+  char **words = g_strv_builder_end(command);
+  if (target->launcher)
+    karat_quote_for_launcher(launcher, words + g_strv_length(launcher), timeout);
+  return words;
 }

@@ -23,7 +23,8 @@ bool karat_target_is_python(const karat_target *target);
 const char *karat_python(void);
 
 // NULL on error. `emulated` says whether the launcher is QEMU or Oclgrind.
-char **karat_target_command(const karat_target *target, bool *emulated, GError **error);
+char **karat_target_command(const karat_target *target, double timeout, bool *emulated,
+                            GError **error);
 
 // Makes it KARAT_ERROR_UNAVAILABLE if a built-in port did not start for want of a system library.
 void karat_target_excuse(const karat_target *target, GError *error);

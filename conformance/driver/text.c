@@ -58,6 +58,15 @@ void karat_append_word(GString *command, const char *word) {
   }
 }
 
+const char *karat_gist_of(const char *text) {
+  g_autoptr(GString) gist = g_string_new(NULL);
+  g_auto(GStrv) words = g_strsplit_set(text, " \t\n", -1);
+  for (char **word = words; *word; word++) {
+    if (!strpbrk(*word, G_CSET_DIGITS)) g_string_append(gist, *word);
+  }
+  return g_intern_string(gist->str);
+}
+
 static int compare_strings(const void *a, const void *b) {
   return strcmp(*(char *const *)a, *(char *const *)b);
 }

@@ -1,5 +1,7 @@
 #include "conformance/driver/trial.h"
 
+#include <string.h>
+
 #include "conformance/driver/goldens.h"
 #include "conformance/driver/interrupt.h"
 #include "conformance/driver/pieces.h"
@@ -20,67 +22,73 @@ struct karat_trial {
   karat_status status;
 
   karat_connection *worker;
-  double timeout;
-  int index;  // Of the placement whose answer is due.
-  int worst;  // Of the placement that the verdict is about.
+  int first;         // The placement that the worker starts with.
+  int index;         // That whose answer is due.
+  karat_grade last;  // Of the last observation, which a result that is not sent again repeats.
+  bool spoilt;       // The worker's memory can no longer be trusted.
+  bool cut_short;    // It has not gone on to the later placements.
   karat_grade best;
   karat_outcome *outcome;
 };
 
-void karat_outcome_clear(karat_outcome *outcome) {
-  karat_verdict_clear(&outcome->verdict);
-  g_clear_pointer(&outcome->result, karat_result_free);
-  g_clear_pointer(&outcome->placement, g_free);
-  g_clear_pointer(&outcome->threads, g_free);
-  g_clear_pointer(&outcome->paths, g_ptr_array_unref);
-  g_clear_pointer(&outcome->printed, g_free);
+static const karat_placement *placement_of(const karat_trial *work) {
+  return &work->order.placements.at[work->index];
 }
 
-// Makes this the case's verdict, and takes it over. `result` may be NULL.
-static void adopt(karat_trial *work, karat_verdict verdict, const karat_result *result) {
+static void observe(karat_trial *work, karat_verdict verdict, const karat_result *result) {
   karat_outcome *outcome = work->outcome;
-  karat_verdict_clear(&outcome->verdict);
-  g_clear_pointer(&outcome->result, karat_result_free);
-  outcome->verdict = verdict;
-  if (result && verdict.grade > KARAT_GRADE_EXACT) outcome->result = karat_result_copy(result);
-  work->worst = work->index;
+  if (verdict.grade == KARAT_GRADE_UNSUPPORTED && !outcome->declined_for)
+    outcome->declined_for = g_strchomp(g_strdup(verdict.detail->str));
+  work->last = verdict.grade;
+  karat_outcome_observe(outcome, verdict, placement_of(work), result);
+}
+
+static void count_placement(karat_trial *work) {
+  karat_outcome *outcome = work->outcome;
+  const bool declined = work->last == KARAT_GRADE_UNSUPPORTED;
+  if (!declined) work->best = MIN(work->best, work->last);
+  if (work->sound)
+    *(declined ? &outcome->declined : &outcome->accepted) |=
+        karat_aspects_of(placement_of(work), &work->planned, outcome->kernel);
 }
 
 static karat_allowances allowances_of(const karat_trial *work) {
   return (karat_allowances){.flushes = work->outcome->kernel->flushes_subnormals,
-                            .poison = work->order.placements.at[work->index].poison};
+                            .poison = placement_of(work)->poison};
 }
 
-// Keeps the worst verdict of the placements, and of equals the first.
+// In the words of the C library, C++, Python and the GPU runtimes.
+static bool is_out_of_memory(const karat_result *result) {
+  return result->status == KARAT_FAILED &&
+         g_regex_match_simple(
+             "out.?of.?(\\w+.)?memory|(no|not enough|insufficient) memory|memory ?error|bad_alloc|"
+             "(not|n't|unable to|failed to) allocate|alloc(ation)?.fail|\\b(oom|enomem)\\b|"
+             "resource.?exhausted|array is too big",
+             result->note, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 static void consider(karat_trial *work, const karat_result *result) {
-  karat_verdict verdict =
+  work->outcome->gave_up |= result->status == KARAT_FAILED;
+  work->cut_short = result->status == KARAT_FAILED;
+  if (work->tested.vast && is_out_of_memory(result)) {
+    observe(work, karat_verdict_unsupported(KARAT_WHY_TOO_LARGE, KARAT_TOO_VAST), NULL);
+    return;
+  }
+  const karat_verdict verdict =
       work->pieces ? karat_pieces_judge_result(work->pieces, result, allowances_of(work))
                    : karat_judge(work->expected, work->status, result, allowances_of(work));
-  work->outcome->gave_up |= result->status == KARAT_FAILED;
   work->outcome->computed |=
-      result->status == KARAT_OK && result->view < 0 &&
-      (result->output_count == 0 ||
-       (result->outputs[0].data && karat_element_count(result->outputs) > 0));
-  if (verdict.grade != KARAT_GRADE_UNSUPPORTED) work->best = MIN(work->best, verdict.grade);
-  karat_verdict *kept = &work->outcome->verdict;
-  // A convention must explain every placement that fails. One that none explains is the one to
-  // show.
-  const bool equal = work->index > 0 && verdict.grade == kept->grade;
-  const bool stranger = equal && kept->matches && !verdict.matches;
-  if (equal) kept->matches &= verdict.matches;
-  if (work->index == 0 || verdict.grade > kept->grade || stranger) {
-    adopt(work, verdict, result);
-  } else {
-    karat_verdict_clear(&verdict);
-  }
+      result->status == KARAT_OK && work->sound && karat_has_elements(&work->planned);
+  observe(work, verdict, result);
 }
 
-static karat_verdict verdict_on(const karat_pass *pass, karat_grade grade) {
+static karat_verdict verdict_on(const karat_sighting *seen, karat_grade grade) {
   static const char *const rules[] = {[KARAT_STRAY_ACCESS] = "GEN-3",
                                       [KARAT_CHANGED_INPUT] = "GEN-4",
                                       [KARAT_CHANGED_MODE] = "GEN-9"};
   karat_verdict verdict = karat_verdict_new(KARAT_GRADE_EXACT);
-  karat_verdict_add(&verdict, grade, rules[pass->breach], "%s", pass->detail);
+  karat_verdict_add(&verdict, grade, rules[seen->breach], "%s", seen->detail);
+  verdict.witnessed = true;
   return verdict;
 }
 
@@ -88,20 +96,21 @@ static void note_pass(karat_trial *work, const karat_pass *pass) {
   GPtrArray *paths = work->outcome->paths;
   if (pass->path[0] && !g_ptr_array_find_with_equal_func(paths, pass->path, g_str_equal, NULL))
     g_ptr_array_add(paths, g_strdup(pass->path));
-  if (pass->breach == KARAT_NO_BREACH) return;
-  adopt(work, verdict_on(pass, KARAT_GRADE_FAIL), NULL);  // It explains any wrong value.
-  if (work->index == 0) work->best = KARAT_GRADE_FAIL;
-  // The worker puts the mode back, but a stray write may have gone anywhere else too.
-  if (pass->breach != KARAT_CHANGED_MODE || !pass->last)
-    g_free(karat_connection_stop(work->worker, KARAT_LATE));
+  for (int i = 0; i < KARAT_BREACH_KINDS && pass->seen[i].breach != KARAT_NO_BREACH; i++) {
+    observe(work, verdict_on(&pass->seen[i], KARAT_GRADE_FAIL), NULL);
+    work->cut_short = true;
+    // The worker puts the mode back, but a stray write may have gone anywhere else too.
+    work->spoilt |= pass->seen[i].breach != KARAT_CHANGED_MODE || !pass->last;
+  }
+  count_placement(work);
 }
 
 // Reads answers until the last one. `fault` gets what the worker said, if anything, before dying.
-static karat_transfer collect(karat_trial *work, karat_pass *fault) {
+static karat_transfer collect(karat_trial *work, double timeout, karat_pass *fault) {
   karat_bytes *frame = &work->worker->frame;
   for (bool answered = false;;) {
     int64_t type = 0;
-    karat_process_allow(&work->worker->process, work->timeout);
+    karat_process_allow(&work->worker->process, timeout);
     const karat_transfer transfer =
         karat_process_receive(&work->worker->process, work->frame_limit, &type, frame);
     if (transfer != KARAT_TRANSFERRED) return transfer;
@@ -120,10 +129,10 @@ static karat_transfer collect(karat_trial *work, karat_pass *fault) {
     } else {
       karat_pass pass;
       if (type != KARAT_FRAME_PASS || !karat_get_pass(frame, &pass) ||
-          (work->index == 0 && !answered))
+          (work->index == work->first && !answered))
         return KARAT_GARBLED;
       note_pass(work, &pass);
-      if (pass.last || pass.breach != KARAT_NO_BREACH) return KARAT_TRANSFERRED;
+      if (pass.last || work->spoilt) return KARAT_TRANSFERRED;
       if (work->index + 1 == work->order.placements.count) return KARAT_GARBLED;
       work->index++;
       answered = false;
@@ -131,20 +140,35 @@ static karat_transfer collect(karat_trial *work, karat_pass *fault) {
   }
 }
 
-// Nothing that came before it is as bad as losing the worker, so this replaces any verdict so far.
-static void consider_loss(karat_trial *work, karat_transfer transfer, const karat_pass *fault) {
+// Had the worker ended in any way, the process that watches it would have said so. A container
+// that is killed for its memory takes that process with it, and has a status of its own.
+static bool is_link_lost(const karat_trial *work, karat_transfer transfer, const karat_pass *fault,
+                         const char *ending) {
+  return transfer == KARAT_CLOSED && !fault->last && work->worker->watched &&
+         strcmp(ending, "exited with status 137") != 0;
+}
+
+static karat_ending consider_loss(karat_trial *work, karat_patience patience,
+                                  karat_transfer transfer, const karat_pass *fault) {
   g_autofree char *ending = karat_connection_stop(work->worker, transfer);
-  karat_verdict verdict = fault->breach != KARAT_NO_BREACH ? verdict_on(fault, KARAT_GRADE_CRASH)
-                                                           : karat_verdict_new(KARAT_GRADE_EXACT);
-  if (transfer == KARAT_LATE) {
-    karat_verdict_add(&verdict, KARAT_GRADE_TIMEOUT, NULL, "no answer within %g s (see --timeout)",
-                      work->timeout);
-  } else {
+  if (patience.with_link && is_link_lost(work, transfer, fault, ending)) return KARAT_LINK_LOST;
+  karat_verdict verdict = fault->seen[0].breach != KARAT_NO_BREACH
+                              ? verdict_on(fault->seen, KARAT_GRADE_CRASH)
+                              : karat_verdict_new(KARAT_GRADE_EXACT);
+  if (transfer != KARAT_LATE) {
     karat_verdict_add(&verdict, KARAT_GRADE_CRASH, NULL, "the worker %s",
                       fault->path[0] && transfer == KARAT_CLOSED ? fault->path : ending);
+  } else if (work->tested.vast) {
+    karat_verdict_clear(&verdict);
+    verdict = karat_verdict_unsupported(KARAT_WHY_TOO_LARGE, KARAT_TOO_VAST);
+  } else {
+    karat_verdict_add(&verdict, KARAT_GRADE_TIMEOUT, NULL, "no answer within %g s (see --timeout)",
+                      patience.timeout);
   }
-  work->outcome->vanished = transfer == KARAT_CLOSED && !fault->last;
-  adopt(work, verdict, NULL);
+  observe(work, verdict, NULL);
+  count_placement(work);
+  work->cut_short = true;
+  return transfer == KARAT_LATE ? KARAT_TIMED_OUT : KARAT_ANSWERED;
 }
 
 bool karat_trial_expect(karat_trial *work, GError **error) {
@@ -162,18 +186,25 @@ bool karat_trial_expect(karat_trial *work, GError **error) {
   return karat_expect_golden(tested, work->expected, &work->status, error);
 }
 
-static void describe(const karat_trial *work, const karat_call *planned) {
+static void describe_run(const karat_trial *work, karat_grade grade, const karat_placement *where,
+                         char **placement, char **threads) {
+  if (grade <= KARAT_GRADE_EXACT || !work->sound || *placement) return;
+  *placement = karat_describe_placement(where, &work->planned, work->outcome->kernel);
+  if (work->best < grade && where->threads) *threads = karat_describe_threads(where);
+}
+
+static void describe(const karat_trial *work) {
   karat_outcome *outcome = work->outcome;
-  const karat_placement *placement = &work->order.placements.at[work->worst];
-  outcome->where = *placement;
-  if (outcome->verdict.grade > KARAT_GRADE_EXACT && planned) {
-    outcome->placement = karat_describe_placement(placement, planned, outcome->kernel);
-    if (work->best < outcome->verdict.grade && placement->threads)
-      outcome->threads = karat_describe_threads(placement);
+  describe_run(work, outcome->verdict.grade, &outcome->where, &outcome->placement,
+               &outcome->threads);
+  for (guint i = 1; i < karat_outcome_count(outcome); i++) {
+    karat_observation *other = &g_array_index(outcome->others, karat_observation, i - 1);
+    describe_run(work, other->verdict.grade, &other->where, &other->placement, &other->threads);
   }
   karat_process *process = &work->worker->process;
   karat_process_drain(process);
-  outcome->printed = karat_printing_take(&process->printed);
+  g_autofree char *printed = karat_printing_take(&process->printed);
+  if (!outcome->printed) outcome->printed = g_steal_pointer(&printed);
 }
 
 karat_trial *karat_trial_new(const karat_case *tested, const karat_kernel *kernel,
@@ -237,36 +268,58 @@ void karat_trial_set_up(karat_trial *work, const karat_setup *setup) {
   work->has_prelude = setup->has_earlier;
 }
 
-static void send(karat_connection *worker, int64_t frame, const karat_order *order,
-                 double timeout) {
+static void send(karat_connection *worker, int64_t frame, const karat_order *order) {
   karat_put_order(&worker->frame, frame, order);
-  karat_connection_send(worker, timeout);
+  karat_connection_send(worker, worker->timeout);
 }
 
-void karat_trial_send(karat_trial *work, karat_connection *worker, double timeout) {
+void karat_trial_send(karat_trial *work, karat_connection *worker) {
   const karat_scale *scale = work->tested.scale;
   work->worker = worker;
-  work->timeout = timeout;
+  work->first = 0;
+  work->best = KARAT_GRADE_COUNT;
   g_clear_pointer(&work->pieces, karat_pieces_free);
   if (scale && !scale->touch) work->pieces = karat_pieces_new(scale, &work->order);
   work->prelude.placements = (karat_placements){1, {work->order.placements.at[0]}};
-  if (work->has_prelude) send(worker, KARAT_FRAME_PRELUDE, &work->prelude, timeout);
-  send(worker, KARAT_FRAME_CALL, &work->order, timeout);
+  if (work->has_prelude) send(worker, KARAT_FRAME_PRELUDE, &work->prelude);
+  send(worker, KARAT_FRAME_CALL, &work->order);
 }
 
-void karat_trial_stage(karat_trial *work, karat_connection *worker, double timeout) {
-  send(worker, KARAT_FRAME_STAGE, &work->order, timeout);
+bool karat_trial_was_cut_short(const karat_trial *work) {
+  return work->cut_short && work->index + 1 < work->order.placements.count;
 }
 
-void karat_trial_finish(karat_trial *work, karat_outcome *outcome) {
+void karat_trial_send_rest(karat_trial *work, karat_connection *worker) {
+  const karat_placements all = work->order.placements;
+  karat_placements *rest = &work->order.placements;
+  work->first = work->index + 1;
+  rest->count -= work->first;
+  memcpy(rest->at, all.at + work->first, (size_t)rest->count * sizeof *all.at);
+  send(worker, KARAT_FRAME_CALL, &work->order);
+  *rest = all;
+}
+
+void karat_trial_stage(karat_trial *work, karat_connection *worker) {
+  send(worker, KARAT_FRAME_STAGE, &work->order);
+}
+
+karat_ending karat_trial_finish(karat_trial *work, karat_patience patience,
+                                karat_outcome *outcome) {
   work->outcome = outcome;
-  work->index = work->worst = 0;
-  work->best = KARAT_GRADE_COUNT;
+  work->index = work->first;
+  work->spoilt = work->cut_short = false;
   karat_pass fault = {0};
-  karat_transfer transfer = collect(work, &fault);
-  if (transfer == KARAT_TRANSFERRED && work->pieces)
-    transfer =
-        karat_pieces_judge_held(work->pieces, work->worker, allowances_of(work), &outcome->verdict);
-  if (transfer != KARAT_TRANSFERRED) consider_loss(work, transfer, &fault);
-  describe(work, work->sound ? &work->planned : NULL);
+  karat_transfer transfer = collect(work, patience.timeout, &fault);
+  if (transfer == KARAT_TRANSFERRED && work->pieces) {
+    karat_verdict held = karat_verdict_new(KARAT_GRADE_UNSUPPORTED);
+    transfer = karat_pieces_judge_held(work->pieces, work->worker, allowances_of(work), &held);
+    karat_outcome_observe(outcome, held, placement_of(work), NULL);
+  }
+  const karat_ending ending = transfer == KARAT_TRANSFERRED
+                                  ? KARAT_ANSWERED
+                                  : consider_loss(work, patience, transfer, &fault);
+  if (work->spoilt && work->worker->process.pid)
+    g_free(karat_connection_stop(work->worker, KARAT_LATE));
+  describe(work);
+  return ending;
 }

@@ -35,15 +35,36 @@ karat_setup karat_trial_setup(const karat_trial *work);
 void karat_trial_set_up(karat_trial *work, const karat_setup *setup);
 
 // A trial may be sent any number of times, and to any worker.
-void karat_trial_send(karat_trial *work, karat_connection *worker, double timeout);
+void karat_trial_send(karat_trial *work, karat_connection *worker);
 
 // Runs the reference, best while the port works. False only if the run cannot go on.
 bool karat_trial_expect(karat_trial *work, GError **error);
 
-// Fills in an outcome that has its kernel. The worker is stopped if the case has cost it.
-void karat_trial_finish(karat_trial *work, karat_outcome *outcome);
+typedef struct karat_patience {
+  double timeout;  // For each placement.
+  bool with_link;  // A lost connection is not held against the port.
+} karat_patience;
+
+typedef enum karat_ending {
+  KARAT_ANSWERED,  // Or crashed.
+  KARAT_TIMED_OUT,
+  KARAT_LINK_LOST
+} karat_ending;
+
+// Adds what is seen to an outcome that has its kernel. The worker is stopped if the case has cost
+// it.
+karat_ending karat_trial_finish(karat_trial *work, karat_patience patience, karat_outcome *outcome);
+
+// Whether a failure has kept the worker from later placements. They can be sent by themselves, and
+// finished in their turn.
+bool karat_trial_was_cut_short(const karat_trial *work);
+void karat_trial_send_rest(karat_trial *work, karat_connection *worker);
 
 // Sends the call to be timed.
-void karat_trial_stage(karat_trial *work, karat_connection *worker, double timeout);
+void karat_trial_stage(karat_trial *work, karat_connection *worker);
+
+// For a vast case that a port cannot get through. The spec does not ask it to skip what is empty or
+// padding, or to need no memory for it.
+#define KARAT_TOO_VAST "the port needs time or memory for every empty row or padded tap"
 
 #endif  // KARAT_CONFORMANCE_DRIVER_TRIAL_H_

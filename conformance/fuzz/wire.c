@@ -21,7 +21,7 @@ bool __wrap_karat_spawn(char **command, GPid *pid, int pipes[3], GError **error)
 
 int __wrap_kill(pid_t pid, int number) { return 0; }
 int __wrap_waitid(idtype_t type, id_t id, siginfo_t *info, int options) { return -1; }
-pid_t __wrap_waitpid(pid_t pid, int *status, int options) { return pid; }
+pid_t __wrap_waitpid(pid_t pid, int *status, int options) { return pid > 0 ? pid : -1; }
 // NOLINTEND(bugprone-reserved-identifier,misc-unused-parameters)
 
 static const karat_kernel kernel = {.optional_outputs = true};
@@ -41,7 +41,7 @@ static void append(GByteArray *bytes, const karat_bytes *frame) {
 }
 
 static GBytes *sound_answer(guint8 number) {
-  static karat_port_info port = {.name = "fuzzed", .kernel_count = 1};
+  static karat_port_info port = {.name = "fuzzed", .watched = true, .kernel_count = 1};
   const karat_trial *trial = trials->pdata[number];
   karat_result result = {0};
   const karat_call *call = karat_trial_expected(trial, &result.status);

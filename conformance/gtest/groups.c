@@ -76,7 +76,7 @@ void karat_groups_close(void) {
 
 static bool passes(const karat_outcome *outcome) {
   const karat_level level = chosen.bounded ? outcome->kernel->level : KARAT_EXACT;
-  return outcome->verdict.grade != KARAT_GRADE_UNSUPPORTED &&
+  return outcome->verdict.grade != KARAT_GRADE_UNSUPPORTED && !outcome->declined_for &&
          !karat_falls_short(outcome->verdict.grade, level);
 }
 

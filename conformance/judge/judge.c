@@ -11,8 +11,16 @@
 const char *const karat_grade_names[KARAT_GRADE_COUNT] = {
     "unsupported", "exact", "bounded", "fail", "crash", "timeout", "invalid", "waived"};
 
+const char *const karat_why_names[KARAT_WHY_COUNT] = {"declined", "no_kernel", "too_large",
+                                                      "not_run", "unjudged"};
+
 karat_verdict karat_verdict_new(karat_grade grade) {
   return (karat_verdict){.grade = grade, .detail = g_string_new(NULL)};
+}
+
+karat_verdict karat_verdict_unsupported(karat_why why, const char *reason) {
+  return (karat_verdict){
+      .grade = KARAT_GRADE_UNSUPPORTED, .why = why, .detail = g_string_new(reason)};
 }
 
 void karat_verdict_clear(karat_verdict *verdict) {
@@ -36,13 +44,32 @@ void karat_result_free(karat_result *result) {
   g_free(result);
 }
 
+static void add_rule(karat_verdict *verdict, const char *rule) {
+  const char **place = verdict->more_rules;
+  if (!rule || g_strcmp0(rule, verdict->rule) == 0 || g_strv_contains(place, rule)) return;
+  while (*place) place++;
+  g_assert(place < verdict->more_rules + KARAT_MAX_TENSORS);
+  *place = rule;
+}
+
+void karat_verdict_settle(karat_verdict *verdict, karat_level level) {
+  if (!verdict->nothing_judged || karat_falls_short(verdict->grade, level)) return;
+  verdict->grade = KARAT_GRADE_UNSUPPORTED;
+  verdict->why = KARAT_WHY_UNJUDGED;
+  verdict->rule = NULL;
+  g_string_assign(verdict->detail, "the bound has nothing to say on any of its elements\n");
+}
+
 void karat_verdict_add(karat_verdict *verdict, karat_grade grade, const char *rule,
                        const char *line, ...) {
   if (grade > verdict->grade) {
     verdict->grade = grade;
     verdict->rule = rule;
   }
-  if (grade >= KARAT_GRADE_FAIL) verdict->matches = 0;
+  if (grade >= KARAT_GRADE_FAIL) {
+    add_rule(verdict, rule);
+    verdict->excuses.count = 0;
+  }
   va_list arguments;
   va_start(arguments, line);
   g_string_append_vprintf(verdict->detail, line, arguments);
@@ -75,7 +102,7 @@ karat_status karat_expect(karat_call *call, bool compute) {
   return status;
 }
 
-static bool same_kind(const karat_tensor *a, const karat_tensor *b) {
+static bool same_form(const karat_tensor *a, const karat_tensor *b) {
   return a->dtype == b->dtype && karat_lists_equal(&a->shape, &b->shape);
 }
 
@@ -84,7 +111,7 @@ bool karat_shapes_agree(const karat_call *planned, const karat_result *result) {
   if (result->output_count < op->required_outputs || result->output_count > op->output_count)
     return false;
   for (int i = 0; i < result->output_count; i++) {
-    if (!same_kind(&planned->outputs[i], &result->outputs[i])) return false;
+    if (!same_form(&planned->outputs[i], &result->outputs[i])) return false;
   }
   return true;
 }
@@ -114,7 +141,7 @@ static void describe_shapes(const karat_call *call, const karat_result *result,
   const char *rule = karat_rules_of(call->op)->shape;
   for (int i = 0; i < MIN(result->output_count, op->output_count); i++) {
     const karat_tensor *expected = &call->outputs[i], *got = &result->outputs[i];
-    if (same_kind(expected, got)) continue;
+    if (same_form(expected, got)) continue;
     karat_verdict_add(verdict, KARAT_GRADE_FAIL, rule, "%s   expected %s[%s]   got %s[%s]",
                       op->outputs[i], karat_dtype_names[expected->dtype],
                       expected->shape.length ? KARAT_ITEMS(expected->shape) : "",
@@ -158,29 +185,38 @@ static void judge_view(const karat_call *call, int64_t view, karat_verdict *verd
                     fault ? ", which " : "", fault ? fault : "");
 }
 
+// An index that is wrong only where its value is too shows nothing more.
+static bool follows_first_output(const karat_comparison *comparison, int output) {
+  const int64_t count = karat_element_count(&comparison->got[output]);
+  bool follows = comparison->rejected[0] && count == karat_element_count(comparison->got);
+  for (int64_t i = 0; follows && i < count; i++)
+    follows = comparison->rejected[0][i] || !comparison->rejected[output][i];
+  return follows;
+}
+
 // Adds what a comparison found, if anything.
-static bool add_findings(karat_comparison *comparison, karat_grade grade, const char *finding,
+static bool add_findings(const karat_comparison *comparison, karat_grade grade, const char *finding,
                          karat_verdict *verdict) {
   const karat_call *call = comparison->call;
   const karat_op_rules *rules = karat_rules_of(call->op);
-  bool found = comparison->too_noisy;
+  const char *rule = comparison->too_noisy ? rules->outputs[0] : NULL;
   for (int i = 0; i < comparison->output_count; i++) {
     if (comparison->wrong[i] == 0) continue;
     const bool is_main = strcmp(karat_ops[call->op].outputs[i], "output") == 0;
-    karat_verdict_add(verdict, grade, rules->outputs[i], "%" PRId64 " of %" PRId64 " %s%s %s",
-                      comparison->wrong[i], karat_element_count(&call->outputs[i]),
-                      is_main ? "outputs" : "elements of ",
+    const int64_t count = karat_element_count(&call->outputs[i]);
+    rule = rules->outputs[follows_first_output(comparison, i) ? 0 : i];
+    karat_verdict_add(verdict, grade, rule, "%" PRId64 " of %" PRId64 " %s%s %s",
+                      comparison->wrong[i], count, is_main ? "outputs" : "elements of ",
                       is_main ? "" : karat_ops[call->op].outputs[i], finding);
     if (!verdict->wrong) {
-      verdict->wrong = g_steal_pointer(&comparison->rejected[i]);
+      verdict->wrong = g_memdup2(comparison->rejected[i], (gsize)count);
       verdict->wrong_output = i;
     }
-    found = true;
   }
-  if (found)
-    karat_verdict_add(verdict, grade, rules->outputs[0], "%.*s", (int)comparison->lines->len - 1,
+  if (rule)
+    karat_verdict_add(verdict, grade, rule, "%.*s", (int)comparison->lines->len - 1,
                       comparison->lines->str);
-  return found;
+  return rule != NULL;
 }
 
 static void judge_values(const karat_call *call, const karat_result *result,
@@ -201,9 +237,13 @@ static void judge_values(const karat_call *call, const karat_result *result,
   g_autoptr(GString) excesses = g_string_new(NULL);
   bounded.lines = excesses;
   const karat_suite *suite = karat_suite_of(call->op);
-  if (!suite->bound || !suite->bound(&bounded)) {
-    add_findings(&bitwise, KARAT_GRADE_FAIL, "differ", verdict);
-  } else if (!add_findings(&bounded, KARAT_GRADE_FAIL, "differ", verdict)) {
+  const bool only_values = verdict->grade < KARAT_GRADE_FAIL;
+  const karat_comparison *decisive = suite->bound && suite->bound(&bounded) ? &bounded : &bitwise;
+  if (add_findings(decisive, KARAT_GRADE_FAIL, "differ", verdict)) {
+    if (only_values && !allowances.undiagnosed)
+      verdict->excuses = karat_excuse_elements(decisive, result, allowances);
+  } else if (only_values) {
+    verdict->nothing_judged = bounded.unjudged == karat_element_count(result->outputs);
     if (bounded.cause)
       karat_verdict_add(verdict, KARAT_GRADE_BOUNDED, bounded.cause_rule, "%s", bounded.cause);
     add_findings(&bitwise, KARAT_GRADE_BOUNDED, "differ, within the bound", verdict);
@@ -241,7 +281,7 @@ karat_verdict karat_judge(const karat_call *call, karat_status status, const kar
     }
   }
   if (verdict.grade == KARAT_GRADE_FAIL && result->status != KARAT_FAILED &&
-      !allowances.undiagnosed)
-    verdict.matches = karat_recognise(call, status, result, allowances);
+      !allowances.undiagnosed && verdict.excuses.count == 0)
+    verdict.excuses = karat_excuse_result(call, status, result, allowances);
   return verdict;
 }

@@ -21,20 +21,44 @@ typedef enum karat_grade {
 
 extern const char *const karat_grade_names[KARAT_GRADE_COUNT];
 
+// Why a case is unsupported.
+typedef enum karat_why {
+  KARAT_WHY_DECLINED,
+  KARAT_WHY_NO_KERNEL,
+  KARAT_WHY_TOO_LARGE,  // For the time or the memory that it may take.
+  KARAT_WHY_NOT_RUN,    // Its operation had timed out too often.
+  KARAT_WHY_UNJUDGED,   // The bound has nothing to say on any of its elements.
+  KARAT_WHY_COUNT
+} karat_why;
+
+extern const char *const karat_why_names[KARAT_WHY_COUNT];
+
 typedef uint64_t karat_convention_set;  // A bit for each of conformance/conventions.
+
+// For each kind of thing that is wrong, the conventions that would each account for it. There are
+// no entries unless everything has one.
+typedef struct karat_excuses {
+  int count;
+  karat_convention_set of[16];
+} karat_excuses;
 
 typedef struct karat_verdict {
   karat_grade grade;
-  const char *rule;              // The one broken, or not met exactly; or NULL.
-  int64_t unjudged;              // Elements on which the bound has nothing to say.
-  GString *detail;               // Lines that say what differs. They may quote a port or a file.
-  karat_convention_set matches;  // Each of these explains all that is wrong.
+  karat_why why;                                  // If it is unsupported.
+  const char *rule;                               // The one broken, or not met exactly; or NULL.
+  const char *more_rules[KARAT_MAX_TENSORS + 1];  // Others that it breaks, up to a NULL.
+  bool witnessed;       // The worker saw the rule being broken, so it may explain wrong values.
+  int64_t unjudged;     // Elements on which the bound has nothing to say,
+  bool nothing_judged;  // and whether that is all of them.
+  GString *detail;      // Lines that say what differs. They may quote a port or a file.
+  karat_excuses excuses;
   // For each element of the first output that has any wrong, or inexact: whether it is. Or NULL.
   bool *wrong;
   int wrong_output;
 } karat_verdict;
 
 karat_verdict karat_verdict_new(karat_grade grade);
+karat_verdict karat_verdict_unsupported(karat_why why, const char *reason);  // That may be NULL.
 void karat_verdict_clear(karat_verdict *verdict);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(karat_verdict, karat_verdict_clear)
 
@@ -42,6 +66,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(karat_verdict, karat_verdict_clear)
 G_GNUC_PRINTF(4, 5)
 void karat_verdict_add(karat_verdict *verdict, karat_grade grade, const char *rule,
                        const char *line, ...);
+
+static inline bool karat_same_kind(const karat_verdict *a, const karat_verdict *b) {
+  return a->grade == b->grade && g_strcmp0(a->rule, b->rule) == 0;
+}
+
+// A result of which nothing could be judged is no pass. Call this once the level is known: where it
+// is `exact`, such a result falls short anyway.
+void karat_verdict_settle(karat_verdict *verdict, karat_level level);
 
 // The worst grade that a level passes, whose name it shares.
 static inline karat_grade karat_grade_of(karat_level level) {

@@ -1,5 +1,8 @@
 #include "conformance/wire/messages.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 const karat_kernel *karat_find_kernel(const karat_port_info *port, const karat_call *call) {
   for (int i = 0; i < port->kernel_count; i++) {
     const karat_kernel *kernel = &port->kernels[i];
@@ -17,6 +20,7 @@ void karat_put_port_info(karat_bytes *bytes, const karat_port_info *port) {
   karat_put_text(bytes, port->device.note);
   karat_put_int(bytes, port->device.emulated);
   karat_put_int(bytes, port->owns_memory);
+  karat_put_int(bytes, port->watched);
   karat_put_int(bytes, port->kernel_count);
   for (int i = 0; i < port->kernel_count; i++) {
     const karat_kernel *kernel = &port->kernels[i];
@@ -27,6 +31,7 @@ void karat_put_port_info(karat_bytes *bytes, const karat_port_info *port) {
     karat_put_int(bytes, kernel->overread_bytes);
     karat_put_int(bytes, kernel->flushes_subnormals);
     karat_put_int(bytes, kernel->optional_outputs);
+    karat_put_int(bytes, kernel->integer_bits);
     karat_put_int(bytes, port->functions[i].plans);
     karat_put_int(bytes, port->functions[i].needs_scratch);
   }
@@ -40,6 +45,7 @@ bool karat_get_port_info(karat_bytes *bytes, karat_port_info *port) {
   karat_get_text(bytes, port->device.note);
   port->device.emulated = karat_get_bool(bytes);
   port->owns_memory = karat_get_bool(bytes);
+  port->watched = karat_get_bool(bytes);
   port->kernel_count = (int)karat_get_between(bytes, 0, KARAT_MAX_KERNELS);
   for (int i = 0; i < port->kernel_count; i++) {
     karat_kernel *kernel = &port->kernels[i];
@@ -50,6 +56,7 @@ bool karat_get_port_info(karat_bytes *bytes, karat_port_info *port) {
     kernel->overread_bytes = (uint32_t)karat_get_between(bytes, 0, UINT32_MAX);
     kernel->flushes_subnormals = karat_get_bool(bytes);
     kernel->optional_outputs = karat_get_bool(bytes);
+    kernel->integer_bits = karat_get_between(bytes, 0, 64);
     port->functions[i].plans = karat_get_bool(bytes);
     port->functions[i].needs_scratch = karat_get_bool(bytes);
   }
@@ -178,19 +185,36 @@ bool karat_get_result(karat_bytes *bytes, karat_result *result) {
   return karat_bytes_done(bytes);
 }
 
+void karat_pass_add(karat_pass *pass, karat_breach breach, const char *detail, ...) {
+  karat_sighting *seen = pass->seen;
+  while (seen->breach != KARAT_NO_BREACH && seen->breach != breach) seen++;
+  if (seen->breach == breach) return;
+  seen->breach = breach;
+  va_list arguments;
+  va_start(arguments, detail);
+  (void)vsnprintf(seen->detail, sizeof seen->detail, detail, arguments);
+  va_end(arguments);
+}
+
 void karat_put_pass(karat_bytes *bytes, int64_t frame, const karat_pass *pass) {
   karat_begin_frame(bytes, frame);
   karat_put_int(bytes, pass->last);
-  karat_put_int(bytes, pass->breach);
-  karat_put_text(bytes, pass->detail);
+  for (int i = 0; i < KARAT_BREACH_KINDS; i++) {
+    karat_put_int(bytes, pass->seen[i].breach);
+    if (pass->seen[i].breach == KARAT_NO_BREACH) break;
+    karat_put_text(bytes, pass->seen[i].detail);
+  }
   karat_put_text(bytes, pass->path);
   karat_end_frame(bytes);
 }
 
 bool karat_get_pass(karat_bytes *bytes, karat_pass *pass) {
   pass->last = karat_get_bool(bytes);
-  pass->breach = (karat_breach)karat_get_between(bytes, 0, KARAT_CHANGED_MODE);
-  karat_get_text(bytes, pass->detail);
+  for (int i = 0; i < KARAT_BREACH_KINDS; i++) {
+    pass->seen[i].breach = (karat_breach)karat_get_between(bytes, 0, KARAT_CHANGED_MODE);
+    if (pass->seen[i].breach == KARAT_NO_BREACH) break;
+    karat_get_text(bytes, pass->seen[i].detail);
+  }
   karat_get_text(bytes, pass->path);
   return karat_bytes_done(bytes);
 }

@@ -1,6 +1,8 @@
 // What the driver and the worker say to each other.
 //
-//   worker: GREETING, then PORT once the port is loaded
+//   worker: GREETING
+//   driver: START, which says whether a launcher stands between them
+//   worker: PORT, once the port is loaded
 //   driver: perhaps PRELUDE, a call that is run and not answered
 //   driver: CALL, which lists the placements to run the call in
 //   worker: for each placement, RESULT unless it repeats the one before, then PASS
@@ -11,7 +13,8 @@
 //
 // The driver need not wait for one call's answers before it sends the next. It then sends MARK
 // between them, which the worker repeats on standard error, to show which call printed what. A
-// worker that the port brings down says FAULT before it dies, if it can.
+// worker that the port brings down says FAULT before it dies, if it can. Behind a launcher, another
+// process says it too, however the worker has ended.
 //
 // Each karat_put_ function builds one whole frame. Each karat_get_ function reads a frame's
 // payload, and is false if that is malformed.
@@ -21,7 +24,7 @@
 #include "conformance/wire/source.h"
 #include "karat/ops.h"
 
-#define KARAT_WIRE_VERSION 2
+#define KARAT_WIRE_VERSION 3
 #define KARAT_MAX_KERNELS 512
 #define KARAT_MAX_PLACEMENTS 8
 #define KARAT_MAX_THREADS 8
@@ -39,6 +42,7 @@ enum {
   KARAT_FRAME_STAGE,
   KARAT_FRAME_ROUND,
   KARAT_FRAME_IMAGE,
+  KARAT_FRAME_START,
   KARAT_FRAME_MARK = 0x4b524d00
 };
 
@@ -58,6 +62,7 @@ typedef struct karat_port_info {
   char name[KARAT_TEXT_SIZE];
   karat_device device;  // Its note says why the port is not ready.
   bool owns_memory;
+  bool watched;  // By a process that will say FAULT.
   int kernel_count;
   karat_kernel kernels[KARAT_MAX_KERNELS];
   struct {
@@ -114,12 +119,23 @@ typedef enum karat_breach {
   KARAT_CHANGED_MODE
 } karat_breach;
 
+#define KARAT_BREACH_KINDS 3
+
+typedef struct karat_sighting {
+  karat_breach breach;
+  char detail[KARAT_TEXT_SIZE];
+} karat_sighting;
+
 // What the worker saw of one placement, apart from the result.
 typedef struct karat_pass {
   bool last;
-  karat_breach breach;
-  char detail[KARAT_TEXT_SIZE], path[KARAT_TEXT_SIZE];
+  karat_sighting seen[KARAT_BREACH_KINDS];  // The first of each kind, and then none.
+  char path[KARAT_TEXT_SIZE];
 } karat_pass;
+
+// Notes a breach, unless it has one of that kind.
+__attribute__((format(printf, 3, 4))) void karat_pass_add(karat_pass *pass, karat_breach breach,
+                                                          const char *detail, ...);
 
 // So many runs of the staged call. The worker's answer has the rest filled in.
 typedef struct karat_timed_round {

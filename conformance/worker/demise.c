@@ -1,71 +1,85 @@
 #include "conformance/worker/demise.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "conformance/worker/execute.h"
 #include "conformance/worker/link.h"
 
+#define MILLISECONDS_BETWEEN_LOOKS 50
+
 static karat_bytes last_frame;
-static pid_t watched;  // A child of the port inherits the handlers.
+static pid_t watched;              // A child of the port inherits the handlers.
+static struct sigaction port_own;  // What the port had set for SIGSEGV.
 
 static void say_last(const karat_pass *pass) {
-  if (getpid() != watched) return;
   karat_put_pass(&last_frame, KARAT_FRAME_FAULT, pass);
   karat_link_send(&last_frame);
+}
+
+static bool is_handled(const struct sigaction *action) {
+  return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
 
 // The fault is the kernel's own and the process is about to end, so formatting text is safe enough.
 // The frame's buffer is already allocated.
 static void on_signal(int number, siginfo_t *info, void *context) {
-  (void)context;
   karat_pass pass = {0};
   if (number == SIGSEGV) karat_explain_access(info->si_addr, &pass);
+  // A runtime may use such faults, as a JVM does, or to map its own pages on demand.
+  if (number == SIGSEGV && pass.seen[0].breach == KARAT_NO_BREACH && is_handled(&port_own)) {
+    const struct sigaction own = port_own;
+    if (own.sa_flags & (int)SA_RESETHAND) port_own.sa_handler = SIG_DFL;
+    if (own.sa_flags & SA_SIGINFO) {
+      own.sa_sigaction(number, info, context);
+    } else {
+      own.sa_handler(number);
+    }
+    return;
+  }
+  (void)signal(number, SIG_DFL);
   (void)snprintf(pass.path, sizeof pass.path, "died of signal %d (%s)", number, strsignal(number));
-  say_last(&pass);
+  if (getpid() == watched) say_last(&pass);
   (void)raise(number);
 }
 
-static void on_exit_called(void) { say_last(&(karat_pass){0}); }
-
 void karat_watch_port(void) {
   static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
-  const struct sigaction action = {.sa_sigaction = on_signal,
-                                   .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND)};
   watched = getpid();
-  bool ready = karat_bytes_resize(&last_frame, 0) && atexit(on_exit_called) == 0;
+  bool ready = karat_bytes_resize(&last_frame, 0) && sigaction(SIGSEGV, NULL, &port_own) == 0;
   for (size_t i = 0; ready && i < sizeof fatal / sizeof *fatal; i++) {
-    struct sigaction present;
-    ready = sigaction(fatal[i], NULL, &present) == 0;
+    struct sigaction action;
+    ready = sigaction(fatal[i], NULL, &action) == 0;
     // The guard pages need the first. A runtime that handles another may recover from it.
-    if (ready && (fatal[i] == SIGSEGV || present.sa_handler == SIG_DFL))
-      ready = sigaction(fatal[i], &action, NULL) == 0;
+    if (!ready || (fatal[i] != SIGSEGV && action.sa_handler != SIG_DFL)) continue;
+    action.sa_sigaction = on_signal;
+    action.sa_flags = (action.sa_flags | SA_SIGINFO) & ~(int)SA_RESETHAND;
+    ready = sigaction(fatal[i], &action, NULL) == 0;
   }
   if (!ready) karat_worker_die("cannot watch the guard pages");
 }
 
-void karat_release_port(void) { watched = 0; }
-
-void karat_watch_driver(void) {
+bool karat_watch_worker(void) {
   const pid_t worker = getpid();
   int lifeline[2];
-  if (pipe(lifeline) != 0) return;
-  if (fork() != 0) {
-    close(lifeline[0]);
-    (void)fcntl(lifeline[1], F_SETFD, FD_CLOEXEC);
-    return;
-  }
-  close(lifeline[1]);
-  close(STDIN_FILENO);
+  if (pipe(lifeline) != 0) return false;
+  const pid_t watcher = fork();
+  close(lifeline[watcher == 0]);
+  if (watcher != 0) return fcntl(lifeline[1], F_SETFD, FD_CLOEXEC) == 0 && watcher > 0;
+
+  close(STDOUT_FILENO);
   close(STDERR_FILENO);
-  struct pollfd ends[] = {{lifeline[0], 0, 0}, {STDOUT_FILENO, 0, 0}};
-  while (poll(ends, 2, -1) < 0 && errno == EINTR) continue;
-  if (ends[1].revents && getppid() == worker) kill(worker, SIGKILL);
+  struct pollfd ends[] = {{lifeline[0], 0, 0}, {karat_link_give_up_input(), 0, 0}};
+  // A child of the port may hold the lifeline.
+  while (poll(ends, 2, MILLISECONDS_BETWEEN_LOOKS) <= 0 && getppid() == worker) continue;
+  if (!ends[1].revents) {
+    say_last(&(karat_pass){0});
+  } else if (getppid() == worker) {
+    kill(worker, SIGKILL);
+  }
   _exit(0);
 }

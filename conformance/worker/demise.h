@@ -2,15 +2,15 @@
 #ifndef KARAT_CONFORMANCE_WORKER_DEMISE_H_
 #define KARAT_CONFORMANCE_WORKER_DEMISE_H_
 
-// Has the worker say FAULT if the port raises a fatal signal or calls exit(). Over ssh, nothing
-// else tells that from a lost connection. Call it once the port has its own handlers.
+#include <stdbool.h>
+
+// Has the worker say FAULT, with the tensor if there is one, when the port raises a fatal signal.
+// Call it once the port has its own handlers.
 void karat_watch_port(void);
 
-// From here on, exit() is the worker's own doing.
-void karat_release_port(void);
-
-// Starts a process that kills this one once nobody reads its standard output. The driver cannot
-// reach a hung worker on another machine.
-void karat_watch_driver(void);
+// Starts a process that says FAULT once this one has ended in any way: behind a launcher, nothing
+// else tells that from a lost connection. It also kills this one once nobody reads the wire, since
+// the driver cannot reach a hung worker on another machine. False if it cannot be started.
+bool karat_watch_worker(void);
 
 #endif  // KARAT_CONFORMANCE_WORKER_DEMISE_H_

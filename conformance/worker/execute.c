@@ -1,5 +1,6 @@
 #include "conformance/worker/execute.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "conformance/worker/job.h"
@@ -80,7 +81,10 @@ static void run(const karat_job *work, const karat_placement *placement, karat_r
   const char *trouble = place_all(work, placement, output_count, &call);
 
   restated = false;
+  errno = 0;
   karat_status status = trouble ? KARAT_FAILED : work->kernel->run(&call);
+  if (status == KARAT_FAILED && errno == ENOMEM && !call.note[0])
+    karat_refuse(&call, status, "out of memory");
   karat_mode_check(pass);
   for (int i = 0; i < SLOT_COUNT; i++) {
     const char *later = karat_slot_collect(&slots[i], pass);
@@ -151,8 +155,8 @@ void karat_execute(const karat_kernel *kernel, const karat_memory *memory,
   for (int i = 0; !pass.last; i++) {
     pass.path[0] = '\0';
     if (runnable) run(&work, &order->placements.at[i], &result, &pass);
-    pass.last = !runnable || i == order->placements.count - 1 || pass.breach != KARAT_NO_BREACH ||
-                result.status == KARAT_FAILED;
+    pass.last = !runnable || i == order->placements.count - 1 ||
+                pass.seen[0].breach != KARAT_NO_BREACH || result.status == KARAT_FAILED;
     send_answer(i, &result, &pass);
   }
   earlier_failure[0] = '\0';

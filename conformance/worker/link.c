@@ -23,6 +23,11 @@ void karat_link_open(void) {
   (void)setvbuf(stdout, NULL, _IONBF, 0);
 }
 
+int karat_link_give_up_input(void) {
+  close(from_driver);
+  return to_driver;
+}
+
 static bool read_all(karat_bytes *bytes, uint64_t size) {
   if (size != (size_t)size || !karat_bytes_resize(bytes, (size_t)size))
     karat_worker_die("out of memory");

@@ -13,6 +13,9 @@ bool karat_link_receive(int64_t *type, karat_bytes *payload);
 
 void karat_link_send(const karat_bytes *frame);
 
+// For a child process that only writes: closes the other direction, and returns the descriptor.
+int karat_link_give_up_input(void);
+
 _Noreturn void karat_worker_die(const char *reason);
 
 #endif  // KARAT_CONFORMANCE_WORKER_LINK_H_

@@ -71,6 +71,8 @@ static bool add_kernel(const karat_port *port, unsigned index, karat_port_info *
         "kernel %u: `alignment` must be a power of two, and it and `overread_bytes` at most %d",
         index, KARAT_MAX_DECLARED_BYTES);
   }
+  if (kernel.integer_bits != 0 && kernel.integer_bits != 32 && kernel.integer_bits != 64)
+    return reject(info, "kernel %u: `integer_bits` must be 32 or 64", index);
   info->functions[info->kernel_count].plans = kernel.plan != NULL;
   info->functions[info->kernel_count].needs_scratch = kernel.scratch_bytes != NULL;
   info->kernels[info->kernel_count++] = kernel;

@@ -1,7 +1,6 @@
 #include "conformance/worker/mode.h"
 
 #include <fenv.h>
-#include <stdio.h>
 
 // Processors have more to their mode than the rounding, which is all that C can ask for.
 #if defined(__x86_64__)
@@ -42,9 +41,7 @@ void karat_mode_check(karat_pass *pass) {
   const uint64_t changed = control_bits() ^ found;
   if (!changed) return;
   (void)fesetenv(&environment);
-  if (pass->breach != KARAT_NO_BREACH) return;
   const char *part = changed & FLUSHING ? "the flushing of subnormals" : "another of its controls";
-  pass->breach = KARAT_CHANGED_MODE;
-  (void)snprintf(pass->detail, sizeof pass->detail, "left the floating-point mode changed: %s",
+  karat_pass_add(pass, KARAT_CHANGED_MODE, "left the floating-point mode changed: %s",
                  changed & ROUNDING ? "the direction of rounding" : part);
 }

@@ -26,7 +26,7 @@ static void send_image(const char *path, karat_bytes *frame) {
   if (file) (void)fclose(file);
 }
 
-static void serve(const char *library, const karat_port_info *info, const karat_memory *memory,
+static void serve(const char *file, const karat_port_info *info, const karat_memory *memory,
                   int64_t type, karat_bytes *frame) {
   static karat_order order;
   karat_window_request window;
@@ -35,7 +35,7 @@ static void serve(const char *library, const karat_port_info *info, const karat_
     (void)fwrite(KARAT_MARK, 1, KARAT_FRAME_HEADER_SIZE, stderr);
     (void)fflush(stderr);
   } else if (type == KARAT_FRAME_IMAGE) {
-    send_image(library ? library : "/proc/self/exe", frame);
+    send_image(file, frame);
   } else if (type == KARAT_FRAME_WINDOW && karat_get_window_request(frame, &window)) {
     karat_send_window(karat_held_output(window.output), &window);
   } else if (type == KARAT_FRAME_ROUND && karat_get_round(frame, &round)) {
@@ -51,7 +51,7 @@ static void serve(const char *library, const karat_port_info *info, const karat_
   }
 }
 
-void karat_worker_serve(const char *library) {
+void karat_worker_serve(const char *library, const char *file) {
   karat_link_open();
   // A port may crash on thousands of cases.
   (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -62,6 +62,12 @@ void karat_worker_serve(const char *library) {
   karat_end_frame(&frame);
   karat_link_send(&frame);
 
+  int64_t first = 0;
+  if (!karat_link_receive(&first, &frame) || first != KARAT_FRAME_START)
+    karat_worker_die("the driver did not start it; build both from one release");
+  // Before the port is loaded, whose threads and devices a child could not share.
+  const bool watched = karat_get_bool(&frame) && karat_watch_worker();
+
   static karat_port_info info;
   karat_port port = {0};
   karat_threads_prepare();
@@ -70,12 +76,12 @@ void karat_worker_serve(const char *library) {
   karat_mode_remember();
   // After the port, whose runtime may install handlers of its own.
   karat_watch_port();
+  info.watched = watched;
   karat_put_port_info(&frame, &info);
   karat_link_send(&frame);
 
   for (int64_t type; info.state == KARAT_PORT_READY && karat_link_receive(&type, &frame);)
-    serve(library, &info, port.memory, type, &frame);
-  karat_release_port();
+    serve(file, &info, port.memory, type, &frame);
   if (info.state == KARAT_PORT_READY && port.close) port.close();
   karat_bytes_free(&frame);
 }

@@ -3,7 +3,8 @@
 #define KARAT_CONFORMANCE_WORKER_SERVE_H_
 
 // Takes over standard input and output, loads the shared library or with NULL the port that is
-// linked in, and runs calls until the driver has no more.
-void karat_worker_serve(const char *library);
+// linked in, and runs calls until the driver has no more. `file` is the one that has the port, for
+// the report's digest.
+void karat_worker_serve(const char *library, const char *file);
 
 #endif  // KARAT_CONFORMANCE_WORKER_SERVE_H_

@@ -1,6 +1,5 @@
 #include "conformance/worker/slot.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #ifndef __has_feature
@@ -125,7 +124,7 @@ static void describe(const karat_slot *slot, const void *address, const char *ve
   const uintptr_t at = (uintptr_t)address, start = (uintptr_t)karat_slot_data(slot);
   const char *where = "into";
   size_t distance = at - start;
-  pass->breach = KARAT_STRAY_ACCESS;
+  karat_breach breach = KARAT_STRAY_ACCESS;
   if (at < start) {
     where = "before the start of";
     distance = start - at;
@@ -133,9 +132,9 @@ static void describe(const karat_slot *slot, const void *address, const char *ve
     where = "past the end of";
     distance -= slot->bytes - 1;  // The first byte past the end is 1, like the last one before.
   } else {
-    pass->breach = KARAT_CHANGED_INPUT;
+    breach = KARAT_CHANGED_INPUT;
   }
-  (void)snprintf(pass->detail, sizeof pass->detail, "%s %zu %s %s `%s`", verb, distance,
+  karat_pass_add(pass, breach, "%s %zu %s %s `%s`", verb, distance,
                  distance == 1 ? "byte" : "bytes", where, slot->name);
 }
 
@@ -147,14 +146,14 @@ static const uint8_t *find_other(const uint8_t *bytes, size_t size, uint8_t valu
   return bytes;
 }
 
-static const uint8_t *find_damage(const karat_slot *slot) {
+static void find_damage(const karat_slot *slot, karat_pass *pass) {
   const uint8_t *data = karat_slot_data(slot), *contents = slot->contents;
   const uint8_t *after = find_other(data + slot->bytes, slot->trail, slot->slack);
   const uint8_t *before = find_other(slot->region, slot->lead, slot->slack);
-  const uint8_t *damage = after ? after : before;
-  if (damage || !contents || memcmp(data, contents, slot->bytes) == 0) return damage;
+  if (after || before) describe(slot, after ? after : before, "wrote", pass);
+  if (!contents || memcmp(data, contents, slot->bytes) == 0) return;
   while (*data == *contents++) data++;
-  return data;
+  describe(slot, data, "wrote", pass);
 }
 
 const char *karat_slot_collect(karat_slot *slot, karat_pass *pass) {
@@ -170,8 +169,7 @@ const char *karat_slot_collect(karat_slot *slot, karat_pass *pass) {
   if (slot->read_only && !protect(slot, false)) {
     return "the worker could not unprotect an input";
   }
-  const uint8_t *damage = find_damage(slot);
-  if (damage && pass->breach == KARAT_NO_BREACH) describe(slot, damage, "wrote", pass);
+  find_damage(slot, pass);
   return NULL;
 }
 

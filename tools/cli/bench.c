@@ -64,7 +64,7 @@ static bool enter(bench *run, const char *port, bool named, GError **error) {
   const karat_options *options = run->options;
   const karat_target target = {port, options->worker, options->launcher};
   g_autoptr(karat_session) session =
-      karat_session_open(&target, (karat_settings){options->timeout, false, 0}, error);
+      karat_session_open(&target, (karat_settings){.timeout = options->timeout}, error);
   const karat_port_info *info = session ? karat_session_port(session) : NULL;
   if (info && info->device.emulated)
     (void)KARAT_UNAVAILABLE(error, "it is emulated, so its times would be no speeds");
@@ -207,7 +207,7 @@ int karat_bench(const karat_options *options, GError **error) {
 
   g_auto(karat_report) report = {0};
   if (!karat_report_begin(&report, options->files, "bench", error) ||
-      !karat_can_write("--chart", options->chart, error))
+      !karat_can_write("--chart", options->chart, KARAT_CHART_PATTERN, error))
     return KARAT_EXIT_TROUBLE;
   karat_defer_interrupts();
   report.array = "results";

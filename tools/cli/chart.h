@@ -13,4 +13,7 @@ typedef struct karat_point {
 bool karat_draw_chart(const char *path, const char *port, int threads, const GArray *points,
                       GError **error);
 
+// How a chart begins, by which one is told from a user's own drawing.
+#define KARAT_CHART_PATTERN "\\A<svg [^>]* font-family='sans-serif' font-size='13'>\n<rect "
+
 #endif  // KARAT_TOOLS_CLI_CHART_H_

@@ -18,6 +18,8 @@ typedef struct checker {
   karat_ledger *ledger;
   karat_progress progress;
   karat_tally total, by_op[KARAT_OP_COUNT];
+  bool *matched;  // For each filter.
+  int64_t from_reference;
 } checker;
 
 // Adds the case files below a folder, in order. `entered` keeps links from leading in a circle.
@@ -63,16 +65,32 @@ static bool gather(char **arguments, GPtrArray *files, GError **error) {
 }
 
 // A filter may match the file's path, or OP/ and the path as a case's id would begin.
-static bool is_chosen(char **filters, const char *path, const karat_case_file *file) {
+static bool matches(const char *filter, const char *path, const karat_case_file *file) {
   g_autofree char *id =
       g_strconcat(file->has_op ? karat_ops[file->call.op].name : "", "/", path, NULL);
-  for (char **filter = filters; filter && *filter; filter++) {
-    if (fnmatch(*filter, path, 0) == 0 || fnmatch(*filter, id, 0) == 0) return true;
-    for (const char *tail = strchr(path, '/'); tail; tail = strchr(tail + 1, '/')) {
-      if (fnmatch(*filter, tail + 1, 0) == 0) return true;
-    }
+  if (fnmatch(filter, path, 0) == 0 || fnmatch(filter, id, 0) == 0) return true;
+  for (const char *tail = strchr(path, '/'); tail; tail = strchr(tail + 1, '/')) {
+    if (fnmatch(filter, tail + 1, 0) == 0) return true;
   }
-  return !filters || !file->has_op;
+  return false;
+}
+
+static bool is_chosen(checker *work, const char *path, const karat_case_file *file) {
+  char **filters = work->options->choice.filters;
+  bool chosen = !filters || !file->has_op;
+  for (int i = 0; filters && filters[i]; i++) {
+    if (matches(filters[i], path, file)) chosen = work->matched[i] = true;
+  }
+  return chosen;
+}
+
+// A misspelt one among several would otherwise drop its files unnoticed.
+static bool check_filters(const checker *work, GError **error) {
+  char **filters = work->options->choice.filters;
+  for (int i = 0; filters && filters[i]; i++) {
+    if (!work->matched[i]) return KARAT_FAIL(error, "no file matches the filter '%s'", filters[i]);
+  }
+  return true;
 }
 
 static void record(checker *work, const char *path, const char *op, const karat_verdict *verdict) {
@@ -85,7 +103,7 @@ static bool check_file(checker *work, const char *path, GError **error) {
   g_auto(karat_case_file) file = {0};
   g_autoptr(GError) fault = NULL;
   karat_case_file_read(&file, path, &fault);
-  if (!is_chosen(work->options->choice.filters, path, &file)) return true;
+  if (!is_chosen(work, path, &file)) return true;
   const karat_op op = file.call.op;
 
   if (fault) {
@@ -101,6 +119,9 @@ static bool check_file(checker *work, const char *path, GError **error) {
   if (!karat_vouch_for(op, error)) return false;
   g_autoptr(karat_specimen) specimen = karat_specimen_of_file(path, &file, work->options->flushes);
   if (!specimen) return KARAT_FAIL(error, "the reference ran out of memory");
+  karat_verdict_settle(&specimen->outcome.verdict, work->options->level);
+  work->from_reference +=
+      specimen->file->names_reference && specimen->outcome.verdict.grade == KARAT_GRADE_EXACT;
   karat_tally_add(&work->by_op[op], &specimen->outcome.verdict, work->options->level);
   karat_ledger_add(work->ledger, specimen, work->options->level);
   record(work, path, karat_ops[op].name, &specimen->outcome.verdict);
@@ -124,13 +145,20 @@ static int conclude(const checker *work, GError **error) {
   const int64_t ran = karat_tally_ran(&work->total),
                 invalid = work->total.grades[KARAT_GRADE_INVALID];
   if (ran == 0) {
-    if (invalid == 0) (void)KARAT_FAIL(error, "no file matches the filter");
+    if (invalid == 0)
+      (void)KARAT_FAIL(error,
+                       "nothing could be judged: the bound has nothing to say on any element");
     return KARAT_EXIT_TROUBLE;
   }
   for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
     g_autofree char *counts = karat_tally_text(&work->by_op[op]);
     if (counts[0]) printf("%-25s%s\n", karat_ops[op].name, counts);
   }
+  if (work->from_reference)
+    printf("%" PRId64
+           " of the files still have the reference's results and name it as their "
+           "`source`, as exported: they show nothing of your kernels\n",
+           work->from_reference);
   g_autofree char *counts = karat_tally_text(&work->total);
   printf("%s at level %s: %s\n", work->total.short_of_level ? "FAILED" : "PASSED",
          karat_level_name(work->options->level), counts);
@@ -146,7 +174,10 @@ int karat_check(const karat_options *options, GError **error) {
   karat_defer_interrupts();
 
   bool whole = gather(options->arguments, files, error);
-  checker work = {.options = options,
+  char **filters = options->choice.filters;
+  g_autofree bool *matched = g_new0(bool, filters ? g_strv_length(filters) : 0);
+  checker work = {.matched = matched,
+                  .options = options,
                   .report = &report,
                   .ledger = ledger,
                   .progress = {.label = "check", .total = files->len}};
@@ -158,5 +189,7 @@ int karat_check(const karat_options *options, GError **error) {
   karat_progress_hide(&work.progress);
   diagnose(&work);
   json_object_set_new(report.head, "counts", karat_tally_json(&work.total));
+  json_object_set_new(report.head, "from_reference", json_integer(work.from_reference));
+  whole = whole && check_filters(&work, error);
   return karat_report_finish(&report, whole ? conclude(&work, error) : KARAT_EXIT_TROUBLE, error);
 }

@@ -4,6 +4,7 @@
 
 #include "conformance/driver/case_file.h"
 #include "conformance/driver/goldens.h"
+#include "conformance/driver/saving.h"
 #include "conformance/driver/text.h"
 #include "conformance/judge/judge.h"
 #include "tools/cli/options.h"
@@ -27,10 +28,11 @@ typedef struct exporter {
   const karat_options *options;
   karat_progress progress;
   GError **error;
-  int64_t left_out;
+  int64_t left_out, kept;
+  char *first_kept;
 } exporter;
 
-static bool write_case(const exporter *work, const karat_case *visited, karat_call *call) {
+static bool write_case(exporter *work, const karat_case *visited, karat_call *call) {
   karat_status status;
   if (work->options->unchecked) {
     status = karat_expect(call, true);
@@ -44,7 +46,12 @@ static bool write_case(const exporter *work, const karat_case *visited, karat_ca
   g_autofree char *folder = g_path_get_dirname(path);
   if (g_mkdir_with_parents(folder, 0777) != 0)
     return KARAT_FAIL(work->error, "cannot make %s: %s", folder, g_strerror(errno));
-  return karat_case_file_write(path, visited, call, status, work->error);
+  g_autoptr(GString) bytes =
+      karat_case_file_bytes(visited, call, status, work->options->inputs_only);
+  if (work->options->force || karat_loses_nothing(path, bytes))
+    return karat_save(path, bytes, work->error);
+  if (work->kept++ == 0) work->first_kept = g_steal_pointer(&path);
+  return true;
 }
 
 static bool export_case(const karat_case *visited, void *context) {
@@ -66,19 +73,28 @@ int karat_export(const karat_options *options, GError **error) {
     (void)KARAT_FAIL(error, "export takes one folder");
     return KARAT_EXIT_TROUBLE;
   }
-  exporter work = {
-      options, {.label = "export", .total = karat_count_cases(&options->choice, error)}, error, 0};
+  exporter work = {options,
+                   {.label = "export", .total = karat_count_cases(&options->choice, error)},
+                   .error = error};
   const bool whole =
       work.progress.total > 0 && karat_walk_cases(&options->choice, export_case, &work);
   karat_progress_hide(&work.progress);
+  g_autofree char *first_kept = work.first_kept;
   if (!whole) return KARAT_EXIT_TROUBLE;
   if (work.left_out == work.progress.total) {
     (void)KARAT_FAIL(error, "the chosen cases are all huge, and too large for files");
     return KARAT_EXIT_TROUBLE;
   }
   g_autofree char *folder = karat_printable(options->arguments[0]);
-  printf("wrote %" PRId64 " case files to %s\n", work.progress.total - work.left_out, folder);
+  printf("wrote %" PRId64 " case files to %s\n", work.progress.total - work.left_out - work.kept,
+         folder);
   if (work.left_out)
     printf("left out %" PRId64 " huge cases, which are too large for files\n", work.left_out);
-  return KARAT_EXIT_PASSED;
+  if (work.kept == 0) return KARAT_EXIT_PASSED;
+  (void)KARAT_FAIL(error,
+                   "kept %" PRId64
+                   " files that have other contents and may be recordings, such as "
+                   "%s; --force replaces them",
+                   work.kept, first_kept);
+  return KARAT_EXIT_TROUBLE;
 }

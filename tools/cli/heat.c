@@ -1,8 +1,10 @@
 #include "tools/cli/heat.h"
 
-#include "conformance/driver/text.h"
 #include "tools/cli/fresh.h"
-#include "tools/cli/waivers.h"
+
+// An operation is given up after so many timeouts; or at its first, once the port has had twice
+// that.
+#define MOST_TIMEOUTS 3
 
 // A thread with a worker. Each walks all of the cases, and takes every so many.
 typedef struct lane {
@@ -12,58 +14,46 @@ typedef struct lane {
   karat_session *session;
   int64_t walked;  // The place in the report of the next case of the walk.
   GQueue places;   // Those of the cases that it has fed.
+  bool late;       // It is on its second walk,
+  bool put_off;    // which it needs.
+  karat_known_faults faults;
   GError *error;
 } lane;
 
-static json_t *fields_of(const karat_heat *heat, const karat_case *tested,
-                         const karat_outcome *outcome, karat_level level) {
-  json_t *fields =
-      karat_report_entry(tested->id, karat_ops[tested->call.op].name, &outcome->verdict, level);
-  json_object_update_new(
-      fields,
-      json_pack("{so ss* ss* ss* so* so*}", "port", karat_json_text(heat->standing->name), "rules",
-                outcome->kernel ? tested->rules : NULL, "memory", outcome->placement, "threads",
-                outcome->threads, "printed", karat_json_text(outcome->printed), "paths",
-                outcome->paths->len ? karat_json_texts(outcome->paths) : NULL));
-  return fields;
-}
-
-static void record(karat_heat *heat, karat_specimen *specimen, int64_t place) {
-  const karat_case *tested = karat_trial_case(specimen->trial);
-  karat_outcome *outcome = &specimen->outcome;
-  const karat_level level =
-      heat->options->has_level || !outcome->kernel ? heat->options->level : outcome->kernel->level;
-  const karat_grade unwaived = outcome->verdict.grade;
-  const karat_waiver *waiver = karat_waivers_apply(
-      heat->waivers, karat_target_adapter(&heat->target),
-      karat_session_port(heat->sessions->pdata[0])->name, tested->id, &outcome->verdict, level);
-  karat_standing_add(heat->standing, tested, outcome, level);
-  karat_ledger_add(heat->ledger, specimen, level);
-  if (karat_report_is_wanted(heat->report)) {
-    json_t *fields = fields_of(heat, tested, outcome, level);
-    if (waiver)
-      json_object_set_new(
-          fields, "waived",
-          json_pack("{ss ss* si}", "status", karat_grade_names[unwaived], "library",
-                    waiver->adapter ? waiver->adapter->name : NULL, "line", waiver->line));
-    const karat_entry entry = karat_entry_of(fields, place);
-    g_array_append_val(heat->report->entries, entry);
+static void record(karat_heat *heat, karat_specimen *judged, const karat_cover *cover,
+                   karat_level level, int64_t place) {
+  const karat_op op = judged->call->op;
+  const bool fell_short = karat_results_add(heat->results, judged, cover, level, place);
+  heat->stopped = heat->options->fail_fast && fell_short;
+  if (judged->outcome.verdict.grade == KARAT_GRADE_TIMEOUT) {
+    heat->given_up[op] |= ++heat->timeouts[op] == MOST_TIMEOUTS;
+    heat->given_up[op] |= ++heat->all_timeouts > 2 * MOST_TIMEOUTS;
   }
-  heat->stopped = heat->options->fail_fast && heat->standing->total.short_of_level > 0;
   if (heat->options->fresh > 0) return;
-  heat->progress.failed = heat->standing->total.short_of_level;
+  heat->progress.failed += fell_short;
   karat_progress_step(&heat->progress);
 }
 
 static bool receive(karat_trial *trial, karat_outcome outcome, void *context) {
   lane *self = context;
-  g_autoptr(karat_specimen) specimen = karat_specimen_of_trial(trial, outcome);
+  karat_heat *heat = self->heat;
+  g_autoptr(karat_specimen) judged = karat_specimen_of_trial(trial, outcome);
   const int64_t place = (int64_t)GPOINTER_TO_SIZE(g_queue_pop_head(&self->places));
+  const karat_level level =
+      heat->options->has_level || !outcome.kernel ? heat->options->level : outcome.kernel->level;
+  karat_verdict_settle(&judged->outcome.verdict, level);
+  g_auto(karat_cover) cover = karat_cover_of(heat->waivers, judged, level, &self->faults);
   g_mutex_lock(self->lock);
-  if (!self->heat->stopped) record(self->heat, specimen, place);
-  const bool goes_on = !self->heat->stopped;
+  if (!heat->stopped) record(heat, judged, &cover, level, place);
+  karat_session_skip(self->session, judged->call->op, heat->given_up[judged->call->op]);
+  const bool goes_on = !heat->stopped;
   g_mutex_unlock(self->lock);
   return goes_on;
+}
+
+// A first draft often hangs on these, and should hear of its ordinary faults before that.
+static bool comes_late(const karat_case *tested) {
+  return tested->scale || tested->vast || karat_needs_64_bits(&tested->call);
 }
 
 static bool feed(const karat_case *tested, void *context) {
@@ -71,8 +61,21 @@ static bool feed(const karat_case *tested, void *context) {
   const int64_t place = self->walked++;
   // Huge cases go one at a time, so that --memory holds.
   if ((tested->scale ? 0 : place % self->heat->options->jobs) != self->number) return true;
+  if (self->heat->options->fresh == 0 && comes_late(tested) != self->late) {
+    self->put_off = true;
+    return true;
+  }
   g_queue_push_tail(&self->places, GSIZE_TO_POINTER(place));
   return karat_session_feed(self->session, tested, receive, self, &self->error);
+}
+
+static void walk_twice(lane *self) {
+  const karat_choice *choice = &self->heat->options->choice;
+  const int64_t first_place = self->walked;
+  if (!karat_walk_cases(choice, feed, self) || !self->put_off) return;
+  self->walked = first_place;
+  self->late = true;
+  karat_walk_cases(choice, feed, self);
 }
 
 static bool is_stopped(lane *self, bool stop) {
@@ -91,21 +94,53 @@ static void *run_lane(void *context) {
     karat_walk_fresh(heat->options, karat_session_port(self->session),
                      self->number == 0 ? &heat->progress : NULL, feed, self, &self->error);
   } else if (self->session) {
-    karat_walk_cases(&heat->options->choice, feed, self);
+    walk_twice(self);
   }
   if (!is_stopped(self, self->error != NULL))
     karat_session_drain(self->session, receive, self, &self->error);
   // A worker dies with the thread that started it.
   if ((is_stopped(self, self->error != NULL) || self->number > 0) && self->session)
     karat_session_reset(self->session);
+  // Its other failures are still to be diagnosed.
+  for (karat_op op = 0; self->session && op < KARAT_OP_COUNT; op++)
+    karat_session_skip(self->session, op, false);
+  karat_known_faults_clear(&self->faults);
   g_queue_clear(&self->places);
   return NULL;
+}
+
+typedef struct ticker {
+  karat_progress *progress;
+  GMutex *lock;
+  GCond wakes;
+  bool ended;
+} ticker;
+
+// No case may end for minutes.
+static void *tick(void *context) {
+  ticker *self = context;
+  g_mutex_lock(self->lock);
+  while (!self->ended) {
+    karat_progress_draw(self->progress);
+    g_cond_wait_until(&self->wakes, self->lock, g_get_monotonic_time() + G_USEC_PER_SEC);
+  }
+  g_mutex_unlock(self->lock);
+  return NULL;
+}
+
+static void stop_ticking(ticker *self, GThread *thread) {
+  g_mutex_lock(self->lock);
+  self->ended = true;
+  g_cond_signal(&self->wakes);
+  g_mutex_unlock(self->lock);
+  if (thread) g_thread_join(thread);
+  g_cond_clear(&self->wakes);
 }
 
 bool karat_run_heat(karat_heat *heat, GError **error) {
   const int jobs = heat->options->jobs;
   g_assert(jobs >= 1);
-  const GArray *entries = heat->report->entries;
+  const GArray *entries = heat->results->report->entries;
   int64_t first_place = 0;
   for (guint i = 0; i < entries->len; i++)
     first_place = MAX(first_place, g_array_index(entries, karat_entry, i).order + 1);
@@ -113,6 +148,9 @@ bool karat_run_heat(karat_heat *heat, GError **error) {
 
   GMutex lock;
   g_mutex_init(&lock);
+  ticker clock = {&heat->progress, &lock, .ended = false};
+  g_cond_init(&clock.wakes);
+  GThread *ticking = heat->options->fresh > 0 ? NULL : g_thread_new("progress", tick, &clock);
   g_autofree lane *lanes = g_new0(lane, jobs);
   GThread *threads[KARAT_MAX_JOBS] = {NULL};
   for (int i = 0; i < jobs; i++) {
@@ -122,6 +160,7 @@ bool karat_run_heat(karat_heat *heat, GError **error) {
   }
   run_lane(&lanes[0]);
   for (int i = 1; i < jobs; i++) g_thread_join(threads[i]);
+  stop_ticking(&clock, ticking);
   g_mutex_clear(&lock);
   for (int i = 0; i < jobs; i++) {
     if (i > 0 && lanes[i].session) g_ptr_array_add(heat->sessions, lanes[i].session);

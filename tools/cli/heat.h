@@ -2,10 +2,9 @@
 #ifndef KARAT_TOOLS_CLI_HEAT_H_
 #define KARAT_TOOLS_CLI_HEAT_H_
 
-#include "conformance/diagnosis/ledger.h"
 #include "tools/cli/options.h"
 #include "tools/cli/progress.h"
-#include "tools/cli/standing.h"
+#include "tools/cli/results.h"
 
 typedef struct karat_heat {
   const karat_options *options;
@@ -13,13 +12,12 @@ typedef struct karat_heat {
   karat_settings settings;
   GPtrArray *sessions;  // The caller opens the first. The rest are added, and left without workers.
 
-  // Where each outcome goes.
-  karat_standing *standing;
-  karat_ledger *ledger;
-  karat_report *report;
-  GArray *waivers;
+  const GPtrArray *waivers;  // Those for this port.
+  karat_results *results;
   karat_progress progress;
-  bool stopped;  // By --fail-fast, or by an error.
+  bool stopped;                                // By --fail-fast, or by an error.
+  int timeouts[KARAT_OP_COUNT], all_timeouts;  // That no waiver covers.
+  bool given_up[KARAT_OP_COUNT];
 } karat_heat;
 
 // What has finished is kept even after an error.

@@ -87,6 +87,9 @@ static bool dispatch(char **words, int *status, GError **error) {
     if (strcmp(name, commands[i].name) != 0) continue;
     static karat_options options;
     if (!karat_parse_options(&commands[i], words + two_words, &options, error)) return false;
+    if (options.files.json || options.files.junit || options.files.html || options.chart ||
+        options.reproducers)
+      karat_outlive_output();
     *status = commands[i].run(&options, error);
     return !*error;
   }
@@ -103,7 +106,8 @@ int main(int argc, char **argv) {
   (void)setlocale(LC_CTYPE, "");  // For GLib's help text. Numbers keep their C form.
   g_autoptr(GError) error = NULL;
   int status = KARAT_EXIT_PASSED;
-  if (dispatch(argv + 1, &status, &error) && (fflush(stdout) != 0 || ferror(stdout))) {
+  if (dispatch(argv + 1, &status, &error) && (fflush(stdout) != 0 || ferror(stdout)) &&
+      !karat_output_was_closed()) {
     (void)KARAT_FAIL(&error, "cannot write to standard output");
   }
   g_autofree char *message = error ? karat_printable(error->message) : NULL;

@@ -39,6 +39,18 @@ static bool parse_shard(const char *text, karat_choice *choice, GError **error) 
   return true;
 }
 
+static bool spares_inputs(const karat_options *options, GError **error) {
+  const char *const outputs[] = {options->files.json, options->files.junit, options->files.html,
+                                 options->chart};
+  for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
+    bool is_input = karat_is_same_file(outputs[i], options->waivers);
+    for (char **path = options->arguments; *path; path++)
+      is_input |= g_file_test(*path, G_FILE_TEST_EXISTS) && karat_is_same_file(outputs[i], *path);
+    if (is_input) return KARAT_FAIL(error, "%s is an input, and would be replaced", outputs[i]);
+  }
+  return true;
+}
+
 // GLib does not take -j4.
 static char **with_jobs_spelt_out(char **words) {
   char **copy = g_strdupv(words);
@@ -134,6 +146,11 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
       {KARAT_TAKES_EXPORT,
        {"unchecked", 0, 0, G_OPTION_ARG_NONE, &options->unchecked,
         "Do not check the reference against the goldens; for regenerating them", NULL}},
+      {KARAT_TAKES_EXPORT,
+       {"inputs-only", 0, 0, G_OPTION_ARG_NONE, &options->inputs_only,
+        "Leave the results out, for you to record your own", NULL}},
+      {KARAT_TAKES_EXPORT,
+       {"force", 0, 0, G_OPTION_ARG_NONE, &options->force, "Replace files that differ", NULL}},
   };
   GOptionEntry entries[G_N_ELEMENTS(all) + 1] = {0};
   for (size_t i = 0, count = 0; i < G_N_ELEMENTS(all); i++) {
@@ -156,7 +173,8 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
     return KARAT_FAIL(error, "--threads takes a number from 1 to %d", UINT8_MAX);
   if (options->jobs < 1 || options->jobs > KARAT_MAX_JOBS)
     return KARAT_FAIL(error, "--jobs takes a number from 1 to %d", KARAT_MAX_JOBS);
-  if (!parse_fresh(fresh, seed, options, error) || !parse_shard(shard, &options->choice, error))
+  if (!spares_inputs(options, error) || !parse_fresh(fresh, seed, options, error) ||
+      !parse_shard(shard, &options->choice, error))
     return false;
   const int deep = choose("--depth", depth, "quick", "full", error);
   const int exact = deep < 0 ? -1 : choose("--level", level, "bounded", "exact", error);

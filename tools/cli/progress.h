@@ -1,4 +1,4 @@
-// A progress bar on standard error, if that is a terminal.
+// Progress on standard error: a bar if that is a terminal, and otherwise a line now and then.
 #ifndef KARAT_TOOLS_CLI_PROGRESS_H_
 #define KARAT_TOOLS_CLI_PROGRESS_H_
 
@@ -8,7 +8,7 @@
 typedef struct karat_progress {
   const char *label;  // Printable.
   int64_t total, done, failed;
-  int64_t next_draw;
+  int64_t started, next_draw, next_line;  // In microseconds.
   bool visible;
 } karat_progress;
 

@@ -3,6 +3,7 @@
 
 #include "conformance/driver/text.h"
 #include "tools/cli/options.h"
+#include "tools/report/coverage.h"
 #include "tools/report/formats.h"
 #include "tools/report/stored.h"
 #include "tools/report/summary.h"
@@ -32,21 +33,28 @@ static void print_report(const karat_report *report) {
     g_autofree char *counts = karat_tally_text(&summary.total);
     karat_print_line("%s: %s", port ? karat_text_at(port, "name") : "files",
                      json_object_get(port, "skipped") ? "skipped" : counts);
+    karat_print_coverage(port);
   }
   printf("%s\n", !karat_report_is_complete(report)                       ? "INCOMPLETE"
                  : json_is_true(json_object_get(report->head, "passed")) ? "PASSED"
                                                                          : "FAILED");
 }
 
+static bool are_intact(const GArray *reports, char **paths, GError **error) {
+  for (guint i = 0; i < reports->len; i++) {
+    if (!karat_report_is_intact(&g_array_index(reports, karat_report, i)))
+      return KARAT_FAIL(error, "%s has been changed since it was written", paths[i]);
+  }
+  return true;
+}
+
 int karat_show_report(const karat_options *options, GError **error) {
   g_autoptr(GArray) reports =
       read_reports(options, 1, 1, "report show takes one JSON report", error);
-  if (!reports) return KARAT_EXIT_TROUBLE;
-  karat_report *report = (karat_report *)reports->data;
-  if (!karat_report_is_intact(report)) {
-    (void)KARAT_FAIL(error, "%s has been changed since it was written", options->arguments[0]);
+  if (!reports || !are_intact(reports, options->arguments, error) ||
+      !karat_can_write_report(options->files, error))
     return KARAT_EXIT_TROUBLE;
-  }
+  karat_report *report = (karat_report *)reports->data;
   report->files = options->files;
   print_report(report);
   return karat_report_write(report, error) ? KARAT_EXIT_PASSED : KARAT_EXIT_TROUBLE;
@@ -68,8 +76,9 @@ int karat_merge_reports(const karat_options *options, GError **error) {
 int karat_compare_reports(const karat_options *options, GError **error) {
   g_autoptr(GArray) reports =
       read_reports(options, 2, 2, "report compare takes two JSON reports, the older first", error);
-  const karat_report *both = reports ? (karat_report *)reports->data : NULL;
-  return both ? karat_report_compare(&both[0], &both[1], error) : KARAT_EXIT_TROUBLE;
+  if (!reports || !are_intact(reports, options->arguments, error)) return KARAT_EXIT_TROUBLE;
+  const karat_report *both = (karat_report *)reports->data;
+  return karat_report_compare(&both[0], &both[1], error);
 }
 
 int karat_verify_report(const karat_options *options, GError **error) {

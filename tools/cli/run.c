@@ -10,6 +10,7 @@
 #include "tools/cli/heat.h"
 #include "tools/cli/repeat.h"
 #include "tools/cli/waivers.h"
+#include "tools/report/coverage.h"
 #include "tools/report/formats.h"
 #include "tools/report/summary.h"
 
@@ -60,12 +61,14 @@ static void diagnose(const runner *work, const karat_heat *heat) {
   g_autofree char *command = karat_port_command(work->options, heat->target.port);
   g_autofree char *whole_command = karat_whole_command(work->options, command);
   const karat_inquiry inquiry = {
-      .port = heat->standing->name,
+      .port = heat->results->standing->name,
       .session = *work->error || work->options->no_diagnosis ? NULL : heat->sessions->pdata[0],
       .command = command,
       .whole_command = whole_command,
-      .unmatched = work->options->no_diagnosis};
-  g_autoptr(GArray) findings = karat_findings_of(heat->ledger, &inquiry);
+      .unmatched = work->options->no_diagnosis,
+      .waive = karat_results_waive,
+      .context = heat->results};
+  g_autoptr(GArray) findings = karat_findings_of(heat->results->ledger, &inquiry);
   g_autoptr(json_t) own = json_array();
   for (guint i = 0; i < findings->len; i++) {
     const karat_finding *finding = &g_array_index(findings, karat_finding, i);
@@ -78,29 +81,45 @@ static void diagnose(const runner *work, const karat_heat *heat) {
 
 static void close_session(void *session) { karat_session_close(session); }
 
+// A worker that is started again loads the file again.
+static void check_digest(const runner *work, karat_standing *standing, karat_session *session) {
+  g_autofree char *digest =
+      standing->digest && !*work->error ? karat_session_digest(session) : NULL;
+  if (!digest || strcmp(digest, standing->digest) == 0) return;
+  g_clear_pointer(&standing->digest, g_free);
+  (void)KARAT_FAIL(work->error, "its file changed while it was being tested");
+}
+
 // Takes the session over.
 static bool run_session(runner *work, karat_session *session, karat_target target,
                         karat_settings settings) {
   const karat_port_info *info = karat_session_port(session);
   karat_standing *standing = add_standing(work, info->name);
   g_autoptr(GPtrArray) sessions = g_ptr_array_new_with_free_func(close_session);
-  g_autoptr(karat_ledger) ledger = karat_ledger_new();
+  g_auto(karat_results) results = karat_results_new(standing, work->report);
+  g_autoptr(GPtrArray) waivers =
+      karat_waivers_for(work->waivers, karat_target_adapter(&target), info->name);
   g_autofree char *label = karat_printable(standing->name);
   g_ptr_array_add(sessions, session);
-  karat_heat heat = {
-      work->options, target,        settings,
-      sessions,      standing,      ledger,
-      work->report,  work->waivers, .progress = {.label = label, .total = work->case_count}};
+  karat_heat heat = {work->options,
+                     target,
+                     settings,
+                     sessions,
+                     waivers,
+                     &results,
+                     .progress = {.label = label, .total = work->case_count}};
 
   karat_print_port(standing, info);
   if (karat_report_is_wanted(work->report)) standing->digest = karat_session_digest(session);
   (void)karat_run_heat(&heat, work->error);
-  if (heat.stopped) json_object_set_new(work->report->head, "complete", json_false());
+  check_digest(work, standing, session);
+  if (heat.stopped || standing->total.unsupported[KARAT_WHY_NOT_RUN] > 0)
+    json_object_set_new(work->report->head, "complete", json_false());
   for (guint i = 0; i < sessions->len; i++)
     standing->drops += karat_session_drops(sessions->pdata[i]);
+  diagnose(work, &heat);
   json_array_append_new(json_object_get(work->report->head, "ports"),
                         karat_standing_json(standing, info));
-  diagnose(work, &heat);
   if (karat_tally_ran(&standing->total) > 0 || !*work->error) karat_print_standing(standing);
   return !*work->error &&
          (karat_tally_ran(&standing->total) > 0 ||
@@ -111,10 +130,11 @@ static bool run_session(runner *work, karat_session *session, karat_target targe
 // A port that the user named must run. Any other is skipped if this machine lacks what it needs.
 static bool run_port(runner *work, const char *port, bool named) {
   const karat_target target = {port, work->options->worker, work->options->launcher};
-  const karat_settings settings = {work->options->timeout, work->options->no_guard_pages,
-                                   work->options->memory * 1e9};
   const karat_adapter *adapter = karat_target_adapter(&target);
   if (adapter && !karat_waivers_add_adapter(work->waivers, adapter, work->error)) return false;
+  g_auto(GStrv) thorough = karat_thorough_patterns(work->waivers);
+  const karat_settings settings = {work->options->timeout, work->options->no_guard_pages,
+                                   work->options->memory * 1e9, thorough};
   karat_session *session = karat_session_open(&target, settings, work->error);
   if (session && run_session(work, session, target, settings)) return true;
   if (session || named || !g_error_matches(*work->error, KARAT_ERROR, KARAT_ERROR_UNAVAILABLE)) {
@@ -147,27 +167,36 @@ static bool run_ports(runner *work) {
 }
 
 static int conclude(const runner *work) {
-  int64_t ran = 0, short_of_level = 0, waived = 0;
+  int64_t ran = 0, short_of_level = 0, waived = 0, not_run = 0;
+  const karat_standing *idle = NULL;
   for (guint i = 0; i < work->standings->len; i++) {
     const karat_standing *standing = work->standings->pdata[i];
     ran += karat_tally_ran(&standing->total);
     short_of_level += standing->total.short_of_level;
     waived += standing->total.grades[KARAT_GRADE_WAIVED];
+    not_run += standing->total.unsupported[KARAT_WHY_NOT_RUN];
+    if (!standing->skipped && karat_computed_nothing(standing->operations, &standing->total))
+      idle = standing;
   }
   if (ran == 0) {
     (void)KARAT_FAIL(work->error, KARAT_NO_CASE_RAN ": no port supports any of the chosen cases");
     return KARAT_EXIT_TROUBLE;
   }
   karat_print_table(work->standings);
-  if (work->options->waivers || work->waivers->len > 0)
-    json_object_set_new(work->report->head, "waivers", karat_waivers_conclude(work->waivers));
-  if (short_of_level == 0) {
+  karat_print_idle_waivers(work->waivers);
+  if (idle && short_of_level == 0) {
+    (void)KARAT_FAIL(work->error, KARAT_NO_CASE_RAN " in which %s computed an element", idle->name);
+    return KARAT_EXIT_TROUBLE;
+  }
+  if (short_of_level + not_run == 0) {
     printf("PASSED: all %" PRId64 " cases that ran", ran);
     if (waived) printf(", but for %" PRId64 " waived", waived);
     printf("\n");
     return KARAT_EXIT_PASSED;
   }
-  printf("FAILED: %" PRId64 " of the %" PRId64 " cases that ran\n", short_of_level, ran);
+  printf("FAILED: %" PRId64 " of the %" PRId64 " cases that ran", short_of_level, ran);
+  if (not_run) printf("; %" PRId64 " more were not run, after timeouts (see --timeout)", not_run);
+  printf("\n");
   return KARAT_EXIT_FELL_SHORT;
 }
 
@@ -232,8 +261,9 @@ int karat_run(const karat_options *options, GError **error) {
                  .standings = standings,
                  .waivers = waivers,
                  .error = error};
-  return karat_report_finish(
-      &report,
-      waivers && choose_cases(&work) && run_ports(&work) ? conclude(&work) : KARAT_EXIT_TROUBLE,
-      error);
+  const int status =
+      waivers && choose_cases(&work) && run_ports(&work) ? conclude(&work) : KARAT_EXIT_TROUBLE;
+  if (waivers && (options->waivers || waivers->len > 0))
+    json_object_set_new(report.head, "waivers", karat_waivers_json(waivers));
+  return karat_report_finish(&report, status, error);
 }

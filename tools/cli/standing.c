@@ -3,13 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "conformance/cases/family.h"
 #include "conformance/driver/text.h"
+#include "tools/report/coverage.h"
 
 karat_standing *karat_standing_new(const char *name) {
   karat_standing *standing = g_new0(karat_standing, 1);
   standing->name = g_strdup(name);
-  standing->rules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  standing->operations = json_object();
   return standing;
 }
 
@@ -18,50 +18,25 @@ void karat_standing_free(void *standing) {
   g_free(self->name);
   g_free(self->skipped);
   g_free(self->digest);
-  g_hash_table_unref(self->rules);
+  json_decref(self->operations);
   g_free(self);
 }
 
-// Whether a rule is only about something that the kernel leaves to Karat, or leaves out.
-static bool is_left_out(const char *rule, const karat_outcome *outcome) {
-  const karat_op_info *op = &karat_ops[outcome->kernel->op];
-  const karat_op_rules *rules = karat_rules_of(outcome->kernel->op);
-  for (int i = op->required_outputs; i < op->output_count; i++) {
-    if (!outcome->kernel->optional_outputs && strcmp(rule, rules->outputs[i]) == 0) return true;
-  }
-  return !outcome->plans && g_strcmp0(rule, rules->planning) == 0;
+void karat_standing_add(karat_standing *standing, const karat_specimen *judged, karat_level level) {
+  const karat_verdict *verdict = &judged->outcome.verdict;
+  karat_tally_add(&standing->total, verdict, level);
+  karat_tally_add(&standing->by_family[karat_ops[judged->call->op].family], verdict, level);
+  karat_coverage_add(standing->operations, karat_trial_case(judged->trial), &judged->outcome,
+                     judged->status);
 }
 
-void karat_standing_add(karat_standing *standing, const karat_case *tested,
-                        const karat_outcome *outcome, karat_level level) {
-  karat_tally_add(&standing->total, &outcome->verdict, level);
-  karat_tally_add(&standing->by_family[karat_ops[tested->call.op].family], &outcome->verdict,
-                  level);
-  if (!outcome->kernel) return;
-  g_auto(GStrv) rules = g_strsplit(tested->rules, " ", -1);
-  for (char **rule = rules; *rule; rule++) {
-    if (g_hash_table_lookup(standing->rules, *rule)) continue;
-    const bool ran =
-        outcome->verdict.grade != KARAT_GRADE_UNSUPPORTED && !is_left_out(*rule, outcome);
-    g_hash_table_insert(standing->rules, g_strdup(*rule), GINT_TO_POINTER(ran));
+void karat_standing_waive(karat_standing *standing, karat_op op, karat_grade grade) {
+  karat_tally *const tallies[] = {&standing->total, &standing->by_family[karat_ops[op].family]};
+  for (size_t i = 0; i < G_N_ELEMENTS(tallies); i++) {
+    tallies[i]->grades[grade]--;
+    tallies[i]->grades[KARAT_GRADE_WAIVED]++;
+    tallies[i]->short_of_level--;
   }
-}
-
-// By family, then by number.
-static int compare_rules(const void *a, const void *b) {
-  const int family = strncmp(a, b, strcspn(a, "-") + 1);
-  if (family) return family;
-  return strlen(a) == strlen(b) ? strcmp(a, b) : (int)strlen(a) - (int)strlen(b);
-}
-
-static json_t *untested_rules(const karat_standing *standing) {
-  json_t *untested = json_array();
-  g_autoptr(GList) rules = g_list_sort(g_hash_table_get_keys(standing->rules), compare_rules);
-  for (const GList *rule = rules; rule; rule = rule->next) {
-    if (!g_hash_table_lookup(standing->rules, rule->data))
-      json_array_append_new(untested, json_string(rule->data));
-  }
-  return untested;
 }
 
 static char *declarations_of(const karat_port_info *port, int index) {
@@ -73,6 +48,7 @@ static char *declarations_of(const karat_port_info *port, int index) {
     g_string_append_printf(text, ", reads up to %" PRIu32 " bytes past the end",
                            kernel->overread_bytes);
   if (kernel->flushes_subnormals) g_string_append(text, ", flushes subnormals");
+  if (kernel->integer_bits == 32) g_string_append(text, ", has 32-bit integers");
   if (port->functions[index].needs_scratch) g_string_append(text, ", needs scratch");
   if (!port->functions[index].plans) g_string_append(text, ", leaves shapes and errors to Karat");
   return g_string_free(text, false);
@@ -115,12 +91,9 @@ void karat_print_standing(const karat_standing *standing) {
   printf("%s: %s%s\n", name, standing->skipped ? "skipped: " : "", text);
   if (standing->drops)
     printf("  the connection was lost and made again: %d times\n", standing->drops);
-  g_autoptr(json_t) untested = untested_rules(standing);
-  if (json_array_size(untested) > 0) {
-    printf("  untested:");
-    print_words(json_incref(untested));
-    printf("\n");
-  }
+  g_autoptr(json_t) port = json_pack("{sO so}", "operations", standing->operations,
+                                     "untested_rules", karat_untested_rules(standing->operations));
+  karat_print_coverage(port);
   (void)fflush(stdout);
 }
 
@@ -133,20 +106,22 @@ json_t *karat_standing_json(const karat_standing *standing, const karat_port_inf
     const karat_kernel *kernel = &port->kernels[i];
     json_array_append_new(
         kernels,
-        json_pack("{ss so ss sI sI sb sb sb sb}", "op", karat_ops[kernel->op].name, "types",
+        json_pack("{ss so ss sI sI sb sb sb sb si}", "op", karat_ops[kernel->op].name, "types",
                   types_of(kernel), "level", karat_level_name(kernel->level), "alignment",
                   (json_int_t)kernel->alignment, "overread_bytes",
                   (json_int_t)kernel->overread_bytes, "flushes_subnormals",
                   kernel->flushes_subnormals, "optional_outputs", kernel->optional_outputs, "plans",
-                  port->functions[i].plans, "needs_scratch", port->functions[i].needs_scratch));
+                  port->functions[i].plans, "needs_scratch", port->functions[i].needs_scratch,
+                  "integer_bits", kernel->integer_bits == 32 ? 32 : 64));
   }
   g_autofree char *digest =
       standing->digest ? g_strconcat("sha256:", standing->digest, NULL) : NULL;
-  return json_pack("{so ss* si so sb sb so so so}", "name", karat_json_text(standing->name),
+  return json_pack("{so ss* si so sb sb so so sO so}", "name", karat_json_text(standing->name),
                    "digest", digest, "lost_connections", standing->drops, "device",
                    karat_json_text(port->device.name), "emulated", port->device.emulated,
                    "owns_memory", port->owns_memory, "counts", karat_tally_json(&standing->total),
-                   "untested_rules", untested_rules(standing), "kernels", kernels);
+                   "untested_rules", karat_untested_rules(standing->operations), "operations",
+                   standing->operations, "kernels", kernels);
 }
 
 void karat_print_table(const GPtrArray *standings) {

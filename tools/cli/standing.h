@@ -2,6 +2,7 @@
 #ifndef KARAT_TOOLS_CLI_STANDING_H_
 #define KARAT_TOOLS_CLI_STANDING_H_
 
+#include "conformance/diagnosis/specimen.h"
 #include "conformance/driver/session.h"
 #include "tools/report/tally.h"
 
@@ -11,17 +12,19 @@ typedef struct karat_standing {
   char *digest;   // Of its file, or NULL.
   int drops;      // See karat_session_drops().
   karat_tally total, by_family[KARAT_FAMILY_COUNT];
-  // For each rule that a case of one of its kernels names: whether the port ran any such case.
-  GHashTable *rules;
+  json_t *operations;  // See tools/report/coverage.h.
 } karat_standing;
 
 karat_standing *karat_standing_new(const char *name);
 void karat_standing_free(void *standing);
 
-void karat_standing_add(karat_standing *standing, const karat_case *tested,
-                        const karat_outcome *outcome, karat_level level);
+void karat_standing_add(karat_standing *standing, const karat_specimen *judged, karat_level level);
 
-// The port's device and declarations, before it runs; and its counts and untested rules, after.
+// Counts as waived a case that has been added with this grade.
+void karat_standing_waive(karat_standing *standing, karat_op op, karat_grade grade);
+
+// The port's device and declarations, before it runs; and its counts and what was not tested,
+// after.
 void karat_print_port(const karat_standing *standing, const karat_port_info *port);
 void karat_print_standing(const karat_standing *standing);
 

@@ -2,173 +2,229 @@
 
 #include <fnmatch.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "conformance/conventions/conventions.h"
-#include "conformance/driver/error.h"
-#include "conformance/driver/resources.h"
 #include "conformance/driver/text.h"
-#include "tools/report/files.h"
+#include "conformance/planted/scope.h"
 
-#define FORMAT_VERSION "1"
-#define MAX_MEBIBYTES 1
-
-static void clear_waiver(void *pointer) {
-  karat_waiver *waiver = pointer;
-  char *const texts[] = {waiver->cases,  waiver->reason,  waiver->port,   waiver->rule,
-                         waiver->status, waiver->matches, waiver->expires};
-  for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
-}
-
-static char **condition_of(karat_waiver *waiver, const char *key) {
-  if (strcmp(key, "port") == 0) return &waiver->port;
-  if (strcmp(key, "rule") == 0) return &waiver->rule;
-  if (strcmp(key, "status") == 0) return &waiver->status;
-  if (strcmp(key, "matches") == 0) return &waiver->matches;
-  return strcmp(key, "expires") == 0 ? &waiver->expires : NULL;
-}
-
-// A waiver holds through the day that it names, in UTC.
-static bool read_expiry(karat_waiver *waiver, GError **error) {
-  g_autofree char *last = g_strconcat(waiver->expires, "T23:59:59Z", NULL);
-  g_autoptr(GDateTime) end = g_date_time_new_from_iso8601(last, NULL);
-  if (!end)
-    return KARAT_FAIL(error, "expires takes a date such as 2030-06-30, not '%s'", waiver->expires);
-  waiver->expired = g_date_time_to_unix(end) < g_get_real_time() / G_USEC_PER_SEC;
-  return true;
-}
-
-static bool check_waiver(karat_waiver *waiver, GError **error) {
-  static const char *const statuses[] = {"bounded", "fail", "crash", "timeout", NULL};
-  // No id has any other, so the waiver would cover nothing, and look as if it did.
-  if (!g_regex_match_simple("^[!-~]+$", waiver->cases, 0, 0))
-    return KARAT_FAIL(error, "'%s' has a character that is not printable ASCII", waiver->cases);
-  if (!waiver->reason[0]) return KARAT_FAIL(error, "'%s' needs a reason after it", waiver->cases);
-  if (waiver->status && !g_strv_contains(statuses, waiver->status))
-    return KARAT_FAIL(error, "status takes bounded, fail, crash or timeout, not '%s'",
-                      waiver->status);
-  if (waiver->matches && !karat_convention_named(waiver->matches))
-    return KARAT_FAIL(error, "there is no convention '%s'", waiver->matches);
-  return !waiver->expires || read_expiry(waiver, error);
-}
-
-// PATTERN [KEY=VALUE...] REASON, with no space at either end.
-static bool read_waiver(const char *line, karat_waiver *waiver, GError **error) {
-  g_autoptr(GRegex) condition = g_regex_new("^\\s*([A-Za-z]+)\\s*=\\s*(\\S+)(.*)$", 0, 0, NULL);
-  waiver->cases = g_strndup(line, strcspn(line, " \t"));
-  waiver->reason = g_strdup(line + strlen(waiver->cases));
-  for (;;) {
-    g_auto(GStrv) parts = g_regex_split(condition, waiver->reason, 0);
-    if (g_strv_length(parts) < 4) break;
-    g_autofree char *key = g_ascii_strdown(parts[1], -1);
-    char **value = condition_of(waiver, key);
-    if (!value)
-      return KARAT_FAIL(error, "'%s=' is none of port, rule, status, matches and expires",
-                        parts[1]);
-    if (*value) return KARAT_FAIL(error, "'%s=' is given twice", key);
-    *value = g_strdup(parts[2]);
-    g_free(waiver->reason);
-    waiver->reason = g_strdup(parts[3]);
-  }
-  g_strstrip(waiver->reason);
-  return check_waiver(waiver, error);
-}
-
-static bool read_line(char *line, karat_waiver origin, GArray *waivers, GError **error) {
-  if (!g_strstrip(line)[0] || line[0] == '#') return true;
-  if (g_regex_match_simple("^format\\s", line, 0, 0)) {
-    const char *version = g_strchug(line + strlen("format"));
-    return strcmp(version, FORMAT_VERSION) == 0 ||
-           KARAT_FAIL(error, "it has format '%s', and this Karat knows " FORMAT_VERSION, version);
-  }
-  g_array_append_val(waivers, origin);
-  return read_waiver(line, &g_array_index(waivers, karat_waiver, waivers->len - 1), error);
-}
-
-// `origin` says where its waivers come from.
-static bool read_file(const char *path, karat_waiver origin, GArray *waivers, GError **error) {
-  g_autofree char *text = karat_read_text(path, MAX_MEBIBYTES, error);
-  if (!text) return false;
-  // Text that was pasted from a page may have no-break spaces.
-  g_autoptr(GRegex) space = g_regex_new("\\p{Zs}", 0, 0, NULL);
-  g_autofree char *plain = g_regex_replace_literal(space, text, -1, 0, " ", 0, NULL);
-  g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", plain, 0, 0);
-  for (origin.line = 1; lines[origin.line - 1]; origin.line++) {
-    if (read_line(lines[origin.line - 1], origin, waivers, error)) continue;
-    g_prefix_error(error, "%s:%d: ", path, origin.line);
-    return false;
-  }
-  return true;
-}
-
-GArray *karat_waivers_read(const char *path, GError **error) {
-  g_autoptr(GArray) waivers = g_array_new(false, false, sizeof(karat_waiver));
-  g_array_set_clear_func(waivers, clear_waiver);
-  return !path || read_file(path, (karat_waiver){.file = path}, waivers, error)
-             ? g_steal_pointer(&waivers)
-             : NULL;
-}
-
-bool karat_waivers_add_adapter(GArray *waivers, const karat_adapter *adapter, GError **error) {
-  if (!adapter->waivers) return true;
-  for (guint i = 0; i < waivers->len; i++) {
-    if (g_array_index(waivers, karat_waiver, i).adapter == adapter) return true;
-  }
-  g_autofree char *path = karat_resource(adapter->waivers);
-  const karat_waiver origin = {.adapter = adapter, .file = strrchr(adapter->waivers, '/') + 1};
-  return read_file(path, origin, waivers, error);
-}
+// A fault that a waiver does not name is no longer tried once it has matched none of so many.
+#define MOST_MISSES 100
 
 static bool allows(const char *condition, const char *value) {
   return !condition || g_strcmp0(condition, value) == 0;
 }
 
-const karat_waiver *karat_waivers_apply(GArray *waivers, const karat_adapter *adapter,
-                                        const char *port, const char *id, karat_verdict *verdict,
-                                        karat_level level) {
-  if (verdict->grade == KARAT_GRADE_UNSUPPORTED) return NULL;
+GPtrArray *karat_waivers_for(GArray *waivers, const karat_adapter *adapter, const char *port) {
+  GPtrArray *own = g_ptr_array_new();
   for (guint i = 0; i < waivers->len; i++) {
     karat_waiver *waiver = &g_array_index(waivers, karat_waiver, i);
-    if (waiver->adapter && waiver->adapter != adapter) continue;
-    if (!allows(waiver->port, port) || fnmatch(waiver->cases, id, 0) != 0) continue;
-    waiver->met++;
-    if (!waiver->expired && karat_falls_short(verdict->grade, level) &&
-        allows(waiver->rule, verdict->rule) &&
-        allows(waiver->status, karat_grade_names[verdict->grade]) &&
-        (!waiver->matches || (verdict->matches & karat_convention_named(waiver->matches)))) {
-      waiver->waived++;
-      verdict->grade = KARAT_GRADE_WAIVED;
-      return waiver;
+    if ((!waiver->adapter || waiver->adapter == adapter) && allows(waiver->port, port))
+      g_ptr_array_add(own, waiver);
+  }
+  return own;
+}
+
+char **karat_thorough_patterns(const GArray *waivers) {
+  g_autoptr(GStrvBuilder) patterns = g_strv_builder_new();
+  for (guint i = 0; i < waivers->len; i++) {
+    const karat_waiver *waiver = &g_array_index(waivers, karat_waiver, i);
+    const bool limited = waiver->rule || waiver->status || waiver->change;
+    if (limited && !waiver->conventions && !waiver->expired)
+      g_strv_builder_add(patterns, waiver->cases);
+  }
+  return g_strv_builder_end(patterns);
+}
+
+void karat_known_faults_clear(karat_known_faults *faults) {
+  for (int id = 0; id < KARAT_CHANGE_COUNT; id++)
+    g_clear_pointer(&faults->sessions[id], karat_session_close);
+}
+
+void karat_cover_clear(karat_cover *cover) {
+  g_clear_pointer(&cover->met, g_ptr_array_unref);
+  g_clear_pointer(&cover->used, g_ptr_array_unref);
+  g_clear_pointer(&cover->candidates, g_ptr_array_unref);
+}
+
+static void use(GPtrArray *used, karat_waiver *waiver) {
+  if (!g_ptr_array_find(used, waiver, NULL)) g_ptr_array_add(used, waiver);
+}
+
+static karat_convention_set conventions_in(const karat_waiver *waiver,
+                                           const karat_verdict *verdict) {
+  if (!waiver->matches) return waiver->rule ? karat_conventions_of_rule(waiver->rule) : 0;
+  return allows(waiver->rule, verdict->rule)
+             ? waiver->conventions
+             : waiver->conventions & karat_conventions_of_rule(waiver->rule);
+}
+
+static bool cover_by_conventions(const GPtrArray *waivers, const karat_verdict *verdict,
+                                 GPtrArray *used) {
+  karat_convention_set named = 0;
+  for (guint i = 0; i < waivers->len && !karat_conventions_explain(named, &verdict->excuses); i++)
+    named |= verdict->excuses.count ? conventions_in(waivers->pdata[i], verdict) : 0;
+  karat_convention_set needed = karat_conventions_needed(named, &verdict->excuses);
+  if (!needed) return false;
+  for (guint i = 0; needed; i++) {
+    const karat_convention_set own = conventions_in(waivers->pdata[i], verdict);
+    if (needed & own) use(used, waivers->pdata[i]);
+    needed &= ~own;
+  }
+  return true;
+}
+
+static bool cover_rule(const GPtrArray *waivers, const char *rule, GPtrArray *used) {
+  for (guint i = 0; i < waivers->len; i++) {
+    karat_waiver *waiver = waivers->pdata[i];
+    if (waiver->matches || !allows(waiver->rule, rule)) continue;
+    use(used, waiver);
+    return true;
+  }
+  return false;
+}
+
+// Returns the place of the first of a verdict's rules that no waiver names, or NULL.
+static const char **cover_by_rules(const GPtrArray *waivers, karat_verdict *verdict,
+                                   GPtrArray *used) {
+  const char **left = cover_rule(waivers, verdict->rule, used) ? NULL : &verdict->rule;
+  for (const char **rule = verdict->more_rules; *rule; rule++) {
+    if (!cover_rule(waivers, *rule, used) && !left) left = rule;
+  }
+  return left;
+}
+
+static bool fails_as(karat_change_id id, const karat_specimen *failure,
+                     karat_known_faults *faults) {
+  if (!karat_change_touches(&karat_changes[id], failure->call->op)) return false;
+  if (!faults->sessions[id]) faults->sessions[id] = karat_open_likeness(&karat_changes[id]);
+  const bool alike = karat_fails_alike(failure, faults->sessions[id]);
+  if (faults->misses[id] >= 0) faults->misses[id] = alike ? -1 : faults->misses[id] + 1;
+  return alike;
+}
+
+static bool names_its_fault(const karat_waiver *waiver, const karat_specimen *failure,
+                            karat_known_faults *faults) {
+  if (waiver->change)
+    return (allows(waiver->rule, karat_changes[waiver->change].rule) ||
+            allows(waiver->rule, failure->outcome.verdict.rule)) &&
+           fails_as(waiver->change, failure, faults);
+  // One that has matched before is the likeliest.
+  for (int matched = 1; matched >= 0 && waiver->rule && !waiver->matches; matched--) {
+    for (karat_change_id id = KARAT_UNCHANGED + 1; id < KARAT_CHANGE_COUNT; id++) {
+      if ((faults->misses[id] < 0) == matched && faults->misses[id] < MOST_MISSES &&
+          karat_changes[id].kind != KARAT_HUGE_FAULT &&
+          g_strcmp0(karat_changes[id].rule, waiver->rule) == 0 && fails_as(id, failure, faults))
+        return true;
     }
   }
-  return NULL;
+  return false;
+}
+
+static GPtrArray *in_force(const GPtrArray *waivers, const karat_verdict *verdict) {
+  GPtrArray *chosen = g_ptr_array_new();
+  for (guint i = 0; i < waivers->len; i++) {
+    karat_waiver *waiver = waivers->pdata[i];
+    if (!waiver->expired && allows(waiver->status, karat_grade_names[verdict->grade]))
+      g_ptr_array_add(chosen, waiver);
+  }
+  return chosen;
+}
+
+// For the observation that the outcome has in focus.
+static bool cover_one(karat_cover *cover, karat_specimen *failure, karat_known_faults *faults) {
+  karat_verdict *verdict = &failure->outcome.verdict;
+  g_autoptr(GPtrArray) waivers = in_force(cover->met, verdict);
+  if (cover_by_conventions(waivers, verdict, cover->used)) return true;
+  const char **left = cover_by_rules(waivers, verdict, cover->used);
+  if (!left) return true;
+  for (guint i = 0; i < waivers->len; i++) {
+    if (!names_its_fault(waivers->pdata[i], failure, faults)) continue;
+    use(cover->used, waivers->pdata[i]);
+    return true;
+  }
+  // The verdict cites the rule that is left.
+  const char *cited = verdict->rule, *uncovered = *left;
+  *left = cited;
+  verdict->rule = uncovered;
+  return false;
+}
+
+// A waiver that allows a wrong value allows an inexact one too.
+static bool has_worse_form(karat_outcome *outcome, const karat_verdict *verdict) {
+  for (guint i = 0; verdict->grade == KARAT_GRADE_BOUNDED && i < karat_outcome_count(outcome);
+       i++) {
+    const karat_verdict *other = karat_outcome_verdict(outcome, i);
+    if (other->grade == KARAT_GRADE_FAIL && g_strcmp0(other->rule, verdict->rule) == 0) return true;
+  }
+  return false;
+}
+
+karat_cover karat_cover_of(const GPtrArray *waivers, karat_specimen *judged, karat_level level,
+                           karat_known_faults *faults) {
+  karat_outcome *outcome = &judged->outcome;
+  karat_cover cover = {g_ptr_array_new(), g_ptr_array_new(), .candidates = g_ptr_array_new()};
+  for (guint i = 0; outcome->verdict.grade != KARAT_GRADE_UNSUPPORTED && i < waivers->len; i++) {
+    karat_waiver *waiver = waivers->pdata[i];
+    if (fnmatch(waiver->cases, judged->id, 0) == 0) g_ptr_array_add(cover.met, waiver);
+  }
+  if (cover.met->len == 0 || !karat_falls_short(outcome->verdict.grade, level)) return cover;
+
+  const guint count = karat_outcome_count(outcome);
+  guint first_left = count;
+  bool one_kind = true;
+  for (guint i = 0; i < count; i++) {
+    const karat_verdict *verdict = karat_outcome_verdict(outcome, i);
+    if (!karat_falls_short(verdict->grade, level) || has_worse_form(outcome, verdict)) continue;
+    karat_outcome_focus(outcome, i);
+    const bool covered = cover_one(&cover, judged, faults);
+    karat_outcome_focus(outcome, i);
+    if (covered) continue;
+    first_left = MIN(first_left, i);
+    one_kind &= karat_same_kind(verdict, karat_outcome_verdict(outcome, first_left));
+  }
+  cover.whole = first_left == count;
+  if (cover.whole) return cover;
+
+  karat_outcome_focus(outcome, first_left);
+  g_autoptr(GPtrArray) left = in_force(cover.met, &outcome->verdict);
+  for (guint i = 0; one_kind && i < left->len; i++) {
+    karat_waiver *waiver = left->pdata[i];
+    if (waiver->rule && !waiver->matches) g_ptr_array_add(cover.candidates, waiver);
+  }
+  return cover;
 }
 
 static const char *state_of(const karat_waiver *waiver) {
   if (waiver->expired) return "expired";
-  if (waiver->waived > 0) return "used";
+  if (waiver->needed) return "used";
   return waiver->met > 0 ? "unneeded" : "unmet";
 }
 
-json_t *karat_waivers_conclude(const GArray *waivers) {
+void karat_print_idle_waivers(const GArray *waivers) {
+  for (guint i = 0; i < waivers->len; i++) {
+    const karat_waiver *waiver = &g_array_index(waivers, karat_waiver, i);
+    g_autofree char *place =
+        g_strdup_printf("%s:%d: the waiver for %s", waiver->file, waiver->line, waiver->cases);
+    if (waiver->expired) {
+      karat_print_line("%s expired on %s", place, waiver->expires);
+    } else if (waiver->met > 0 && !waiver->needed) {
+      karat_print_line("%s is not needed by any of its %" PRId64 " cases that ran", place,
+                       waiver->met);
+    }
+  }
+}
+
+json_t *karat_waivers_json(const GArray *waivers) {
   json_t *entries = json_array();
   for (guint i = 0; i < waivers->len; i++) {
     const karat_waiver *waiver = &g_array_index(waivers, karat_waiver, i);
     json_array_append_new(
-        entries, json_pack("{ss* si ss ss ss* ss* ss sI}", "library",
+        entries, json_pack("{ss* si ss ss ss* ss* ss* ss* ss* ss sI}", "library",
                            waiver->adapter ? waiver->adapter->name : NULL, "line", waiver->line,
-                           "cases", waiver->cases, "reason", waiver->reason, "matches",
+                           "cases", waiver->cases, "reason", waiver->reason, "port", waiver->port,
+                           "rule", waiver->rule, "status", waiver->status, "matches",
                            waiver->matches, "expires", waiver->expires, "state", state_of(waiver),
                            "waived", (json_int_t)waiver->waived));
-    g_autofree char *place =
-        g_strdup_printf("%s:%d: the waiver for %s", waiver->file, waiver->line, waiver->cases);
-    g_autofree char *shown = karat_printable(place);
-    if (waiver->expired) {
-      printf("%s expired on %s\n", shown, waiver->expires);
-    } else if (waiver->met > 0 && waiver->waived == 0) {
-      printf("%s is not needed by any of its %" PRId64 " cases that ran\n", shown, waiver->met);
-    }
   }
   return entries;
 }

@@ -9,9 +9,9 @@ static const karat_port *(*python_port)(void);
 const karat_port *karat_get_port(void) { return python_port(); }
 
 // The port is made once the worker has its streams, so that an import may print.
-static void serve(const karat_port *(*get_port)(void)) {
+static void serve(const karat_port *(*get_port)(void), const char *file) {
   python_port = get_port;
-  karat_worker_serve(NULL);
+  karat_worker_serve(NULL, file);
 }
 
 __attribute__((visibility("default"))) const struct {
@@ -25,7 +25,7 @@ __attribute__((visibility("default"))) const struct {
   karat_status (*plan)(karat_call *call);
   karat_status (*screen)(karat_call *call);
   karat_status (*run)(karat_call *call);
-  void (*serve)(const karat_port *(*get_port)(void));
+  void (*serve)(const karat_port *(*get_port)(void), const char *file);
   void (*restate_outputs)(void);
   bool (*is_earlier_call)(void);
 } karat_python = {sizeof(karat_call),

@@ -28,10 +28,12 @@ static void print_field(const char *key, const json_t *before, const json_t *aft
   karat_print_line("  %s: %s -> %s", key, old, new);
 }
 
-// A case that no longer runs could be hiding a failure.
+// A case that no longer runs could be hiding a failure, and one that is newly waived has one.
 static bool is_worse(const karat_entry *was, const karat_entry *is) {
   return (is->fell_short && !was->fell_short) ||
-         (is->grade == KARAT_GRADE_UNSUPPORTED && was->grade != is->grade);
+         (is->grade == KARAT_GRADE_UNSUPPORTED && was->grade != is->grade) ||
+         (is->grade == KARAT_GRADE_WAIVED && !was->fell_short && was->grade != is->grade &&
+          was->grade != KARAT_GRADE_UNSUPPORTED);
 }
 
 static void note(change *kind, const char *id) {
@@ -82,7 +84,9 @@ static void compare_port(const karat_report *before, const char *old, const kara
   }
   for (guint i = 0; i < before->entries->len; i++) {
     const karat_entry *was = &g_array_index(before->entries, karat_entry, i);
-    if (g_hash_table_lookup(earlier, was->id) == was) note(&changes[was->grade][ABSENT], was->id);
+    if (g_hash_table_lookup(earlier, was->id) != was) continue;
+    note(&changes[was->grade][ABSENT], was->id);
+    sums->worse += was->grade != KARAT_GRADE_UNSUPPORTED;
   }
   print_changes(changes);
 }
@@ -115,6 +119,10 @@ int karat_report_compare(const karat_report *before, const karat_report *after, 
   }
   if (sums.common == 0) {
     (void)KARAT_FAIL(error, "the reports have no case of one port in common");
+    return KARAT_EXIT_TROUBLE;
+  }
+  if (json_object_get(before->head, "seal") && !json_object_get(after->head, "seal")) {
+    (void)KARAT_FAIL(error, "only the older report has a seal, so the newer may have been changed");
     return KARAT_EXIT_TROUBLE;
   }
   printf("%s: %" PRId64 " newly fall short or no longer run, and %" PRId64 " are fixed; %" PRId64

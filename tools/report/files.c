@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,10 +36,43 @@ char *karat_read_text(const char *path, int mebibytes, GError **error) {
   return NULL;
 }
 
-bool karat_can_write(const char *option, const char *path, GError **error) {
+static bool is_stream(const char *path) {
+  return g_regex_match_simple("^/(dev/(std|fd/)|proc/)", path, G_REGEX_RAW, 0) ||
+         (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR));
+}
+
+bool karat_has_contents(const char *path) {
+  struct stat facts;
+  return path && !is_stream(path) && stat(path, &facts) == 0 && facts.st_size > 0;
+}
+
+static char *resolved(const char *path) {
+  char *real = realpath(path, NULL);
+  return real ? real : g_canonicalize_filename(path, NULL);
+}
+
+bool karat_is_same_file(const char *a, const char *b) {
+  if (!a || !b || is_stream(a)) return false;
+  g_autofree char *first = resolved(a), *second = resolved(b);
+  return strcmp(first, second) == 0;
+}
+
+static bool is_of_kind(const char *path, const char *kind) {
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+  g_autoptr(GRegex) pattern = g_regex_new(kind, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+  return file && g_regex_match_full(pattern, g_mapped_file_get_contents(file),
+                                    (gssize)g_mapped_file_get_length(file), 0, 0, NULL, NULL);
+}
+
+bool karat_can_write(const char *option, const char *path, const char *kind, GError **error) {
   if (!path) return true;
   if (!path[0] || g_file_test(path, G_FILE_TEST_IS_DIR))
     return KARAT_FAIL(error, "%s needs the name of a file, not '%s'", option, path);
+  if (karat_has_contents(path) && !is_of_kind(path, kind))
+    return KARAT_FAIL(error,
+                      "%s would replace %s, which is not what that option writes; name another "
+                      "file, or remove this one",
+                      option, path);
   g_autofree char *folder = g_path_get_dirname(path);
   const bool writable = access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) == 0;
   return writable || KARAT_FAIL(error, "cannot write %s: %s", path, g_strerror(errno));
@@ -48,8 +82,7 @@ bool karat_can_write(const char *option, const char *path, GError **error) {
 // that leads nowhere yet are written through.
 bool karat_write_file(const char *path, const GString *text, GError **error) {
   const bool absent = !g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
-  const bool is_stream = g_regex_match_simple("^/(dev/(std|fd/)|proc/)", path, 0, 0);
-  if (absent || (!is_stream && g_file_test(path, G_FILE_TEST_IS_REGULAR))) {
+  if (absent || (!is_stream(path) && g_file_test(path, G_FILE_TEST_IS_REGULAR))) {
     g_autofree char *real = realpath(path, NULL);
     return g_file_set_contents(real ? real : path, text->str, (gssize)text->len, error);
   }

@@ -7,8 +7,17 @@
 // UTF-8 of at most so many MiB, without its byte order mark. NULL on error.
 char *karat_read_text(const char *path, int mebibytes, GError **error);
 
-// For the file that an option names. NULL is none, and passes.
-bool karat_can_write(const char *option, const char *path, GError **error);
+// In these three, a path may be NULL.
+
+// Whether it is a file that is not empty, and that writing would replace.
+bool karat_has_contents(const char *path);
+
+// Whether writing to one would replace the other, even if neither exists yet.
+bool karat_is_same_file(const char *a, const char *b);
+
+// For the file that an option names. Any contents must match `kind`, a regular expression.
+bool karat_can_write(const char *option, const char *path, const char *kind, GError **error);
+
 bool karat_write_file(const char *path, const GString *text, GError **error);
 
 #endif  // KARAT_TOOLS_REPORT_FILES_H_

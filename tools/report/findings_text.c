@@ -49,19 +49,41 @@ char *karat_finding_shared(const json_t *finding) {
       json_is_true(json_object_get(finding, "always")) ? ", and then always" : "", lines + first);
 }
 
+static void append_match(GString *text, const json_t *match) {
+  const json_t *same = json_object_get(match, "same_values");
+  g_string_append_printf(text, "%s%s: %s\n  a known %s, ", text->len ? "\n" : "",
+                         karat_text_at(match, "name"), karat_text_at(match, "text"),
+                         karat_text_at(match, "kind"));
+  g_string_append(text, !same                ? "which explains"
+                        : json_is_true(same) ? "with the same results in"
+                                             : "with the same elements wrong in");
+  g_string_append_printf(text, " %" JSON_INTEGER_FORMAT " %s", karat_number_at(match, "cases"),
+                         same ? "cases that were compared" : "of the failures");
+}
+
 char *karat_finding_matches(const json_t *finding) {
   GString *text = g_string_new(NULL);
   const json_t *matches = json_object_get(finding, "matches");
-  for (size_t i = 0; i < json_array_size(matches); i++) {
-    const json_t *match = json_array_get(matches, i), *same = json_object_get(match, "same_values");
-    g_string_append_printf(text, "%s%s: %s\n  a known %s, ", i ? "\n" : "",
-                           karat_text_at(match, "name"), karat_text_at(match, "text"),
-                           karat_text_at(match, "kind"));
-    g_string_append(text, !same                ? "which explains"
-                          : json_is_true(same) ? "with the same results in"
-                                               : "with the same elements wrong in");
-    g_string_append_printf(text, " %" JSON_INTEGER_FORMAT " %s", karat_number_at(match, "cases"),
-                           same ? "cases that were compared" : "of the failures");
+  for (size_t i = 0; i < json_array_size(matches); i++)
+    append_match(text, json_array_get(matches, i));
+  return g_string_free(text, false);
+}
+
+char *karat_finding_resembles(const json_t *finding) {
+  GString *text = g_string_new(NULL);
+  if (json_object_get(finding, "resembles"))
+    append_match(text, json_object_get(finding, "resembles"));
+  return g_string_free(text, false);
+}
+
+char *karat_finding_besides(const json_t *finding) {
+  GString *text = g_string_new(NULL);
+  const json_t *besides = json_object_get(json_object_get(finding, "case"), "besides");
+  for (size_t i = 0; i < json_array_size(besides); i++) {
+    const json_t *other = json_array_get(besides, i);
+    const char *rule = karat_text_at(other, "rule"), *detail = karat_text_at(other, "detail");
+    g_string_append_printf(text, "%s%s%s%s: %.*s", i ? "\n" : "", karat_text_at(other, "status"),
+                           rule[0] ? ", " : "", rule, (int)strcspn(detail, "\n"), detail);
   }
   return g_string_free(text, false);
 }
@@ -76,6 +98,7 @@ static void write_finding(GString *text, const json_t *finding) {
   karat_explain_heading(text, karat_text_at(example, "status"), karat_text_at(example, "id"),
                         json_string_value(json_object_get(finding, "port")));
   karat_explain_lines(text, "", karat_text_at(example, "detail"));
+  write_part(text, "besides", karat_finding_besides(finding));
   write_part(text, "call", karat_finding_call(finding));
   const char *const circumstances[] = {"memory", "threads", "printed"};
   for (size_t i = 0; i < G_N_ELEMENTS(circumstances); i++)
@@ -87,6 +110,7 @@ static void write_finding(GString *text, const json_t *finding) {
   karat_explain_rule(text, "also", karat_text_at(finding, "also"));
   write_part(text, "shared", karat_finding_shared(finding));
   write_part(text, "matches", karat_finding_matches(finding));
+  write_part(text, "like", karat_finding_resembles(finding));
   karat_explain_lines(text, "repeat", karat_text_at(finding, "repeat"));
   write_part(text, "files", karat_join_texts(json_object_get(finding, "files"), "\n"));
 }

@@ -16,6 +16,8 @@ char *karat_finding_extent(const json_t *finding);
 char *karat_finding_call(const json_t *finding);
 char *karat_finding_shared(const json_t *finding);
 char *karat_finding_matches(const json_t *finding);
+char *karat_finding_resembles(const json_t *finding);
+char *karat_finding_besides(const json_t *finding);
 
 // The strings of an array.
 char *karat_join_texts(const json_t *array, const char *separator);

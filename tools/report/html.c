@@ -3,6 +3,7 @@
 
 #include "conformance/driver/resources.h"
 #include "conformance/driver/rules.h"
+#include "tools/report/coverage.h"
 #include "tools/report/formats.h"
 #include "tools/report/html_findings.h"
 #include "tools/report/summary.h"
@@ -57,8 +58,8 @@ static void write_verdict(GString *page, const karat_report *report, const GArra
                       : passed  ? "Passed"
                                 : "Failed",
                       short_of_level, ran);
-  if (json_object_get(head, "error"))
-    karat_append_markup(page, " The run ended early: %s.", karat_text_at(head, "error"));
+  if (!complete)
+    karat_append_markup(page, " The run ended early: %s.", karat_why_incomplete(report));
   if (shard)
     karat_append_markup(page, " This is shard %d of %d.", (int)karat_number_at(shard, "index"),
                         (int)karat_number_at(shard, "count"));
@@ -90,8 +91,11 @@ static void write_families(GString *page, const json_t *ports, const GArray *col
       g_autofree char *cell = karat_tally_cell(tally), *counts = karat_tally_text(tally);
       karat_append_markup(page, "<td class=\"%s\" title=\"%s\">%s", class_of(tally), counts, cell);
     }
-    karat_append_markup(page, "<td class=\"quiet\">%d\n",
-                        (int)each->summary.total.grades[KARAT_GRADE_UNSUPPORTED]);
+    karat_tally rest = {.grades[KARAT_GRADE_UNSUPPORTED] =
+                            each->summary.total.grades[KARAT_GRADE_UNSUPPORTED]};
+    memcpy(rest.unsupported, each->summary.total.unsupported, sizeof rest.unsupported);
+    g_autofree char *unsupported = karat_tally_text(&rest);
+    karat_append_markup(page, "<td class=\"quiet\">%s\n", unsupported[0] ? unsupported : "0");
   }
   for (size_t i = 0; i < json_array_size(ports); i++) {
     const json_t *port = json_array_get(ports, i);
@@ -101,6 +105,15 @@ static void write_families(GString *page, const json_t *ports, const GArray *col
                           karat_text_at(port, "skipped"));
   }
   g_string_append(page, "</table>\n");
+}
+
+static void write_coverage(GString *page, const GArray *columns) {
+  EACH_COLUMN(each, columns) {
+    g_autofree char *text = karat_coverage_text(each->port);
+    if (text[0])
+      karat_append_markup(page, "<h2>Not tested in %s</h2>\n<pre class=\"code\">%s</pre>\n",
+                          each->name, text);
+  }
 }
 
 static void write_rule_cell(GString *page, const json_t *findings, const column *each,
@@ -171,9 +184,9 @@ static void write_record(GString *page, const karat_report *report, const GArray
   const json_t *waivers = json_object_get(report->head, "waivers");
   if (waivers) {
     g_string_append(page, "<h2>Waivers</h2>\n");
-    write_records(
-        page, waivers,
-        (const char *[]){"library", "line", "cases", "reason", "expires", "state", "waived", NULL});
+    write_records(page, waivers,
+                  (const char *[]){"library", "line", "cases", "rule", "status", "matches",
+                                   "reason", "expires", "state", "waived", NULL});
   }
   g_string_append(page, "<h2>What was tested</h2>\n");
   write_fields(page, report->head,
@@ -185,10 +198,10 @@ static void write_record(GString *page, const karat_report *report, const GArray
     write_fields(
         page, each->port,
         (const char *[]){"device", "emulated", "digest", "owns_memory", "lost_connections", NULL});
-    write_records(
-        page, json_object_get(each->port, "kernels"),
-        (const char *[]){"op", "types", "level", "alignment", "overread_bytes",
-                         "flushes_subnormals", "optional_outputs", "plans", "needs_scratch", NULL});
+    write_records(page, json_object_get(each->port, "kernels"),
+                  (const char *[]){"op", "types", "level", "alignment", "overread_bytes",
+                                   "flushes_subnormals", "optional_outputs", "plans",
+                                   "needs_scratch", "integer_bits", NULL});
   }
 }
 
@@ -222,6 +235,7 @@ void karat_write_html(GString *text, const karat_report *report) {
   write_families(text, ports, columns);
   karat_write_html_findings(text, findings);
   write_failures(text, report);
+  write_coverage(text, columns);
   if (ports) write_rules(text, findings, columns);
   write_record(text, report, columns);
   g_string_append(text, "</html>\n");

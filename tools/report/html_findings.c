@@ -60,6 +60,8 @@ static void write_finding(GString *page, const json_t *finding, int number) {
   g_autofree char *extent = karat_finding_extent(finding), *call = karat_finding_call(finding),
                   *shared = karat_finding_shared(finding),
                   *matches = karat_finding_matches(finding),
+                  *like = karat_finding_resembles(finding),
+                  *besides = karat_finding_besides(finding),
                   *second = also ? g_strconcat(also->id, ": ", also->title, NULL)
                                  : g_strdup(karat_text_at(finding, "also")),
                   *paths = karat_join_texts(json_object_get(example, "paths"), "\n"),
@@ -77,8 +79,10 @@ static void write_finding(GString *page, const json_t *finding, int number) {
   write_row(page, "Because", false, karat_text_at(finding, "reason"));
   write_row(page, "Shared", false, shared);
   write_row(page, "Matches", false, matches);
+  write_row(page, "Like", false, like);
   write_row(page, "Smallest case", true, call);
   write_row(page, "Result", true, karat_text_at(example, "detail"));
+  write_row(page, "Besides", true, besides);
   write_row(page, "Memory", false, karat_text_at(example, "memory"));
   write_row(page, "Threads", false, karat_text_at(example, "threads"));
   write_row(page, "Path", false, paths);

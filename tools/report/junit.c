@@ -1,7 +1,9 @@
 // JUnit XML: a test suite for each port, and a test case for each case or group of cases.
 #include <string.h>
 
+#include "tools/report/coverage.h"
 #include "tools/report/formats.h"
+#include "tools/report/stored.h"
 #include "tools/report/summary.h"
 
 // CI services refuse large files: GitLab's limit is 30 MB, and a case takes over 100 bytes. A port
@@ -18,13 +20,19 @@ static void append_counts(GString *text, counts sums) {
                       sums.tests, sums.failures, sums.errors, sums.skipped);
 }
 
+// Such as "unsupported: no kernel".
+static char *status_of(const karat_entry *entry) {
+  g_autofree char *why = entry->why < KARAT_WHY_COUNT ? karat_why_text(entry->why) : NULL;
+  return g_strconcat(karat_grade_names[entry->grade], why ? ": " : NULL, why, NULL);
+}
+
 // `name` and `detail` stand for the entry's own, where it is the first of a group.
 static void append_case(GString *text, const karat_entry *entry, const char *suite,
                         const char *name, const char *detail, counts *sums) {
   karat_append_markup(text, "    <testcase classname=\"%s.%s\" name=\"%s\"", suite,
                       entry->op[0] ? entry->op : "unknown", name);
   sums->tests++;
-  const char *status = karat_grade_names[entry->grade];
+  g_autofree char *status = status_of(entry);
   if (entry->fell_short) {
     g_autoptr(json_t) fields = detail ? NULL : json_loads(entry->text, 0, NULL);
     const bool answered = entry->grade <= KARAT_GRADE_FAIL;
@@ -53,8 +61,9 @@ typedef struct group {
 static char *group_name(const karat_entry *entry) {
   g_auto(GStrv) parts = g_strsplit(entry->id, "/", 3);
   const bool typed = entry->port[0] && g_strv_length(parts) == 3;
+  g_autofree char *status = status_of(entry);
   return g_strdup_printf("%s/%s%s* %s%s", entry->op, typed ? parts[1] : "", typed ? "/" : "",
-                         karat_grade_names[entry->grade], entry->fell_short ? ", not listed" : "");
+                         status, entry->fell_short ? ", not listed" : "");
 }
 
 typedef struct output {
@@ -131,6 +140,8 @@ static void append_findings(GString *text, const karat_report *report, const cha
   }
   g_autoptr(GString) plain = g_string_new(NULL);
   karat_write_findings(plain, own);
+  g_autofree char *coverage = karat_coverage_text(karat_report_port(report, port));
+  g_string_append(plain, coverage);
   if (plain->len) karat_append_markup(text, "    <system-out>%s</system-out>\n", plain->str);
 }
 
@@ -174,9 +185,7 @@ void karat_write_junit(GString *text, const karat_report *report) {
     karat_append_markup(body,
                         "    <testcase classname=\"karat\" name=\"complete\"><error "
                         "type=\"incomplete\" message=\"%s\"/></testcase>\n",
-                        json_object_get(report->head, "error")
-                            ? karat_text_at(report->head, "error")
-                            : "--fail-fast");
+                        karat_why_incomplete(report));
     append_suite(suites, "karat", body, (counts){.tests = 1, .errors = 1}, &sums);
   }
   g_string_append(text, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"karat\"");

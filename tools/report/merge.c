@@ -1,6 +1,8 @@
 // Shards of a run, or runs of different ports on the same cases, as one report.
 #include <string.h>
 
+#include "conformance/driver/text.h"
+#include "tools/report/coverage.h"
 #include "tools/report/stored.h"
 #include "tools/report/summary.h"
 
@@ -45,10 +47,60 @@ static bool merge_ports(karat_report *merged, const karat_report *part, GError *
       json_array_append_new(json_object_get(merged->head, "ports"), json_deep_copy(port));
       continue;
     }
+    if (json_object_get(known, "operations"))
+      karat_add_counts(json_object_get(known, "operations"), json_object_get(port, "operations"));
     unite(json_object_get(known, "untested_rules"), json_object_get(port, "untested_rules"));
     if (json_object_get(port, "lost_connections")) add_number(known, port, "lost_connections");
   }
   return true;
+}
+
+static const char *convention_of(const json_t *finding) {
+  const json_t *first = json_array_get(json_object_get(finding, "matches"), 0);
+  return strcmp(karat_text_at(first, "kind"), "convention") == 0 ? karat_text_at(first, "name")
+                                                                 : "";
+}
+
+static bool is_inexact(const json_t *finding) {
+  return strcmp(karat_text_at(json_object_get(finding, "case"), "status"), "bounded") == 0;
+}
+
+static bool are_one_finding(const json_t *a, const json_t *b) {
+  return !first_difference(a, b, (const char *[]){"port", "rule", NULL}) &&
+         strcmp(convention_of(a), convention_of(b)) == 0 && is_inexact(a) == is_inexact(b) &&
+         karat_gist_of(karat_text_at(a, "exception")) ==
+             karat_gist_of(karat_text_at(b, "exception")) &&
+         (karat_text_at(a, "rule")[0] ||
+          !first_difference(json_object_get(a, "case"), json_object_get(b, "case"),
+                            (const char *[]){"status", NULL}));
+}
+
+// As in a run, what no convention explains comes first, and what is only inexact last.
+static void put_worst_first(json_t *findings) {
+  g_autoptr(json_t) all = json_copy(findings);
+  json_array_clear(findings);
+  for (int mildness = 0; mildness <= 2; mildness++) {
+    for (size_t i = 0; i < json_array_size(all); i++) {
+      json_t *finding = json_array_get(all, i);
+      if (mildness == (is_inexact(finding) ? 2 : convention_of(finding)[0] != 0))
+        json_array_append(findings, finding);
+    }
+  }
+}
+
+static void keep_common_matches(json_t *matches, const json_t *theirs) {
+  for (size_t i = json_array_size(matches); i-- > 0;) {
+    json_t *match = json_array_get(matches, i);
+    size_t j = 0;
+    while (j < json_array_size(theirs) &&
+           first_difference(match, json_array_get(theirs, j), (const char *[]){"name", NULL}))
+      j++;
+    if (j < json_array_size(theirs)) {
+      add_number(match, json_array_get(theirs, j), "cases");
+    } else {
+      json_array_remove(matches, i);
+    }
+  }
 }
 
 // What both say of their failures holds of all of them.
@@ -60,11 +112,12 @@ static void merge_finding(json_t *known, const json_t *finding) {
     if (!holds(json_object_get(finding, "shared"), json_array_get(shared, i)))
       json_array_remove(shared, i);
   }
+  keep_common_matches(json_object_get(known, "matches"), json_object_get(finding, "matches"));
   json_object_del(known, "always");
   if (karat_number_at(json_object_get(finding, "case"), "elements") >=
       karat_number_at(json_object_get(known, "case"), "elements"))
     return;
-  const char *const of_case[] = {"case", "repeat", "files"};
+  const char *const of_case[] = {"case", "repeat", "files", "reason", "also"};
   for (size_t i = 0; i < G_N_ELEMENTS(of_case); i++) {
     json_object_del(known, of_case[i]);
     json_object_set(known, of_case[i], json_object_get(finding, of_case[i]));
@@ -76,8 +129,7 @@ static void merge_findings(json_t *findings, const json_t *more) {
     const json_t *finding = json_array_get(more, i);
     size_t place = 0;
     while (place < json_array_size(findings) &&
-           first_difference(json_array_get(findings, place), finding,
-                            (const char *[]){"port", "rule", NULL}))
+           !are_one_finding(json_array_get(findings, place), finding))
       place++;
     if (place == json_array_size(findings)) {
       json_array_append_new(findings, json_deep_copy(finding));
@@ -98,7 +150,8 @@ static json_t *waivers_from(const json_t *waivers, const char *library) {
 }
 
 static bool merge_waivers_from(const char *library, json_t *all, const json_t *all_more) {
-  static const char *const stated[] = {"cases", "reason", "matches", "expires", NULL};
+  static const char *const stated[] = {"cases",  "reason",  "port",    "rule",
+                                       "status", "matches", "expires", NULL};
   g_autoptr(json_t) waivers = waivers_from(all, library), more = waivers_from(all_more, library);
   if (json_array_size(waivers) == 0) {
     g_autoptr(json_t) copies = json_deep_copy(more);
@@ -111,7 +164,7 @@ static bool merge_waivers_from(const char *library, json_t *all, const json_t *a
     same = !first_difference(known, waiver, stated);
     add_number(known, waiver, "waived");
     if (strcmp(karat_text_at(known, "state"), "unmet") == 0 ||
-        karat_number_at(waiver, "waived") > 0)
+        strcmp(karat_text_at(waiver, "state"), "used") == 0)
       json_object_set(known, "state", json_object_get(waiver, "state"));
   }
   return same;
@@ -130,6 +183,31 @@ static bool merge_waivers(json_t *waivers, const json_t *more, GError **error) {
   return true;
 }
 
+static bool has_own_waivers(const karat_report *report) {
+  g_autoptr(json_t) own = waivers_from(json_object_get(report->head, "waivers"), "");
+  return json_array_size(own) > 0;
+}
+
+// It has all of its cases, though that may be none.
+static bool is_idle_shard(const karat_report *part) {
+  return json_object_get(part->head, "shard") &&
+         g_str_has_prefix(karat_text_at(part->head, "error"), KARAT_NO_CASE_RAN);
+}
+
+// One that ended early may not have come to list them.
+static bool check_waivers(const karat_report *parts, char **paths, GError **error) {
+  const char *with = NULL, *without = NULL;
+  for (guint i = 0; paths[i]; i++) {
+    if (has_own_waivers(&parts[i])) {
+      with = paths[i];
+    } else if (!json_object_get(parts[i].head, "error")) {
+      without = paths[i];
+    }
+  }
+  return !with || !without ||
+         KARAT_FAIL(error, "%s was run with waivers, and %s without", with, without);
+}
+
 static bool merge_part(karat_report *merged, karat_report *part, bool is_first, GError **error) {
   static const char *const common[] = {"command",  "spec_version", "depth",       "filters",
                                        "excluded", "level",        "guard_pages", "fail_fast",
@@ -139,6 +217,8 @@ static bool merge_part(karat_report *merged, karat_report *part, bool is_first, 
     return KARAT_FAIL(error, "only reports of `karat run` can be merged");
   if (!karat_report_is_intact(part))
     return KARAT_FAIL(error, "it has been changed since it was written");
+  // A seal must not come to vouch for results that had none.
+  if (!json_object_get(part->head, "seal")) json_object_set_new(head, "unsealed", json_true());
   for (const char *const *key = common; is_first && *key; key++)
     json_object_set(head, *key, json_object_get(part->head, *key));
   const char *differs = first_difference(head, part->head, common);
@@ -201,6 +281,7 @@ static int conclude(karat_report *merged, const char *unfinished, GError **error
   const json_t *ports = json_object_get(merged->head, "ports"),
                *wanted = json_object_get(merged->head, "case_list");
   int64_t ran = 0, short_of_level = 0;
+  const char *idle = NULL;
   if (unfinished) (void)KARAT_FAIL(error, "%s is incomplete", unfinished);
   for (size_t i = 0; i < json_array_size(ports); i++) {
     json_t *port = json_array_get(ports, i);
@@ -215,15 +296,27 @@ static int conclude(karat_report *merged, const char *unfinished, GError **error
     if (wanted && !*error && !json_equal(present, wanted))
       (void)KARAT_FAIL(error, "%s has %u of the %" JSON_INTEGER_FORMAT " cases: a shard is missing",
                        name, summary.ids->len, karat_number_at(wanted, "count"));
+    if (karat_computed_nothing(json_object_get(port, "operations"), &summary.total)) idle = name;
   }
   if (ran == 0 && !*error) (void)KARAT_FAIL(error, "no case ran in any of the reports");
+  if (idle && !*error)
+    (void)KARAT_FAIL(error, "%s computed no element in any of the reports", idle);
   return *error ? KARAT_EXIT_TROUBLE : short_of_level ? KARAT_EXIT_FELL_SHORT : KARAT_EXIT_PASSED;
 }
 
-// It has all of its cases, though that may be none.
-static bool is_idle_shard(const karat_report *part) {
-  return json_object_get(part->head, "shard") &&
-         g_str_has_prefix(karat_text_at(part->head, "error"), KARAT_NO_CASE_RAN);
+// As in `merge --json *.json`, where the first shard would be taken for the result's name.
+static bool check_replaced(const karat_report *merged, GError **error) {
+  g_auto(karat_report) earlier = {0};
+  const char *path = merged->files.json;
+  if (!karat_has_contents(path)) return true;
+  bool is_part = !karat_report_read(&earlier, path, NULL) || json_object_get(earlier.head, "shard");
+  const json_t *ports = json_object_get(earlier.head, "ports");
+  for (size_t i = 0; i < json_array_size(ports); i++)
+    is_part |= !karat_report_port(merged, karat_text_at(json_array_get(ports, i), "name"));
+  return (ports && !is_part) ||
+         KARAT_FAIL(error,
+                    "--json would replace %s, which has results of its own; name another file",
+                    path);
 }
 
 int karat_report_merge(karat_report *merged, karat_report *parts, char **paths, GError **error) {
@@ -239,6 +332,9 @@ int karat_report_merge(karat_report *merged, karat_report *parts, char **paths, 
   for (size_t i = 0; i < json_array_size(ports); i++)
     settle_untested(json_array_get(ports, i), parts, g_strv_length(paths));
   // Reports that do not belong together leave no file behind. A missing shard does.
-  if (!take_cases(merged, parts, paths, error)) return KARAT_EXIT_TROUBLE;
+  if (!check_waivers(parts, paths, error) || !take_cases(merged, parts, paths, error) ||
+      !check_replaced(merged, error))
+    return KARAT_EXIT_TROUBLE;
+  put_worst_first(json_object_get(merged->head, "findings"));
   return karat_report_finish(merged, conclude(merged, unfinished, error), error);
 }

@@ -16,8 +16,11 @@ json_t *karat_report_port(const karat_report *report, const char *name) {
 
 bool karat_report_is_intact(const karat_report *report) {
   g_autofree char *seal = karat_seal_of(report);
-  return !json_object_get(report->head, "seal") ||
-         strcmp(seal, karat_text_at(report->head, "seal")) == 0;
+  // Seals came in the same release as that field.
+  return json_object_get(report->head, "seal")
+             ? strcmp(seal, karat_text_at(report->head, "seal")) == 0
+             : !json_object_get(report->head, "complete") ||
+                   json_is_true(json_object_get(report->head, "unsealed"));
 }
 
 static bool take_over(karat_report *report, json_t *whole, GError **error) {

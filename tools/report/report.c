@@ -13,6 +13,21 @@ static void clear_entry(void *pointer) {
   g_free(entry->text);
 }
 
+bool karat_can_write_report(karat_report_files files, GError **error) {
+  const char *twice =
+      karat_is_same_file(files.json, files.junit) ? files.json
+      : karat_is_same_file(files.json, files.html) || karat_is_same_file(files.junit, files.html)
+          ? files.html
+          : NULL;
+  if (twice) return KARAT_FAIL(error, "%s is named for two reports", twice);
+  // A report that has been saved again may have its keys in any order.
+  return karat_can_write(
+             "--json", files.json,
+             "\\A(\xef\xbb\xbf)?\\s*\\{(?=.*?\"format_version\")(?=.*?\"spec_version\")", error) &&
+         karat_can_write("--junit", files.junit, "\\A.{0,100}<testsuites name=\"karat\"", error) &&
+         karat_can_write("--html", files.html, "\\A<!DOCTYPE.{0,500}<title>Karat report<", error);
+}
+
 bool karat_report_begin(karat_report *report, karat_report_files files, const char *command,
                         GError **error) {
   *report = (karat_report){
@@ -21,9 +36,7 @@ bool karat_report_begin(karat_report *report, karat_report_files files, const ch
                 KARAT_VERSION, "spec_version", KARAT_SPEC_VERSION, "command", command),
       g_array_new(false, false, sizeof(karat_entry)), "cases"};
   g_array_set_clear_func(report->entries, clear_entry);
-  return karat_can_write("--json", files.json, error) &&
-         karat_can_write("--junit", files.junit, error) &&
-         karat_can_write("--html", files.html, error);
+  return karat_can_write_report(files, error);
 }
 
 void karat_report_clear(karat_report *report) {
@@ -47,8 +60,10 @@ json_t *karat_report_entry(const char *id, const char *op, const karat_verdict *
                             karat_falls_short(verdict->grade, level), "rule", verdict->rule);
   g_autofree char *detail = g_strchomp(g_strdup(verdict->detail->str));
   if (detail[0]) json_object_set_new(entry, "detail", karat_json_text(detail));
-  const karat_convention *convention = karat_first_convention(verdict->matches);
-  if (convention) json_object_set_new(entry, "matches", json_string(convention->name));
+  if (verdict->grade == KARAT_GRADE_UNSUPPORTED)
+    json_object_set_new(entry, "why", json_string(karat_why_names[verdict->why]));
+  g_autofree char *matches = karat_conventions_name(karat_matches_of(verdict));
+  if (matches) json_object_set_new(entry, "matches", json_string(matches));
   if (verdict->unjudged) json_object_set_new(entry, "unjudged", json_integer(verdict->unjudged));
   return entry;
 }
@@ -64,8 +79,16 @@ karat_entry karat_entry_of(json_t *fields, int64_t order) {
   while (entry.grade < KARAT_GRADE_COUNT &&
          strcmp(karat_grade_names[entry.grade], karat_text_at(fields, "status")) != 0)
     entry.grade++;
+  while (entry.why < KARAT_WHY_COUNT &&
+         strcmp(karat_why_names[entry.why], karat_text_at(fields, "why")) != 0)
+    entry.why++;
   json_decref(fields);
   return entry;
+}
+
+void karat_entry_replace(karat_entry *entry, json_t *fields) {
+  clear_entry(entry);
+  *entry = karat_entry_of(fields, entry->order);
 }
 
 void karat_report_add(karat_report *report, json_t *fields) {
@@ -106,6 +129,23 @@ static int by_order(const void *first, const void *second) {
   return (a->order > b->order) - (a->order < b->order);
 }
 
+static void keep_earlier_files(karat_report *report, GError *error) {
+  char **const paths[] = {&report->files.json, &report->files.junit, &report->files.html};
+  for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+    if (!karat_has_contents(*paths[i])) continue;
+    g_autofree char *cause = error->message;
+    error->message = g_strdup_printf("%s; %s is left as it was", cause, *paths[i]);
+    *paths[i] = NULL;
+  }
+}
+
+// A shard that happens to have no case has done its share.
+static bool has_started(const karat_report *report, const GError *error) {
+  return !error || report->entries->len > 0 ||
+         (json_object_get(report->head, "shard") &&
+          g_str_has_prefix(error->message, KARAT_NO_CASE_RAN));
+}
+
 int karat_report_finish(karat_report *report, int status, GError **error) {
   if (!karat_report_is_wanted(report)) return status;
   json_t *head = report->head;
@@ -114,9 +154,10 @@ int karat_report_finish(karat_report *report, int status, GError **error) {
   json_object_set_new(head, "complete",
                       json_boolean(!*error && !json_is_false(json_object_get(head, "complete"))));
   if (*error) json_object_set_new(head, "error", karat_json_text((*error)->message));
-  if (strcmp(report->array, "cases") == 0) {
+  if (strcmp(report->array, "cases") == 0 && !json_object_get(head, "unsealed")) {
     g_autofree char *seal = karat_seal_of(report);
     json_object_set_new(head, "seal", json_string(seal));
   }
+  if (!has_started(report, *error)) keep_earlier_files(report, *error);
   return karat_report_write(report, *error ? NULL : error) ? status : KARAT_EXIT_TROUBLE;
 }

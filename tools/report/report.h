@@ -19,6 +19,7 @@ typedef struct karat_entry {
   char *id;
   const char *port, *op, *rules;
   karat_grade grade;
+  karat_why why;  // KARAT_WHY_COUNT if it has none.
   bool fell_short;
   char *text;  // All of it as JSON, which takes a tenth of the memory of a json_t.
 } karat_entry;
@@ -35,7 +36,10 @@ typedef struct karat_report {
   const char *array;  // Their name.
 } karat_report;
 
-// Fails now if a file could not be written later. Clear the report afterwards in either case.
+// Whether each file can be written, and holds nothing but an earlier report of its kind.
+bool karat_can_write_report(karat_report_files files, GError **error);
+
+// Asks that first. Clear the report afterwards in either case.
 bool karat_report_begin(karat_report *report, karat_report_files files, const char *command,
                         GError **error);
 void karat_report_clear(karat_report *report);
@@ -51,13 +55,15 @@ json_t *karat_report_entry(const char *id, const char *op, const karat_verdict *
 
 // Takes the fields over. The grade is KARAT_GRADE_COUNT if there is no such status.
 karat_entry karat_entry_of(json_t *fields, int64_t order);
+void karat_entry_replace(karat_entry *entry, json_t *fields);
 void karat_report_add(karat_report *report, json_t *fields);
 
 // Writes the files as the report stands.
 bool karat_report_write(const karat_report *report, GError **error);
 
 // Completes it and writes the files. Returns the exit status: the one given, unless that fails. An
-// error that is already set goes into the report, and stays.
+// error that is already set goes into the report, and stays. After an error, a report without any
+// result replaces no file.
 int karat_report_finish(karat_report *report, int status, GError **error);
 
 // A field that is a string, or else "".

@@ -8,7 +8,7 @@
 // One of `run` or `check`, from any release. Clear the report afterwards in either case.
 bool karat_report_read(karat_report *report, const char *path, GError **error);
 
-// Whether it has no seal, or the one that it should have.
+// Whether it has the seal that it should have, or has never had one.
 bool karat_report_is_intact(const karat_report *report);
 
 // The entry of `ports` that has this name, or NULL.

@@ -5,6 +5,7 @@
 
 static void count(karat_tally *tally, const karat_entry *entry) {
   tally->grades[entry->grade]++;
+  if (entry->why < KARAT_WHY_COUNT) tally->unsupported[entry->why]++;
   tally->short_of_level += entry->fell_short;
 }
 
@@ -85,4 +86,11 @@ char *karat_seal_of(const karat_report *report) {
 bool karat_report_is_complete(const karat_report *report) {
   const json_t *complete = json_object_get(report->head, "complete");
   return complete ? json_is_true(complete) : !json_object_get(report->head, "error");
+}
+
+const char *karat_why_incomplete(const karat_report *report) {
+  if (json_object_get(report->head, "error")) return karat_text_at(report->head, "error");
+  return json_is_true(json_object_get(report->head, "fail_fast"))
+             ? "--fail-fast"
+             : "an operation timed out too often";
 }

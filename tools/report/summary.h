@@ -24,5 +24,6 @@ char *karat_seal_of(const karat_report *report);
 
 // From `complete`, or from what a report without that field has.
 bool karat_report_is_complete(const karat_report *report);
+const char *karat_why_incomplete(const karat_report *report);
 
 #endif  // KARAT_TOOLS_REPORT_SUMMARY_H_

@@ -4,6 +4,7 @@
 
 #include "conformance/driver/target.h"
 #include "conformance/driver/text.h"
+#include "tools/report/coverage.h"
 #include "tools/report/stored.h"
 #include "tools/report/summary.h"
 
@@ -11,7 +12,7 @@ typedef struct audit {
   const karat_report *report;
   GPtrArray *wanted;  // Ids.
   int gaps;
-  int64_t ran, short_of_level;
+  int64_t ran, short_of_level, waived;
 } audit;
 
 #define GAP(work, ...) ((work)->gaps++, karat_print_line("GAP  " __VA_ARGS__))
@@ -26,8 +27,7 @@ static void check_head(audit *work) {
     GAP(work, "it is for spec version %" JSON_INTEGER_FORMAT ", and this Karat has version %d",
         spec, KARAT_SPEC_VERSION);
   if (!karat_report_is_complete(work->report))
-    GAP(work, "the run ended early: %s",
-        json_object_get(head, "error") ? karat_text_at(head, "error") : "--fail-fast");
+    GAP(work, "the run ended early: %s", karat_why_incomplete(work->report));
   if (shard)
     GAP(work,
         "it is shard %" JSON_INTEGER_FORMAT " of %" JSON_INTEGER_FORMAT
@@ -49,6 +49,10 @@ static void check_port(audit *work, const json_t *port) {
                    json_is_true(json_object_get(port, "emulated")) ? " (emulated)" : "", counts);
   karat_print_line("  %s",
                    json_object_get(port, "digest") ? karat_text_at(port, "digest") : "no digest");
+  karat_print_coverage(port);
+  if (karat_computed_nothing(json_object_get(port, "operations"), &summary.total))
+    GAP(work, "%s computed no element", name);
+  work->waived += summary.total.grades[KARAT_GRADE_WAIVED];
   work->ran += karat_tally_ran(&summary.total);
   work->short_of_level += summary.total.short_of_level;
 
@@ -63,6 +67,21 @@ static void check_port(audit *work, const json_t *port) {
   if (missing)
     GAP(work, "%s lacks %u of the %u cases, such as %s", name, missing, work->wanted->len, first);
   if (g_hash_table_size(present) != summary.ids->len) GAP(work, "%s has a case twice", name);
+}
+
+static void print_waivers(const json_t *waivers) {
+  static const char *const conditions[] = {"port", "rule", "status", "matches", "expires"};
+  for (size_t i = 0; i < json_array_size(waivers); i++) {
+    const json_t *waiver = json_array_get(waivers, i);
+    g_autoptr(GString) line = g_string_new(karat_text_at(waiver, "cases"));
+    for (size_t j = 0; j < G_N_ELEMENTS(conditions); j++) {
+      if (json_object_get(waiver, conditions[j]))
+        g_string_append_printf(line, " %s=%s", conditions[j], karat_text_at(waiver, conditions[j]));
+    }
+    if (karat_number_at(waiver, "waived") > 0)
+      karat_print_line("waived %" JSON_INTEGER_FORMAT ": %s  %s", karat_number_at(waiver, "waived"),
+                       line->str, karat_text_at(waiver, "reason"));
+  }
 }
 
 static bool check_library(audit *work, const char *path, GError **error) {
@@ -87,6 +106,7 @@ int karat_report_verify(const karat_report *report, const karat_choice *choice, 
   audit work = {report, wanted, .gaps = 0};
   const json_t *ports = json_object_get(report->head, "ports");
   for (size_t i = 0; i < json_array_size(ports); i++) check_port(&work, json_array_get(ports, i));
+  print_waivers(json_object_get(report->head, "waivers"));
   check_head(&work);
   if (work.ran == 0) GAP(&work, "no case ran");
   for (char **library = libraries; library && *library; library++) {
@@ -96,7 +116,9 @@ int karat_report_verify(const karat_report *report, const karat_choice *choice, 
     printf("INCOMPLETE\n");
     return KARAT_EXIT_FELL_SHORT;
   }
-  printf("COMPLETE: each port has all %u cases of spec version %d, and %" PRId64 " fell short\n",
+  printf("COMPLETE: each port has all %u cases of spec version %d, and %" PRId64 " fell short",
          wanted->len, KARAT_SPEC_VERSION, work.short_of_level);
+  if (work.waived) printf(", besides %" PRId64 " that are waived", work.waived);
+  printf("\n");
   return KARAT_EXIT_PASSED;
 }

@@ -83,6 +83,10 @@ static bool is_too_large(const karat_specimen *failure) {
   return failure->status == KARAT_BAD_ARGUMENT && !negative && !karat_tensor_fits(output);
 }
 
+static bool needs_64_bits(const karat_specimen *failure) {
+  return karat_needs_64_bits(failure->call);
+}
+
 static bool has_bus_error(const karat_specimen *failure) {
   const karat_verdict *verdict = &failure->outcome.verdict;
   return verdict->grade == KARAT_GRADE_CRASH && strstr(verdict->detail->str, "(Bus error)");
@@ -91,6 +95,11 @@ static bool has_bus_error(const karat_specimen *failure) {
 const karat_clue karat_general_clues[] = {
     {"GEN-6", "the wrong elements still hold the poison, so they were never written", is_unwritten,
      80},
+    {"GEN-7", "the calls that fail ask for a tensor of more than 2^63 - 1 bytes", is_too_large, 95},
+    {NULL,
+     "every call that fails has a parameter or an extent that is too large for 32 bits;\nif the "
+     "kernel's integers are that narrow, declare `integer_bits = 32`",
+     needs_64_bits, 100},
     {"GEN-1", "the results would be legitimate if the port declared that it flushes subnormals",
      is_flushed, 90},
     {"GEN-6", "the output is all zeros", is_all_zeros, 80},
@@ -101,6 +110,5 @@ const karat_clue karat_general_clues[] = {
      is_chopped, 80},
     {"GEN-2", "only NaNs, zeros and subnormals change, as if they went through arithmetic",
      is_moved_as_numbers, 90},
-    {"GEN-7", "the calls that fail ask for a tensor of more than 2^63 - 1 bytes", is_too_large, 95},
     {0},
 };

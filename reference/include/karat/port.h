@@ -263,6 +263,9 @@ typedef struct karat_kernel {
   uint32_t overread_bytes;  // How far past the end of a tensor it may read.
   bool flushes_subnormals;  // Its arithmetic may take or give zero for a subnormal.
   bool optional_outputs;    // It writes each optional output whose `data` is not NULL.
+  // 32 if it keeps parameters, extents and element offsets in 32-bit integers: calls that need more
+  // are then unsupported. 0 means 64.
+  int64_t integer_bits;
 } karat_kernel;
 
 // Memory that the host cannot address. Karat puts its offsets, canaries and poison there. A copy

@@ -15,6 +15,7 @@ from karat._errors import KINDS, Error
 from karat._ops import new_call, op_named
 
 FORMAT_VERSION = "1"
+_NO_RESULTS = "none: the results are still to be recorded"  # The source, from --inputs-only.
 
 
 @dataclass
@@ -36,7 +37,8 @@ def _check(case: Case) -> dict[str, Any]:
     """The given parameters as plain values, unless `karat check` would find the case invalid."""
     op = op_named(case.op)
     call = new_call(op, case.params)
-    required = () if case.error else op.outputs[: op.required_outputs]
+    unrecorded = not case.outputs and case.metadata.get("source") == _NO_RESULTS
+    required = () if case.error or unrecorded else op.outputs[: op.required_outputs]
     for given, needed, allowed in (
         (case.inputs, op.inputs, op.inputs),
         (case.outputs, required, () if case.error else op.outputs),

@@ -35,6 +35,7 @@ class Declaration:
     flushes_subnormals: bool = False
     alignment: int = 0
     overread_bytes: int = 0
+    integer_bits: int = 64
 
 
 def kernel(
@@ -47,6 +48,7 @@ def kernel(
     flushes_subnormals: bool = False,
     alignment: int = 0,
     overread_bytes: int = 0,
+    integer_bits: Literal[32, 64] = 64,
 ) -> Callable[[Function], Function]:
     """Declares more about a port's function than its name says. It may be applied several times.
 
@@ -61,7 +63,15 @@ def kernel(
     def declare(function: Function) -> Function:
         name = op_named(op or function.__name__).name
         declared = Declaration(
-            name, names, level, plans, views, flushes_subnormals, alignment, overread_bytes
+            name,
+            names,
+            level,
+            plans,
+            views,
+            flushes_subnormals,
+            alignment,
+            overread_bytes,
+            integer_bits,
         )
         setattr(function, DECLARATIONS, (declared, *getattr(function, DECLARATIONS, ())))
         return function
@@ -102,6 +112,7 @@ class PythonKernel:
             overread_bytes=declared.overread_bytes,
             flushes_subnormals=declared.flushes_subnormals,
             optional_outputs="optional_outputs" in self._taken,
+            integer_bits=declared.integer_bits,
         )
 
     def _plan(self, pointer: Any) -> int:

@@ -77,6 +77,7 @@ class Kernel(c.Structure):
         ("overread_bytes", c.c_uint32),
         ("flushes_subnormals", c.c_bool),
         ("optional_outputs", c.c_bool),
+        ("integer_bits", c.c_int64),
     )
 
 
@@ -141,7 +142,7 @@ class _Library(c.Structure):
         ("plan", Step),
         ("screen", Step),
         ("run", Step),
-        ("serve", c.CFUNCTYPE(None, PortGetter)),
+        ("serve", c.CFUNCTYPE(None, PortGetter, c.c_char_p)),
         ("restate_outputs", c.CFUNCTYPE(None)),
         ("is_earlier_call", c.CFUNCTYPE(c.c_bool)),
     )

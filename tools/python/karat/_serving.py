@@ -1,7 +1,10 @@
 """Loads a `.py` port into the C worker, which then runs in this process."""
 
+import ast
 import ctypes as c
+import difflib
 import importlib.util
+import os
 import sys
 import traceback
 from pathlib import Path
@@ -24,16 +27,36 @@ def _import(path: Path) -> ModuleType:
     return module
 
 
-def _kernels_of(module: ModuleType) -> list[PythonKernel]:
-    kernels = []
-    for name, value in list(vars(module).items()):
-        if not callable(value):
+def _refuse_misspelt(path: Path, declared: dict[str, tuple[Declaration, ...]]) -> None:
+    """An unused function that nearly has an operation's name was meant as its kernel."""
+    tree = ast.parse(path.read_bytes())
+    used = {each.id for each in ast.walk(tree) if isinstance(each, ast.Name)}
+    offered = {each.op for declarations in declared.values() for each in declarations}
+    spellings = {name.replace("_", ""): name for name in OPS}
+    for function in (each for each in tree.body if isinstance(each, ast.FunctionDef)):
+        name = function.name
+        near = difflib.get_close_matches(name.lower().replace("_", ""), spellings, 1, 0.85)
+        if not near or name in used or name.startswith("_") or declared.get(name):
             continue
-        by_name = (Declaration(name),) if name in OPS else ()
-        declared = getattr(value, "__dict__", {}).get(DECLARATIONS, by_name)
-        kernels += [PythonKernel(value, each) for each in declared]
+        if (op := spellings[near[0]]) not in offered:
+            raise ValueError(
+                f"{name} on line {function.lineno} would never run: call it {op},"
+                " or begin its name with _"
+            )
+
+
+def _kernels_of(module: ModuleType, path: Path) -> list[PythonKernel]:
+    functions = {name: value for name, value in vars(module).items() if callable(value)}
+    declared = {
+        name: getattr(value, "__dict__", {}).get(
+            DECLARATIONS, (Declaration(name),) if name in OPS else ()
+        )
+        for name, value in functions.items()
+    }
+    kernels = [PythonKernel(functions[name], each) for name in declared for each in declared[name]]
     if not kernels:
         raise ValueError("it has no function with an operation's name, such as max_pool2d")
+    _refuse_misspelt(path, declared)
     return kernels
 
 
@@ -47,7 +70,7 @@ class _Port:
         name, self._kernels = self._path.stem, []
         try:
             module = _import(self._path)
-            self._kernels = _kernels_of(module)
+            self._kernels = _kernels_of(module, self._path)
             name = str(getattr(module, "NAME", name))
             self._device = str(getattr(module, "DEVICE", self._device))
         except BaseException as fault:
@@ -76,4 +99,4 @@ class _Port:
 def serve(path: Path) -> None:
     """Returns when the driver has no more calls."""
     sys.stdout = sys.stderr  # Unbuffered, so that what is printed stays with its case.
-    _native.library.serve(_native.PortGetter(_Port(path).load))
+    _native.library.serve(_native.PortGetter(_Port(path).load), os.fsencode(path.absolute()))

@@ -1,0 +1,107 @@
+#include "conformance/diagnosis/grouping.h"
+
+#include <string.h>
+
+#include "conformance/cases/family.h"
+#include "conformance/diagnosis/conditions.h"
+
+// On small inputs, any fault gives a convention's result now and then.
+#define FAILURES_FOR_ONE_BY_CHANCE 20
+
+static karat_cluster *cluster_at(const GPtrArray *clusters, guint index) {
+  return clusters->pdata[index];
+}
+
+// Joins those that look like `kind` and show these clues, and takes them out if `taken`.
+static karat_cluster *gather(GPtrArray *parts, karat_signature kind, uint32_t clues, bool taken) {
+  karat_cluster *whole = karat_cluster_new(kind);
+  for (guint i = parts->len; i-- > 0;) {
+    const karat_cluster *part = cluster_at(parts, i);
+    if (!karat_look_alike(&part->sign, &kind) || clues & ~part->sign.clues) continue;
+    karat_cluster_join(whole, part);
+    if (taken) g_ptr_array_remove_index(parts, i);
+  }
+  return whole;
+}
+
+// A failure that lacks the clue of the rest goes with them only if its call is like theirs. Any
+// other may well be a second bug.
+static karat_cluster *take_one_cause(GPtrArray *parts, const karat_ledger *ledger) {
+  const karat_signature kind = cluster_at(parts, 0)->sign;
+  karat_cluster *all = gather(parts, kind, 0, false);
+  const int clue = karat_cluster_clue(all);
+  karat_cluster_free(all);
+  karat_cluster *cause = gather(parts, kind, clue < 0 ? 0 : 1u << clue, true);
+  g_autoptr(GArray) rows = g_array_copy(cause->rows);
+  for (guint i = parts->len; i-- > 0;) {
+    const karat_cluster *part = cluster_at(parts, i);
+    if (!karat_look_alike(&part->sign, &kind) ||
+        !karat_meet_conditions(ledger->columns, rows, ledger->passes, part->rows))
+      continue;
+    karat_cluster_join(cause, part);
+    g_ptr_array_remove_index(parts, i);
+  }
+  return cause;
+}
+
+bool karat_has_wrong_values(const karat_cluster *cluster) {
+  const karat_signature *sign = &cluster->sign;
+  return sign->symptom && !sign->conventions && cluster->smallest->status == KARAT_OK &&
+         g_strcmp0(sign->symptom, karat_rules_of(sign->op)->outputs[0]) == 0;
+}
+
+static bool has_symptom_of(const karat_cluster *cause, const karat_cluster *cluster) {
+  return cause->sign.op == cluster->sign.op && cause->sign.grade == KARAT_GRADE_FAIL &&
+         !cause->sign.conventions && g_strcmp0(cause->sign.symptom, cluster->sign.symptom) == 0;
+}
+
+// A fault that makes most values wrong leaves some of them only inexact, or as a convention would.
+static bool is_milder_form(const karat_cluster *cause, const karat_cluster *cluster) {
+  const int64_t own = cause->by_op[cause->sign.op];
+  return has_symptom_of(cause, cluster) &&
+         (cluster->sign.grade == KARAT_GRADE_BOUNDED
+              ? own >= cluster->count
+              : cluster->sign.conventions && own > FAILURES_FOR_ONE_BY_CHANCE * cluster->count);
+}
+
+// A wrong stage makes the convolution wrong, and wrong blocks make every fill so.
+static bool has_wrong_part(const karat_cluster *cause, const karat_cluster *cluster) {
+  const karat_op *part = karat_parts_of(cluster->sign.op);
+  while (*part >= 0 && *part != cause->sign.op) part++;
+  return *part >= 0 && cause->sign.grade == cluster->sign.grade && karat_has_wrong_values(cause) &&
+         karat_has_wrong_values(cluster);
+}
+
+// Each goes to the first that is its cause.
+static void absorb(GPtrArray *clusters,
+                   bool (*is_cause)(const karat_cluster *cause, const karat_cluster *cluster)) {
+  for (guint i = clusters->len; i-- > 0;) {
+    const karat_cluster *cluster = cluster_at(clusters, i);
+    for (guint j = 0; j < clusters->len; j++) {
+      karat_cluster *cause = cluster_at(clusters, j);
+      if (j == i || cause->sign.waivable != cluster->sign.waivable || !is_cause(cause, cluster))
+        continue;
+      karat_cluster_absorb(cause, cluster);
+      g_ptr_array_remove_index(clusters, i);
+      break;
+    }
+  }
+}
+
+// The most basic operation first. The order does not depend on when the failures came.
+static int by_operation(const void *first, const void *second) {
+  const karat_cluster *a = *(karat_cluster *const *)first, *b = *(karat_cluster *const *)second;
+  if (a->sign.op != b->sign.op) return a->sign.op - b->sign.op;
+  if (a->count != b->count) return a->count > b->count ? -1 : 1;
+  return strcmp(a->smallest->id, b->smallest->id);
+}
+
+void karat_group_failures(karat_ledger *ledger) {
+  g_autoptr(GPtrArray) parts = ledger->clusters;
+  g_ptr_array_sort(parts, by_operation);
+  ledger->clusters = g_ptr_array_new_with_free_func(karat_cluster_free);
+  while (parts->len > 0) g_ptr_array_add(ledger->clusters, take_one_cause(parts, ledger));
+  g_ptr_array_sort(ledger->clusters, by_operation);
+  absorb(ledger->clusters, is_milder_form);
+  absorb(ledger->clusters, has_wrong_part);
+}
