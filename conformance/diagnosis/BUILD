@@ -14,6 +14,7 @@ cc_library(
             "*.c",
             "clues/*.c",
         ],
+        exclude = ["*_test.c"],
     ),
     hdrs = glob(["*.h"]),
     data = ["reproducer/harness.c"],
@@ -48,4 +49,26 @@ python_test(
         "//conformance/tests:support",
     ],
     tags = LONG,
+)
+
+cc_test(
+    name = "traits_test",
+    srcs = ["traits_test.c"],
+    deps = [":diagnosis"],
+)
+
+cc_binary(
+    name = "libdrafts.so",
+    srcs = ["proof/drafts.c"],
+    linkshared = True,
+    deps = ["//reference"],
+)
+
+python_test(
+    name = "several_bugs_test",
+    data = [
+        ":libdrafts.so",
+        "//conformance/tests:support",
+    ],
+    long_part = "several_bugs_long_test",
 )

@@ -26,14 +26,15 @@ karat_signature karat_signature_of(karat_specimen *failure) {
       conventions,
       karat_exception_of(failure),
       failure->waivable,
-      conventions || grade == KARAT_GRADE_BOUNDED ? 0 : karat_clues_of(failure)};
+      conventions || grade == KARAT_GRADE_BOUNDED ? 0 : karat_clues_of(failure),
+ grade == KARAT_GRADE_FAIL && failure->outcome.verdict.wrong && failure->outcome.passed};
 }
 
 // Whether a stray access fails or crashes depends only on the placement that sees it first.
 bool karat_look_alike(const karat_signature *a, const karat_signature *b) {
   return a->op == b->op && g_strcmp0(a->symptom, b->symptom) == 0 &&
          a->conventions == b->conventions && a->exception == b->exception &&
-         a->waivable == b->waivable &&
+         a->waivable == b->waivable && a->by_placement == b->by_placement &&
          (a->grade == b->grade || (a->symptom && MIN(a->grade, b->grade) >= KARAT_GRADE_FAIL));
 }
 

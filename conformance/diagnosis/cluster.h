@@ -14,6 +14,7 @@ typedef struct karat_signature {
   karat_convention_set conventions;
   const char *exception, *waivable;  // See specimen.h.
   uint32_t clues;
+  bool by_placement;  // The values are right in another placement.
 } karat_signature;
 
 karat_signature karat_signature_of(karat_specimen *failure);

@@ -24,6 +24,24 @@ static karat_cluster *gather(GPtrArray *parts, karat_signature kind, uint32_t cl
   return whole;
 }
 
+// Where most failures depend on the placement, one that does not has another cause. Where few do,
+// that is only the luck of the poison.
+static void ignore_rare_dependence(GPtrArray *parts) {
+  g_autofree bool *common = g_new0(bool, parts->len + 1);
+  for (guint i = 0; i < parts->len; i++) {
+    karat_signature kind = cluster_at(parts, i)->sign;
+    int64_t lead = 0;
+    for (guint j = 0; cluster_at(parts, i)->sign.by_placement && j < parts->len; j++) {
+      const karat_cluster *other = cluster_at(parts, j);
+      kind.by_placement = other->sign.by_placement;
+      if (karat_look_alike(&kind, &other->sign))
+        lead += kind.by_placement ? other->count : -other->count;
+    }
+    common[i] = lead > 0;
+  }
+  for (guint i = 0; i < parts->len; i++) cluster_at(parts, i)->sign.by_placement = common[i];
+}
+
 // A failure that lacks the clue of the rest goes with them only if its call is like theirs. Any
 // other may well be a second bug.
 static karat_cluster *take_one_cause(GPtrArray *parts, const karat_ledger *ledger) {
@@ -99,6 +117,7 @@ static int by_operation(const void *first, const void *second) {
 void karat_group_failures(karat_ledger *ledger) {
   g_autoptr(GPtrArray) parts = ledger->clusters;
   g_ptr_array_sort(parts, by_operation);
+  ignore_rare_dependence(parts);
   ledger->clusters = g_ptr_array_new_with_free_func(karat_cluster_free);
   while (parts->len > 0) g_ptr_array_add(ledger->clusters, take_one_cause(parts, ledger));
   g_ptr_array_sort(ledger->clusters, by_operation);

@@ -68,6 +68,7 @@ static int worst_first(const void *a, const void *b) {
 void karat_outcome_observe(karat_outcome *outcome, karat_verdict verdict,
                            const karat_placement *where, const karat_result *result) {
   karat_observation seen = {verdict, *where, .result = NULL};
+  outcome->passed |= verdict.grade == KARAT_GRADE_EXACT || verdict.grade == KARAT_GRADE_BOUNDED;
   if (result && verdict.grade > KARAT_GRADE_EXACT) seen.result = karat_result_copy(result);
   if (!outcome->verdict.detail || MIN(outcome->verdict.grade, verdict.grade) <= KARAT_GRADE_EXACT) {
     if (!outcome->verdict.detail || verdict.grade > outcome->verdict.grade)

@@ -28,6 +28,7 @@ typedef struct karat_outcome {
   char *printed;               // NULL if nothing.
   bool gave_up;                // The port returned KARAT_FAILED in some placement.
   bool computed;               // In some placement it gave a result that is not empty.
+  bool passed;                 // In some placement its result was exact or bounded.
   // Sets of karat_aspect: those of the placements that the port took on, and of the rest.
   unsigned accepted, declined;
   char *declined_for;  // The reason for the first of the rest, which may be empty. Or NULL.

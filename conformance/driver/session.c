@@ -171,9 +171,13 @@ static bool restart(karat_session *session, GError **error) {
 
 char *karat_session_digest(karat_session *session) {
   if (session->file) return karat_digest_of_file(session->file, NULL);
-  return session->worker.process.pid || restart(session, NULL)
-             ? karat_connection_digest(&session->worker)
-             : NULL;
+  karat_connection *worker = &session->worker;
+  for (int tries = 0; tries < 2 && (worker->process.pid || restart(session, NULL)); tries++) {
+    char *digest = karat_connection_digest(worker);
+    if (worker->process.pid) return digest;
+    session->drops++;
+  }
+  return NULL;
 }
 
 static bool is_warm(const karat_session *session, const karat_call *call) {

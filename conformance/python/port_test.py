@@ -164,3 +164,27 @@ def test_the_readmes_example_has_the_bug_that_it_is_said_to_have(tmp_path):
         source.replace("right)))", "right)), constant_values=-np.inf)")
     )
     assert karat("run", "my_kernels.py", "--filter=max_pool2d/f32/nchw/*", cwd=tmp_path).status == 0
+
+
+def test_a_misspelt_function_beside_a_valid_one_is_refused(run):
+    valid = POOL.format(more="", fault="pass")
+    cause = run(valid + "def AvgPool2D(input): pass").complaint()
+    assert "AvgPool2D on line 10 would never run: call it avg_pool2d" in cause
+    helpers = "def maxpool2d(): pass\ndef avg_pool(): pass\ndef slices(): avg_pool()\nslices()"
+    assert run(valid + helpers).status == 0
+
+
+def test_different_exceptions_are_different_findings_and_keep_their_ends(run):
+    source = """
+    def max_pool2d(input, kernel, stride):
+        print("chatter\\n" * 2000)
+        if input.shape[3] > 4:
+            raise ValueError(f"a width of {input.shape[3]}")
+        raise KeyError("narrow")
+    """
+    done = run(source, FOUR.replace("x?", "x[246]"), FOUR.replace("x?", "x8"), "--no-diagnosis")
+    assert [(each["exception"], each["count"]) for each in done.findings] == [
+        ("KeyError: 'narrow'", 2),
+        ("ValueError: a width of 6", 2),
+    ]
+    assert "\n          ValueError: a width of 6\n" in done.out

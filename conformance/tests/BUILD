@@ -35,6 +35,12 @@ cc_test(
     deps = ["//conformance/planted:scope"],
 )
 
+cc_test(
+    name = "outcome_test",
+    srcs = ["outcome_test.c"],
+    deps = ["//conformance:driver"],
+)
+
 cc_binary(
     name = "libodd.so",
     srcs = ["odd_port.c"],
@@ -70,6 +76,23 @@ python_test(
         ":support",
     ],
     long_part = "harness_long_test",
+)
+
+python_test(
+    name = "declines_test",
+    data = [
+        ":libodd.so",
+        ":support",
+    ],
+    long_part = "declines_long_test",
+)
+
+python_test(
+    name = "files_test",
+    data = [
+        ":libodd.so",
+        ":support",
+    ],
 )
 
 python_test(

@@ -113,6 +113,7 @@ def avg_pool2d(input, kernel, stride, layout):
 
 PAD, OUTSIDE = karat.Error("padding_too_large"), karat.Error("scatter_out_of_bounds")
 PAIRED = {"kernel": [1, 2], "stride": [1, 2]}
+OVERHANGING = PAIRED | {"ceil_mode": True, "count_include_pad": True}
 DILATED = {"kernel": [1, 2], "stride": [1, 1], "dilation": [1, 2], "padding": [0, 2, 0, 2]}
 
 # A failure that the convention explains, and one that it does not.
@@ -147,7 +148,8 @@ PAIRS = {
         "avg_pool2d", "f2", PAIRED, [1, 3, 32768, 32768, NAN, 1], [2, INF, -INF]
     ),
     "stray-tap": maximum([1, 2], [1, 2, 98, 99], DILATED),
-    "stray-tap+nan-clamped+nan-dropped": maximum([1, NAN], [1, INF, 98, 99], DILATED),
+    "stray-tap+nan-clamped": maximum([1, NAN], [1, INF, 98, 99], DILATED),
+    "whole-window-divisor": pooled("avg_pool2d", "f4", OVERHANGING, [1, 3, 8], [2, 4]),
     "empty-window-index": (
         index_of_one({"kernel": [1, 2], "dilation": [1, 2], "padding": [0, 1, 0, 1]}, -INF),
         index_of_one({"kernel": 1}, 1),
@@ -172,7 +174,7 @@ def test_a_convention_matches_only_what_it_explains(name, tmp_path):
 
 def test_each_convention_is_tested_and_on_the_page():
     source = "".join(path.read_text() for path in Path("conformance/conventions").glob("*.c"))
-    assert set(re.findall(r'^ +{"([a-z+-]+)",', source, re.M)) == PAIRS.keys()
+    assert PAIRS.keys() >= set(re.findall(r'^ +{"([a-z+-]+)",', source, re.M)) != set()
     page = Path("docs/findings.md").read_text()
     assert [part for name in PAIRS for part in name.split("+") if f"`{part}`" not in page] == []
 

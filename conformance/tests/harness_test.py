@@ -82,6 +82,22 @@ def test_a_port_need_not_get_through_a_vast_kernel(oddity):
     assert "padded tap" in done.cases[-1]["detail"]
 
 
+@pytest.mark.parametrize(
+    ("oddity", "detail"), [("wrong_then_slow", "got 12345"), ("asserts", "assertion: memory")]
+)
+def test_a_vast_case_excuses_only_time_and_memory(oddity, detail):
+    done = run(oddity, VAST, FILTER, "--no-diagnosis")
+    assert done.status == 1
+    assert any(case["fell_short"] and detail in case["detail"] for case in done.cases)
+
+
+def test_a_port_may_handle_its_own_faults_but_not_those_on_a_guard():
+    assert run("maps_on_demand").statuses == {"exact"}
+    case = victim_of(run("maps_on_demand read_after", FILTER, "--no-diagnosis"))
+    assert (case["status"], case["rule"]) == ("crash", "GEN-3")
+    assert victim_of(run("maps_on_demand crash", FILTER, "--no-diagnosis"))["status"] == "crash"
+
+
 def test_a_vast_case_may_be_the_first_to_need_a_kernel():
     assert run("compiles_first", VAST).statuses == {"exact"}
 

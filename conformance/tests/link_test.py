@@ -1,11 +1,16 @@
 """A port behind a link that is slow, or that fails."""
 
+import hashlib
+import shutil
 import sys
 from pathlib import Path
+
+import pytest
 
 from conformance.tests.support import karat
 
 PORT = Path("conformance/tests/libodd.so").absolute()
+FEW = "--filter=max_pool2d/f32/nchw/2x3x4x?/k2x2s2x2/bell"
 MANY = "--filter=max_pool2d/f32/nchw/2x3x*"
 
 
@@ -52,8 +57,55 @@ def test_a_board_that_stays_away_loses_no_finished_result(tmp_path):
 
 
 def test_a_port_that_dies_is_not_taken_for_a_dropped_connection():
-    few = "--filter=max_pool2d/f32/nchw/2x3x4x?/k2x2s2x2/bell"
     for oddity in ("crash", "abort", "exit"):
-        done = karat("run", PORT, few, "--launcher=env", ODDITY=oddity)
+        done = karat("run", PORT, FEW, "--launcher=env", ODDITY=oddity)
         assert [case["status"] for case in done.cases] == ["exact", "exact", "crash", "exact"]
         assert done.report["ports"][0]["lost_connections"] == 0
+
+
+@pytest.fixture
+def board(tmp_path):
+    """A launcher that, like ssh, hands its words to a shell in another folder."""
+    (tmp_path / "board").mkdir()
+    (tmp_path / "go").write_text('cd "$(dirname "$0")/board" && exec sh -c "$*"\n')
+    return f"--launcher=sh {tmp_path}/go"
+
+
+@pytest.mark.parametrize("oddity", ["wears_out", "gets_killed"])
+def test_a_crash_that_earlier_calls_have_caused_is_not_tried_again(board, oddity):
+    some = "--filter=max_pool2d/f32/nchw/2x3x4x*/k2x2s2x2/bell"
+    for launcher in (board, "--launcher=env"):
+        done = karat("run", PORT, some, launcher, "--no-diagnosis", ODDITY=oddity)
+        assert (done.status, done.statuses) == (1, {"exact", "crash"})
+        assert done.report["ports"][0]["lost_connections"] == 0
+        assert "heap overflow" in done.out
+
+
+def test_the_digest_is_of_the_file_that_was_loaded(tmp_path, board):
+    (tmp_path / "lib.so").write_text("another build")
+    shutil.copy(PORT, tmp_path / "board/lib.so")
+    (port,) = karat("run", "./lib.so", FEW, board, cwd=tmp_path).report["ports"]
+    assert port["digest"] == "sha256:" + hashlib.sha256(PORT.read_bytes()).hexdigest()
+
+
+def test_a_file_that_changes_during_the_run_gets_no_verdict(tmp_path):
+    library = shutil.copyfile(PORT, tmp_path / "lib.so")
+    launcher = """--launcher=sh -c 'echo >>"$2"; exec "$@"' sh"""
+    done = karat("run", library, FEW, launcher, "--no-diagnosis", ODDITY="abort")
+    assert "changed while it was being tested" in done.complaint()
+    assert "digest" not in done.report["ports"][0]
+
+
+@pytest.mark.parametrize("name", ["my port.so", "it's $(touch x); a*.so"])
+def test_paths_reach_the_worker_as_they_are(tmp_path, board, name):
+    library = shutil.copy(PORT, tmp_path / name)
+    worker = shutil.copy("conformance/karat_worker", tmp_path / "the worker")
+    for launcher in (board, "--launcher=env"):
+        assert karat("run", library, FEW, launcher, f"--worker={worker}").statuses == {"exact"}
+    assert list((tmp_path / "board").iterdir()) == []
+
+
+def test_a_space_that_is_quoted_already_stays_one(tmp_path, board):
+    library = shutil.copy(PORT, tmp_path / "my port.so")
+    worker = f"--worker={Path('conformance/karat_worker').absolute()}"
+    assert karat("run", f"'{library}'", FEW, board, worker).statuses == {"exact"}

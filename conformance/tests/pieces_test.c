@@ -44,6 +44,22 @@ static void one_wrong_element_is_found_and_placed_in_the_whole(void) {
   g_assert_nonnull(strstr(wrong.verdict.detail->str, "output[2,22,3,3]"));
 }
 
+static void count_places(karat_call *whole) {
+  for (int64_t i = 0; i < karat_element_count(&whole->outputs[1]); i++)
+    ((int64_t *)whole->outputs[1].data)[i] = i;
+}
+
+// With a window of one element, each index is the output's own.
+static void an_output_that_is_not_cut_may_have_any_size(void) {
+  static const karat_scale rows = {
+      .inputs = {{2, 10, 0}}, .outputs = {{2, 10, 0}}, .finish = count_places};
+  const karat_pooling call = {
+      KARAT_MAX_POOL2D,       KARAT_F32, KARAT_NCHW, 1, 1, .y = {500, 1, 1, 1, 0, 0},
+      .x = {9, 1, 1, 1, 0, 0}};
+  g_auto(karat_outcome) right = outcome_of(KARAT_UNCHANGED, karat_pool_case(&call), &rows);
+  g_assert_cmpint(right.verdict.grade, ==, KARAT_GRADE_EXACT);
+}
+
 static void count_up(const karat_case *self, karat_call *call, karat_rng *rng) {
   (void)self, (void)rng;
   for (int64_t i = 0; i < karat_element_count(&call->inputs[0]); i++)
@@ -68,6 +84,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/pieces/verdicts", each_piece_gets_an_ordinary_verdict);
   g_test_add_func("/pieces/position", one_wrong_element_is_found_and_placed_in_the_whole);
+  g_test_add_func("/pieces/uncut", an_output_that_is_not_cut_may_have_any_size);
   g_test_add_func("/pieces/rows", a_bad_row_is_counted_through_the_pieces);
   return g_test_run();
 }

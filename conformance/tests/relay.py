@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 QUIET_SECONDS = 0.05
-BYTES_BEFORE_THE_CUT = 20001
+BYTES_BEFORE_THE_CUT = 20001  # After the port's file, which is sent for its digest.
 
 
 def main() -> None:
@@ -30,7 +30,7 @@ def main() -> None:
     assert worker.stdout
     answers = worker.stdout.fileno()
     if mode != "trips":
-        left = BYTES_BEFORE_THE_CUT
+        left = BYTES_BEFORE_THE_CUT + Path(command[-1]).stat().st_size
         while left > 0:
             left -= os.write(1, os.read(answers, left))
         worker.kill()

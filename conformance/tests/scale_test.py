@@ -71,7 +71,8 @@ def test_a_bazel_test_honours_sharding(tmp_path):
 def test_an_interrupt_leaves_an_incomplete_report_and_no_worker(tmp_path, number, jobs):
     library = shutil.copy(PORT, tmp_path)
     reports = [f"--{kind}={tmp_path}/report.{kind}" for kind in ("json", "junit", "html")]
-    (tmp_path / "report.json").write_text("the last run's")
+    last = '{"format_version": 1, "spec_version": 1}'
+    (tmp_path / "report.json").write_text(last)
     command = [KARAT, "run", library, MANY, "--timeout=1000", f"-j{jobs}", *reports]
     with subprocess.Popen(
         command,
@@ -81,8 +82,9 @@ def test_an_interrupt_leaves_an_incomplete_report_and_no_worker(tmp_path, number
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as run:
         wait_until(lambda: sum(is_hung(each) for each in processes_of(library)) == jobs)
-        assert (tmp_path / "report.json").read_text() == "the last run's"
-        run.send_signal(number)
+        assert (tmp_path / "report.json").read_text() == last
+        for _ in range(100):  # `timeout` sends it twice.
+            os.kill(run.pid, number)
         assert run.stderr.read().endswith("interrupted\n")
     assert run.returncode == -number
     assert processes_of(library) == []

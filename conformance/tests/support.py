@@ -44,7 +44,7 @@ class Run:
     def complaint(self) -> str:
         """The one line of a command that could not do what was asked."""
         assert self.status == 2, self.out + self.err
-        (line,) = self.err.splitlines()
+        (line,) = (each for each in self.err.splitlines() if not each.endswith(" fell short"))
         assert line.startswith("karat: ")
         return line
 

@@ -121,8 +121,8 @@ static void *tick(void *context) {
   ticker *self = context;
   g_mutex_lock(self->lock);
   while (!self->ended) {
-    karat_progress_draw(self->progress);
-    g_cond_wait_until(&self->wakes, self->lock, g_get_monotonic_time() + G_USEC_PER_SEC);
+    if (!g_cond_wait_until(&self->wakes, self->lock, g_get_monotonic_time() + G_USEC_PER_SEC))
+      karat_progress_draw(self->progress);
   }
   g_mutex_unlock(self->lock);
   return NULL;

@@ -92,9 +92,10 @@ static void check_digest(const runner *work, karat_standing *standing, karat_ses
 
 // Takes the session over.
 static bool run_session(runner *work, karat_session *session, karat_target target,
-                        karat_settings settings) {
+                        karat_settings settings, bool named) {
   const karat_port_info *info = karat_session_port(session);
   karat_standing *standing = add_standing(work, info->name);
+  standing->named = named;
   g_autoptr(GPtrArray) sessions = g_ptr_array_new_with_free_func(close_session);
   g_auto(karat_results) results = karat_results_new(standing, work->report);
   g_autoptr(GPtrArray) waivers =
@@ -136,7 +137,7 @@ static bool run_port(runner *work, const char *port, bool named) {
   const karat_settings settings = {work->options->timeout, work->options->no_guard_pages,
                                    work->options->memory * 1e9, thorough};
   karat_session *session = karat_session_open(&target, settings, work->error);
-  if (session && run_session(work, session, target, settings)) return true;
+  if (session && run_session(work, session, target, settings, named)) return true;
   if (session || named || !g_error_matches(*work->error, KARAT_ERROR, KARAT_ERROR_UNAVAILABLE)) {
     g_prefix_error(work->error, "%s: ", port ? port : work->options->worker);
     return false;
@@ -175,7 +176,7 @@ static int conclude(const runner *work) {
     short_of_level += standing->total.short_of_level;
     waived += standing->total.grades[KARAT_GRADE_WAIVED];
     not_run += standing->total.unsupported[KARAT_WHY_NOT_RUN];
-    if (!standing->skipped && karat_computed_nothing(standing->operations, &standing->total))
+    if (standing->named && karat_computed_nothing(standing->operations, &standing->total))
       idle = standing;
   }
   if (ran == 0) {

@@ -116,9 +116,9 @@ json_t *karat_standing_json(const karat_standing *standing, const karat_port_inf
   }
   g_autofree char *digest =
       standing->digest ? g_strconcat("sha256:", standing->digest, NULL) : NULL;
-  return json_pack("{so ss* si so sb sb so so sO so}", "name", karat_json_text(standing->name),
-                   "digest", digest, "lost_connections", standing->drops, "device",
-                   karat_json_text(port->device.name), "emulated", port->device.emulated,
+  return json_pack("{so sb ss* si so sb sb so so sO so}", "name", karat_json_text(standing->name),
+                   "named", standing->named, "digest", digest, "lost_connections", standing->drops,
+                   "device", karat_json_text(port->device.name), "emulated", port->device.emulated,
                    "owns_memory", port->owns_memory, "counts", karat_tally_json(&standing->total),
                    "untested_rules", karat_untested_rules(standing->operations), "operations",
                    standing->operations, "kernels", kernels);

@@ -10,6 +10,7 @@ typedef struct karat_standing {
   char *name;     // Unique in the run.
   char *skipped;  // Why the port could not run, or NULL.
   char *digest;   // Of its file, or NULL.
+  bool named;     // By the user, and not run only for being built in.
   int drops;      // See karat_session_drops().
   karat_tally total, by_family[KARAT_FAMILY_COUNT];
   json_t *operations;  // See tools/report/coverage.h.

@@ -194,18 +194,24 @@ static bool is_idle_shard(const karat_report *part) {
          g_str_has_prefix(karat_text_at(part->head, "error"), KARAT_NO_CASE_RAN);
 }
 
+static bool share_a_port(const karat_report *a, const karat_report *b) {
+  const json_t *ports = json_object_get(a->head, "ports");
+  for (size_t i = 0; i < json_array_size(ports); i++) {
+    if (karat_report_port(b, karat_text_at(json_array_get(ports, i), "name"))) return true;
+  }
+  return false;
+}
+
 // One that ended early may not have come to list them.
 static bool check_waivers(const karat_report *parts, char **paths, GError **error) {
-  const char *with = NULL, *without = NULL;
-  for (guint i = 0; paths[i]; i++) {
-    if (has_own_waivers(&parts[i])) {
-      with = paths[i];
-    } else if (!json_object_get(parts[i].head, "error")) {
-      without = paths[i];
+  for (guint with = 0; paths[with]; with++) {
+    for (guint i = 0; paths[i] && has_own_waivers(&parts[with]); i++) {
+      if (!has_own_waivers(&parts[i]) && !json_object_get(parts[i].head, "error") &&
+          share_a_port(&parts[with], &parts[i]))
+        return KARAT_FAIL(error, "%s was run with waivers, and %s without", paths[with], paths[i]);
     }
   }
-  return !with || !without ||
-         KARAT_FAIL(error, "%s was run with waivers, and %s without", with, without);
+  return true;
 }
 
 static bool merge_part(karat_report *merged, karat_report *part, bool is_first, GError **error) {
@@ -296,7 +302,9 @@ static int conclude(karat_report *merged, const char *unfinished, GError **error
     if (wanted && !*error && !json_equal(present, wanted))
       (void)KARAT_FAIL(error, "%s has %u of the %" JSON_INTEGER_FORMAT " cases: a shard is missing",
                        name, summary.ids->len, karat_number_at(wanted, "count"));
-    if (karat_computed_nothing(json_object_get(port, "operations"), &summary.total)) idle = name;
+    if (json_is_true(json_object_get(port, "named")) &&
+        karat_computed_nothing(json_object_get(port, "operations"), &summary.total))
+      idle = name;
   }
   if (ran == 0 && !*error) (void)KARAT_FAIL(error, "no case ran in any of the reports");
   if (idle && !*error)

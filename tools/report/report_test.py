@@ -81,16 +81,59 @@ def test_a_gap_is_named(run, of_run, of_verify, gap):
         lambda report: report["ports"][0]["kernels"][0].update(alignment=64),
         lambda report: report.update(passed=True),
         lambda report: report.update(spec_version=2),
+        lambda report: report.pop("seal"),
+        lambda report: report["ports"][0]["operations"]["max_pool2d"].update(computed=1),
     ],
 )
 def test_an_edit_shows(run, edit):
-    path = run("edited", oddity="wrong_value")
+    path = run("edited", "--no-diagnosis", oddity="wrong_value")
     report = load(path)
     edit(report)
     path.write_text(json.dumps(report))
     assert "has been changed" in karat("report", "verify", path, MANY).out
     assert "has been changed" in karat("report", "show", path).complaint()
     assert "has been changed" in karat("report", "merge", path, f"--json={path}2").complaint()
+    assert "has been changed" in karat("report", "compare", path, path).complaint()
+
+
+def test_results_without_a_seal_never_gain_one(run, tmp_path):
+    sealed, bare, merged = run("sealed"), tmp_path / "bare", tmp_path / "merged"
+    report = load(sealed)
+    del report["seal"], report["complete"]
+    bare.write_text(json.dumps(report))
+    assert karat("report", "merge", bare, f"--json={merged}").status == 0
+    assert karat("report", "show", merged).status == 0
+    assert "GAP  it has no seal" in karat("report", "verify", merged, MANY).out
+    assert (
+        "only the older report has a seal" in karat("report", "compare", sealed, bare).complaint()
+    )
+
+
+def test_waivers_are_listed_and_must_be_those_of_every_shard(run, tmp_path):
+    (tmp_path / "known").write_text("max_pool2d/* rule=POOL-4 Bug 7.")
+    (tmp_path / "wider").write_text("max_pool2d/* Bug 7.")
+    known, wider = (f"--waivers={tmp_path}/{name}" for name in ("known", "wider"))
+    whole = run("whole", known, oddity="wrong_value")
+    count = load(whole)["ports"][0]["counts"]["waived"]
+    out = karat("report", "verify", whole, MANY).out
+    assert f"waived {count}: max_pool2d/* rule=POOL-4  Bug 7." in out
+    assert out.endswith(f"besides {count} that are waived\n")
+    assert karat("report", "compare", run("good"), whole).status == 1
+
+    first = run("first", "--shard=1/2", known)
+    for other, cause in [
+        (run("plain", "--shard=2/2"), "was run with waivers, and"),
+        (run("other", "--shard=2/2", wider), "other waivers"),
+    ]:
+        for parts in ([first, other], [other, first]):
+            assert cause in karat("report", "merge", *parts, f"--json={tmp_path}/all").complaint()
+
+
+def test_cases_or_a_port_that_have_vanished_are_worse(run):
+    one, both = run("one"), run("both", "reference")
+    assert karat("report", "compare", one, both).status == 0
+    assert karat("report", "compare", both, one).status == 1
+    assert karat("report", "compare", one, run("fewer", "--exclude=*/bell")).status == 1
 
 
 def test_merged_shards_are_the_whole_run(run, tmp_path):

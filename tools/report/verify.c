@@ -50,7 +50,9 @@ static void check_port(audit *work, const json_t *port) {
   karat_print_line("  %s",
                    json_object_get(port, "digest") ? karat_text_at(port, "digest") : "no digest");
   karat_print_coverage(port);
-  if (karat_computed_nothing(json_object_get(port, "operations"), &summary.total))
+  // A run of every built-in port may have chosen cases that one of them has no kernel for.
+  if (!json_is_false(json_object_get(port, "named")) &&
+      karat_computed_nothing(json_object_get(port, "operations"), &summary.total))
     GAP(work, "%s computed no element", name);
   work->waived += summary.total.grades[KARAT_GRADE_WAIVED];
   work->ran += karat_tally_ran(&summary.total);
