@@ -2,18 +2,20 @@
 #include <math.h>
 
 #include "conformance/winograd/estimate.h"
+#include "conformance/winograd/whole_tensor.h"
 
 #define RMS_FACTOR 4
 #define DEVIATIONS_OF_ONE 6
 #define DEVIATIONS_OF_ALL 2
 #define DENSE_SAMPLE 64
 
-// Sums over the judged elements.
+// Sums over the finite elements of the tiles that are not tainted.
 typedef struct noise {
   double count;
   double port, reference;  // Of squared errors.
   double reference_fourth, reference_worst;
   double variance, direct_variance;
+  double tainted_worst;  // Of the reference in the other tiles, whose errors may dwarf these.
 } noise;
 
 static double error_of(const karat_tensor *output, const karat_estimate *estimates, int64_t i) {
@@ -26,7 +28,11 @@ static noise measure(const karat_comparison *comparison, const karat_estimate *e
   for (int64_t i = 0; i < count; i++) {
     const double ours = error_of(&comparison->call->outputs[0], estimates, i),
                  theirs = error_of(&comparison->got[0], estimates, i);
-    if (estimates[i].taint == KARAT_OWN_TILE || !isfinite(ours) || !isfinite(theirs)) continue;
+    if (!isfinite(ours) || !isfinite(theirs)) continue;
+    if (estimates[i].taint == KARAT_OWN_TILE) {
+      sums.tainted_worst = fmax(sums.tainted_worst, fabs(ours));
+      continue;
+    }
     sums.count++;
     sums.port += theirs * theirs;
     sums.reference += ours * ours;
@@ -63,20 +69,20 @@ static bool is_dense(const karat_call *call, const noise *sums, bool flushes) {
 static void judge_element(karat_comparison *comparison, int64_t index,
                           const karat_estimate *estimate, const noise *sums) {
   const double got = karat_real_at(&comparison->got[0], index);
+  const bool tainted = estimate->taint == KARAT_OWN_TILE;
   double bound = estimate->bound;
   if (comparison->call->op == KARAT_WINOGRAD_CONV2D) {
-    bound = fmin(bound, fmax(DEVIATIONS_OF_ONE * sqrt(estimate->variance),
-                             RMS_FACTOR * sums->reference_worst));
+    const double reference = fmax(sums->reference_worst, tainted ? sums->tainted_worst : 0);
+    bound = fmin(bound, fmax(DEVIATIONS_OF_ONE * sqrt(estimate->variance), RMS_FACTOR * reference));
   }
-  if (estimate->taint == KARAT_OWN_TILE) {
-    const bool truly_finite =
-        fabs(estimate->truth) <= 2 * karat_format_of(comparison->got[0].dtype)->largest;
-    if (truly_finite) comparison->unjudged++;
-    if (!truly_finite && isfinite(got))
-      karat_reject(comparison, 0, index, "the true value is %g", estimate->truth);
-  } else if (estimate->taint == KARAT_OTHER_TILE && !isfinite(got)) {
+  const bool truly_finite =
+      fabs(estimate->truth) <= 2 * karat_format_of(comparison->got[0].dtype)->largest;
+  if (tainted && !truly_finite) {
+    if (isfinite(got)) karat_reject(comparison, 0, index, "the true value is %g", estimate->truth);
+  } else if (estimate->taint != KARAT_CLEAN && (!isfinite(got) || isinf(estimate->bound))) {
     comparison->unjudged++;
   } else {
+    // Sums and products never make an infinity finite again, so this output has met no overflow.
     karat_require_near(comparison, index, estimate->truth, bound);
   }
 }
@@ -131,6 +137,11 @@ bool karat_bound_winograd(karat_comparison *comparison) {
     if (karat_needs_judging(comparison, 0, i)) judge_element(comparison, i, &estimates[i], &sums);
   }
   if (sums.count > 0 && comparison->wrong[0] == 0) judge_noise(comparison, &sums);
+  // The worst case of one transform in f32, as the filter's always is, leaves a bug no room.
+  const karat_op op = comparison->call->op;
+  if (op == KARAT_WINOGRAD_CONV2D ||
+      (op != KARAT_WINOGRAD_FILTER && comparison->got[0].dtype == KARAT_F16))
+    karat_judge_whole_tensor(comparison, estimates);
   recognise_wider_arithmetic(comparison, estimates, count);
   return true;
 }

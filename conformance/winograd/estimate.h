@@ -3,6 +3,8 @@
 #ifndef KARAT_CONFORMANCE_WINOGRAD_ESTIMATE_H_
 #define KARAT_CONFORMANCE_WINOGRAD_ESTIMATE_H_
 
+#include <math.h>
+
 #include "conformance/judge/comparison.h"
 #include "conformance/winograd/algebra.h"
 
@@ -11,10 +13,11 @@ typedef enum karat_taint { KARAT_CLEAN, KARAT_OTHER_TILE, KARAT_OWN_TILE } karat
 
 typedef struct karat_estimate {
   double truth;
-  double bound;  // The worst error.
-  // Only for a convolution: the most that the variance of the error can be if roundings are
-  // independent, for any admitted algorithm and for direct convolution.
+  double bound;  // The worst error of a finite result; infinite if nothing is known of it.
+  // The most that the variance of the error can be if roundings are independent: for any admitted
+  // algorithm, and in a convolution for the direct one.
   double variance, direct_variance;
+  double drift;  // The error that may lean the same way in every output, however varied the data.
   karat_taint taint;
 } karat_estimate;
 
@@ -31,6 +34,19 @@ karat_arithmetic karat_arithmetic_in(karat_dtype type, bool flushes);
 // The roundings on any path through both passes of a transform.
 static inline double karat_roundings(const karat_arithmetic *arithmetic, const karat_matrix *m) {
   return 2 * (m->columns + arithmetic->entry_roundings);
+}
+
+// What the rounded entries of the matrices, and the rounding of values that many outputs use, may
+// add to the drift of a sum whose terms have this sum of squares.
+static inline double karat_shared_error(const karat_arithmetic *arithmetic, double square) {
+  return arithmetic->entry_roundings * arithmetic->roundoff * sqrt(square);
+}
+
+// The bias of an element of the output, or 0 if the operation has none.
+static inline double karat_bias_at(const karat_call *call, int64_t index) {
+  if (call->op != KARAT_WINOGRAD_OUTPUT && call->op != KARAT_WINOGRAD_CONV2D) return 0;
+  return karat_real_at(&call->inputs[karat_ops[call->op].input_count - 1],
+                       index % call->outputs[0].shape.at[3]);
 }
 
 // A square of one channel of an [outer, rows, columns, channels] tensor, with zeros outside it.

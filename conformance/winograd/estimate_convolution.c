@@ -3,34 +3,59 @@
 #include <math.h>
 
 #include "conformance/winograd/estimate.h"
+#include "conformance/winograd/terms.h"
 
 typedef struct analysis {
   const karat_call *call;
   int64_t channels, filters;
   karat_arithmetic arithmetic;
-  double sum_roundoff;  // Of the channel sum.
+  double sum_roundoff;   // Of the channel sum.
+  double flushed_below;  // Or 0.
   int index;
   karat_algorithm algorithm;
   karat_grid *u, *v;          // Transformed: every filter's channels, and one tile's.
   double *u_peaks, *v_peaks;  // karat_peak() of each.
   karat_estimate *estimates;
+  double *squares;  // For each output, the largest q of any algorithm.
 } analysis;
 
-// Padding is passed over, so that only a non-finite input in reach makes the truth non-finite.
-static double convolve(const karat_call *call, int64_t index) {
-  const int64_t *in = call->inputs[0].shape.at, *out = call->outputs[0].shape.at;
-  const int64_t filter = index % out[3], pixel = index / out[3], image = pixel / (out[1] * out[2]);
-  double sum = karat_real_at(&call->inputs[2], filter);
-  for (int64_t tap = 0; tap < 9; tap++) {
-    const int64_t y = pixel / out[2] % out[1] + tap / 3 - call->params.winograd.padding[0];
-    const int64_t x = pixel % out[2] + tap % 3 - call->params.winograd.padding[1];
-    if (y < 0 || y >= in[1] || x < 0 || x >= in[2]) continue;
-    for (int64_t channel = 0; channel < in[3]; channel++) {
-      sum += karat_real_at(&call->inputs[0], ((image * in[1] + y) * in[2] + x) * in[3] + channel) *
-             karat_real_at(&call->inputs[1], (filter * 9 + tap) * in[3] + channel);
+// The errors of a sum that do not average out. `rounding` is the most that one addition is off.
+static double drift_of(const analysis *work, const karat_window *window, double rounding) {
+  double leaning = 0, swamped = 0, swamped_square = 0, flushed = 0;
+  for (int tap = 0; tap < window->count; tap++) {
+    int64_t excess = 0, live = 0;
+    for (int64_t channel = 0; channel < work->channels; channel++) {
+      const double product = karat_product(window, tap, channel);
+      excess += (product > 0) - (product < 0);
+      live += product != 0;
+      // A term this small may leave the sum as it was.
+      const double lost = product * (fabs(product) < rounding);
+      swamped += lost;
+      swamped_square += lost * lost;
+      if (work->flushed_below > 0 &&
+          (fabs(product) < work->flushed_below ||
+           fabsf(window->taps[tap].input[channel]) < work->flushed_below ||
+           fabsf(window->taps[tap].weights[channel]) < work->flushed_below))
+        flushed += fabs(product);
     }
+    // All of the terms if they have one sign, and next to none if their signs are random.
+    const double share = live ? (double)excess / (double)live : 0;
+    leaning += (double)live * (share * share) * (share * share);
   }
-  return sum;
+  return leaning * rounding / 2 + fmax(fabs(swamped), sqrt(swamped_square)) + flushed;
+}
+
+// The true value of an output, and the drift of its channel sum.
+static karat_estimate convolve(const analysis *work, const karat_terms *terms, int64_t index) {
+  const karat_window window = karat_window_at(terms, index);
+  double sum = karat_bias_at(work->call, index), peak = fabs(sum);
+  for (int tap = 0; tap < window.count; tap++) {
+    for (int64_t channel = 0; channel < work->channels; channel++)
+      sum += karat_product(&window, tap, channel);
+    peak = fmax(peak, fabs(sum));
+  }
+  const double rounding = work->sum_roundoff * (peak + work->arithmetic.floor);
+  return (karat_estimate){.truth = sum, .drift = drift_of(work, &window, rounding)};
 }
 
 static karat_grid transformed(const analysis *work, const karat_matrix *m,
@@ -110,10 +135,13 @@ static void estimate_tile(const analysis *work, int64_t image, int64_t top, int6
   const int64_t *out = work->call->outputs[0].shape.at;
   for (int r = 0; r < outputs && top + r < out[1]; r++) {
     for (int c = 0; c < outputs && left + c < out[2]; c++) {
-      karat_estimate *estimate =
-          &work->estimates[((image * out[1] + top + r) * out[2] + left + c) * out[3] + filter];
+      const int64_t index = ((image * out[1] + top + r) * out[2] + left + c) * out[3] + filter;
+      karat_estimate *estimate = &work->estimates[index];
       if (!clean) estimate->taint = MAX(estimate->taint, taint);
       const karat_sum term = terms.at[r][c], total = totals.at[r][c];
+      // An algorithm that reads a non-finite value for this output cannot make it finite. If even
+      // the direct one does, it is a weight on the padding, which a port may pass over.
+      if (direct && !isfinite(term.magnitude)) estimate->bound = INFINITY;
       if (!isfinite(term.magnitude) || !sum.terms) continue;
       const double square = term.square + total.square + total.value * total.value + bias * bias;
       const double variance =
@@ -122,6 +150,7 @@ static void estimate_tile(const analysis *work, int64_t image, int64_t top, int6
       estimate->bound = fmax(estimate->bound, growth * (term.magnitude + fabs(bias)));
       estimate->variance = fmax(estimate->variance, variance);
       if (direct) estimate->direct_variance = variance;
+      work->squares[index] = fmax(work->squares[index], square);
     }
   }
 }
@@ -153,8 +182,8 @@ static void estimate_algorithm(const analysis *work) {
 void karat_estimate_convolution(const karat_comparison *comparison, karat_estimate *estimates) {
   const karat_call *call = comparison->call;
   const int64_t count = karat_element_count(&call->outputs[0]);
-  for (int64_t i = 0; i < count; i++) estimates[i] = (karat_estimate){.truth = convolve(call, i)};
-
+  g_auto(karat_terms) terms = karat_terms_of(call);
+  g_autofree double *squares = g_new0(double, count);
   const int64_t filters = call->inputs[1].shape.at[0], channels = call->inputs[1].shape.at[3];
   karat_grid *grids = g_new(karat_grid, (filters + 1) * channels + 1);
   double *peaks = g_new(double, (filters + 1) * channels + 1);
@@ -164,16 +193,22 @@ void karat_estimate_convolution(const karat_comparison *comparison, karat_estima
       .filters = filters,
       .arithmetic = karat_arithmetic_in(call->inputs[0].dtype, comparison->flushes),
       .sum_roundoff = call->params.winograd.precision == KARAT_PRECISION_F16 ? 0x1p-11 : 0x1p-24,
+      .flushed_below =
+          comparison->flushes ? karat_format_of(call->inputs[0].dtype)->smallest_normal : 0,
       .u = grids + channels,
       .v = grids,
       .u_peaks = peaks + channels,
       .v_peaks = peaks,
       .estimates = estimates,
+      .squares = squares,
   };
+  for (int64_t i = 0; i < count; i++) estimates[i] = convolve(&work, &terms, i);
   for (work.index = 0; work.index < KARAT_ALGORITHM_COUNT; work.index++) {
     work.algorithm = karat_algorithm_of(work.index, work.arithmetic.stray);
     estimate_algorithm(&work);
   }
+  for (int64_t i = 0; i < count; i++)
+    estimates[i].drift += karat_shared_error(&work.arithmetic, squares[i]);
   g_free(peaks);
   g_free(grids);
 }

@@ -42,7 +42,16 @@ typedef struct stage {
   karat_arithmetic arithmetic;
   const karat_matrix *matrix;
   karat_tiling tiling;
+  karat_grid flushed;  // Its magnitudes are the most that flushing takes from each result.
 } stage;
+
+// Every input may be flushed, every term of both passes, and the bias.
+static karat_grid most_flushed(const karat_matrix *m, double smallest_normal) {
+  karat_grid inputs;
+  for (int i = 0; i < m->columns * m->columns; i++)
+    inputs.at[i / m->columns][i % m->columns] = karat_term(0, smallest_normal);
+  return karat_transform(m, &inputs, (m->columns + 1) * smallest_normal);
+}
 
 // The tile to transform. Tiles are numbered within an image, or for the filter there is one.
 static karat_grid source_of(const stage *work, int64_t outer, int64_t tile, int64_t channel,
@@ -80,26 +89,48 @@ static int64_t target_of(const stage *work, int64_t outer, int64_t tile, int64_t
              : -1;
 }
 
+// A finite result has not read a non-finite value, so it is the same with zero in that place.
+static karat_grid without_non_finite(karat_grid grid, int size) {
+  for (int i = 0; i < size * size; i++) {
+    karat_sum *element = &grid.at[i / size][i % size];
+    if (!isfinite(element->value)) *element = karat_term(0, 0);
+  }
+  return grid;
+}
+
 static void estimate_tile(const stage *work, int64_t outer, int64_t tile, int64_t channel,
                           double input_floor, karat_estimate *estimates) {
   const karat_arithmetic *arithmetic = &work->arithmetic;
   const int size = work->matrix->rows;
   const karat_grid source = source_of(work, outer, tile, channel, input_floor);
-  const bool live = karat_peak(&source, work->matrix->columns) > 0;
+  const double peak = karat_peak(&source, work->matrix->columns);
+  const bool live = peak > 0;
   const karat_grid result = karat_transform(work->matrix, &source, live ? arithmetic->floor : 0);
   const bool biased = work->call->op == KARAT_WINOGRAD_OUTPUT;
   const double bias = biased ? karat_real_at(&work->call->inputs[1], channel) : 0;
-  const double growth =
-      live ? karat_growth(karat_roundings(arithmetic, work->matrix) + biased, arithmetic->roundoff)
-           : 0;
+  const double roundings = live ? karat_roundings(arithmetic, work->matrix) + biased : 0;
+  const double growth = karat_growth(roundings, arithmetic->roundoff);
   const bool clean = (karat_peak(&result, size) + fabs(bias)) * (1 + growth) <= arithmetic->largest;
+  karat_grid finite;
+  if (isinf(peak)) {
+    finite = without_non_finite(source, work->matrix->columns);
+    finite = karat_transform(work->matrix, &finite, arithmetic->floor);
+  }
+  const karat_grid *sizes = isinf(peak) ? &finite : &result;
 
   for (int i = 0; i < size * size; i++) {
     const int64_t target = target_of(work, outer, tile, channel, i / size, i % size);
-    const karat_sum sum = result.at[i / size][i % size];
-    if (target >= 0)
-      estimates[target] = (karat_estimate){sum.value + bias, growth * (sum.magnitude + fabs(bias)),
-                                           0, 0, clean ? KARAT_CLEAN : KARAT_OWN_TILE};
+    if (target < 0) continue;
+    const karat_sum sum = sizes->at[i / size][i % size];
+    const double square = sum.square + sum.value * sum.value + bias * bias;
+    estimates[target] = (karat_estimate){
+        .truth = result.at[i / size][i % size].value + bias,
+        .bound = growth * (sum.magnitude + fabs(bias)),
+        .variance = roundings * pow(arithmetic->roundoff, 2) * square / 3,
+        .drift =
+            karat_shared_error(arithmetic, square) + work->flushed.at[i / size][i % size].magnitude,
+        .taint = clean ? KARAT_CLEAN : KARAT_OWN_TILE,
+    };
   }
 }
 
@@ -107,14 +138,16 @@ void karat_estimate_stage(const karat_comparison *comparison, karat_estimate *es
   const karat_call *call = comparison->call;
   const karat_tensor *input = &call->inputs[0];
   const bool filter = call->op == KARAT_WINOGRAD_FILTER;
-  stage work = {call,
-                karat_arithmetic_in(filter ? KARAT_F32 : input->dtype, comparison->flushes),
-                NULL,
-                {.down = 1, .across = 1}};
+  stage work = {
+      .call = call,
+      .arithmetic = karat_arithmetic_in(filter ? KARAT_F32 : input->dtype, comparison->flushes),
+      .tiling = {.down = 1, .across = 1}};
   const karat_algorithm spec = karat_algorithm_of(KARAT_SPEC_ALGORITHM, work.arithmetic.stray);
   work.matrix = call->op == KARAT_WINOGRAD_INPUT ? &spec.b : &spec.a;
   if (filter) work.matrix = &spec.g;
   if (!filter) work.tiling = karat_tiling_of(call);
+  if (comparison->flushes)
+    work.flushed = most_flushed(work.matrix, karat_format_of(input->dtype)->smallest_normal);
   // An input is exact unless it is flushed, which happens in its own type.
   const double input_floor =
       comparison->flushes
