@@ -264,3 +264,11 @@ python_test(
     name = "cuda_sim_test",
     data = [":support"] + ["libcuda_{}.so".format(fault) for fault in CUDA_FAULTS],
 )
+
+python_test(
+    name = "whole_tensor_test",
+    data = [
+        "winograd_variants.py",
+        ":support",
+    ],
+)

@@ -3,7 +3,9 @@
 Each test answers the suite's own cases in NumPy, and has karat check judge the answers.
 """
 
+from dataclasses import replace
 from functools import partial, reduce
+from itertools import product
 
 import numpy as np
 import pytest
@@ -268,7 +270,54 @@ def test_a_nan_may_spoil_only_its_own_tiles(tmp_path, convolutions):
         result[0, y, x, 0] = value
         return result
 
-    for y, x, value, status in ((3, 3, 7, "bounded"), (0, 0, 7, "fail"), (3, 4, np.nan, "fail")):
-        assert set(judge(tmp_path / f"{y}{x}", marked, partial(changed, y, x, value)).values()) == {
-            status
-        }
+    for y, x, value in ((3, 3, 7), (0, 0, 7), (3, 4, np.nan)):
+        statuses = judge(tmp_path / f"{y}{x}", marked, partial(changed, y, x, value))
+        assert set(statuses.values()) == {"fail"}
+    assert set(judge(tmp_path / "direct", marked, winograd.direct).values()) == {"bounded"}
+
+
+def named(case_id, case):
+    return replace(case, metadata={"id": case_id})
+
+
+@pytest.mark.parametrize("precision", ["f16", "f32_f16", "f32"])
+def test_admitted_algorithms_pass_on_users_data(tmp_path, precision):
+    kinds = [(kind, "normal") for kind in winograd.DATA]
+    kinds += [("relu", kind) for kind in winograd.DATA if kind != "normal"]
+    shapes = [((1, 32, 32, 8), 1), ((2, 10, 10, 48), 8)]
+    cases = [
+        named(
+            f"{'_'.join(data)}_{filters}",
+            winograd.layer(precision, shape, filters, data=data, seed=seed),
+        )
+        for seed, (data, (shape, filters)) in enumerate(product(kinds, shapes))
+    ]
+    for name, answer in winograd.ADMITTED.items():
+        assert having("fail", judge(tmp_path / name, cases, answer)) == [], name
+
+
+def test_one_transform_passes_on_users_data(tmp_path):
+    cases = [
+        named(f"{op}_{data}_{seed}", winograd.stage(op, "f16", data, seed=seed))
+        for op, data, seed in product(
+            ("winograd_input", "winograd_output"), winograd.DATA, range(3)
+        )
+    ]
+    for name in ("spec", "float64"):
+        assert having("fail", judge(tmp_path / name, cases, winograd.ADMITTED[name])) == [], name
+
+
+@pytest.mark.parametrize(
+    ("precision", "gain", "bias"), [("f16", 0.025, 0.3), ("f32_f16", 0.008, 0.1)]
+)
+def test_small_errors_of_gain_and_bias_fail_in_a_deep_layer(tmp_path, precision, gain, bias):
+    case = winograd.layer(precision, (1, 14, 14, 512), 16)
+    right = winograd.compute(case, winograd.SPEC)
+    outputs = {
+        "right": right,
+        "gain": right * (1 + gain),
+        "bias": right - bias * values(case.inputs["bias"]),
+    }
+    cases = [named(name, case) for name in outputs]
+    statuses = judge(tmp_path, cases, lambda case: outputs[case.metadata["id"]])
+    assert statuses == {"right": "bounded", "gain": "fail", "bias": "fail"}

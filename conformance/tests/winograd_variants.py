@@ -1,12 +1,14 @@
 """Other ways to compute Winograd's operations, with a rounding after every step."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
+from typing import Any
 
 import numpy as np
 
-from conformance.tests.support import values
-from golden.casefile import Array, Case
+from conformance.tests.support import tensor_of, values
+from golden.casefile import Array, Case, Result
 
 
 @dataclass(frozen=True)
@@ -145,3 +147,103 @@ def direct(case: Case, *, wide: bool = False) -> Array:
     for y, x, channel in np.ndindex(weights.shape[1:]):
         sums += taps[y, x, ..., channel, None] * weights[:, y, x, channel]
     return sums
+
+
+def case_of(op: str, precision: str, inputs: dict[str, Array], pad: int = 1) -> Case:
+    """A call of the convolution, or of its input or output transform, on a user's own data."""
+    dtype = "f32" if precision == "f32" else "f16"
+    images, height, width, channels = inputs["input"].shape
+    params: dict[str, object] = {"precision": precision}
+    if op == "winograd_output":
+        shape = (images, 4, 4 * width, channels)
+        params["size"] = shape[1:3]
+    else:
+        height, width = height + 2 * pad - 2, width + 2 * pad - 2
+        params["padding"] = [pad] * 4
+        if op == "winograd_input":
+            shape = (images, 36, -(-height // 4) * -(-width // 4), channels)
+        else:
+            shape = (images, height, width, len(inputs["weights"]))
+    tensors = {name: tensor_of(array, dtype) for name, array in inputs.items()}
+    return Case(op, params, tensors, Result({"output": tensor_of(np.zeros(shape), dtype)}), {})
+
+
+Maker = Callable[[np.random.Generator, tuple[int, ...]], Array]
+
+
+def _smooth(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+    return np.asarray(rng.normal(size=shape).cumsum(1).cumsum(2) / shape[1])
+
+
+def _stripes(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+    return np.asarray(rng.normal(size=(4, shape[3]))[np.indices(shape[:3]).sum(0) % 4])
+
+
+def _with_strong_part(part: Any, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+    """The rest is so weak that a sum in half may lose it."""
+    scale = np.full(shape, 2.0 ** rng.uniform(-13, -6))
+    scale[part] = 4
+    return rng.normal(size=shape) * scale
+
+
+# Data for tensors of rank 4. Most kinds make the rounding errors of different outputs alike.
+DATA: dict[str, Maker] = {
+    "normal": lambda rng, shape: rng.normal(size=shape),
+    "relu": lambda rng, shape: np.maximum(rng.normal(size=shape), 0),
+    "positive": lambda rng, shape: rng.uniform(size=shape),
+    "large_mean": lambda rng, shape: rng.normal(1, 0.1, shape),
+    "nearly_constant": lambda rng, shape: rng.normal(rng.uniform(1, 2), 0.002, shape),
+    "constant": lambda rng, shape: np.full(shape, rng.uniform(0.1, 2)),
+    "constant_channels": lambda rng, shape: np.broadcast_to(rng.normal(size=shape[3]), shape),
+    "repeated": lambda rng, shape: np.broadcast_to(rng.normal(size=shape[1:]), shape),
+    "stripes": _stripes,
+    "smooth": _smooth,
+    "signs": lambda rng, shape: rng.choice([-1, 1], shape) * rng.uniform(0.1, 2),
+    "quantised": lambda rng, shape: rng.integers(0, 4, shape) * rng.uniform(0.1, 1),
+    "sparse": lambda rng, shape: rng.normal(size=shape) * (rng.uniform(size=shape) < 0.05),
+    "heavy_tails": lambda rng, shape: rng.lognormal(-2, 2, shape),
+    "uneven_channels": lambda rng, shape: rng.normal(size=shape) * rng.lognormal(-2, 2, shape[3]),
+    "one_strong_place": partial(_with_strong_part, np.s_[:, 1, 1]),
+    "one_strong_channel": partial(_with_strong_part, np.s_[..., 0]),
+    "faint": lambda rng, shape: rng.normal(size=shape) * 2.0**-13,
+}
+
+
+def layer(
+    precision: str,
+    shape: tuple[int, int, int, int],
+    filters: int,
+    *,
+    data: tuple[str, str] = ("relu", "normal"),
+    bias: float = 0.1,
+    pad: int = 1,
+    seed: int = 0,
+) -> Case:
+    """A convolution with these kinds of input and weights, scaled as in a trained network."""
+    rng = np.random.default_rng(seed)
+    inputs = {
+        "input": DATA[data[0]](rng, shape),
+        "weights": DATA[data[1]](rng, (filters, 3, 3, shape[3])) * (2 / 9 / shape[3]) ** 0.5,
+        "bias": rng.normal(size=filters) * bias,
+    }
+    return case_of("winograd_conv2d", precision, inputs, pad)
+
+
+def stage(op: str, precision: str, data: str, *, bias: float = 0.1, seed: int = 0) -> Case:
+    """The input or the output transform of 32 tiles of 16 channels."""
+    rng = np.random.default_rng(seed)
+    if op == "winograd_input":
+        return case_of(op, precision, {"input": DATA[data](rng, (2, 16, 16, 16))})
+    inputs = {"input": DATA[data](rng, (2, 36, 16, 16)), "bias": rng.normal(size=16) * bias}
+    return case_of(op, precision, inputs)
+
+
+ADMITTED: dict[str, Callable[[Case], Array]] = {
+    "spec": partial(compute, algorithm=SPEC),
+    "tflite": partial(compute, algorithm=TFLITE),
+    "float64": partial(compute, algorithm=SPEC, wide=True),
+    "textbook": partial(compute, algorithm=TEXTBOOK),
+    "f2x2": partial(compute, algorithm=F2),
+    "direct": direct,
+    "direct_float64": partial(direct, wide=True),
+}
