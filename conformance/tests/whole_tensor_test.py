@@ -15,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def check(folder, answers, *options):
     """The report's entry for each (case, output), by its name."""
     for name, (case, output) in answers.items():
-        tensors = case.inputs | {"output": tensor_of(output, case.inputs["input"].dtype)}
+        tensors = case.inputs | {"output": tensor_of(output, case.result.outputs["output"].dtype)}
         save(folder / f"{name}.safetensors", tensors, op=case.op, params=case.params)
     done = karat("check", ".", *options, cwd=folder)
     assert len(done.cases) == len(answers), done.out + done.err
@@ -75,6 +75,23 @@ def test_bugs_in_one_transform_fail_on_data_that_is_not_dense(tmp_path):
     for finding, entry in entries.items():
         assert entry["status"] == "fail"
         assert finding in entry["detail"]
+
+
+def test_transforms_in_f32_need_no_such_test(tmp_path):
+    source = winograd.stage("winograd_input", "f32", "relu")
+    sums = winograd.stage("winograd_output", "f32", "relu", bias=0.01)
+    layer = winograd.layer("f16", (1, 4, 4, 8), 4, data=("relu", "relu"))
+    filters = replace(
+        layer,
+        op="winograd_filter",
+        params={"precision": "f16"},
+        inputs={"weights": layer.inputs["weights"]},
+    )
+    answers = {case.op: (case, spec(case) * 1.002) for case in (source, sums, filters)}
+    answers["no_bias"] = sums, spec(changed(sums, "bias", ..., 0))
+    for entry in check(tmp_path, answers).values():
+        assert entry["status"] == "fail"
+        assert "and the bound" in entry["detail"]
 
 
 def test_right_results_pass_where_their_errors_are_alike(tmp_path):

@@ -183,7 +183,7 @@ def _with_strong_part(part: Any, rng: np.random.Generator, shape: tuple[int, ...
     """The rest is so weak that a sum in half may lose it."""
     scale = np.full(shape, 2.0 ** rng.uniform(-13, -6))
     scale[part] = 4
-    return rng.normal(size=shape) * scale
+    return np.asarray(rng.normal(size=shape) * scale)
 
 
 # Data for tensors of rank 4. Most kinds make the rounding errors of different outputs alike.
