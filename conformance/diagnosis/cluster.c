@@ -27,7 +27,7 @@ karat_signature karat_signature_of(karat_specimen *failure) {
       karat_exception_of(failure),
       failure->waivable,
       conventions || grade == KARAT_GRADE_BOUNDED ? 0 : karat_clues_of(failure),
- grade == KARAT_GRADE_FAIL && failure->outcome.verdict.wrong && failure->outcome.passed};
+      grade == KARAT_GRADE_FAIL && failure->outcome.verdict.wrong && failure->outcome.passed};
 }
 
 // Whether a stray access fails or crashes depends only on the placement that sees it first.

@@ -66,6 +66,7 @@ bool karat_connection_start(karat_connection *connection, karat_port_info *port,
   if (transfer != KARAT_TRANSFERRED)
     return fail_to_start(connection, transfer, "as it loaded the port", error);
   connection->watched = connection->has_launcher && port->watched;
+  connection->one_thread = port->one_thread;
   port->device.emulated |= connection->emulated;
   // What a port prints as it loads belongs to no case.
   karat_process_drain(&connection->process);

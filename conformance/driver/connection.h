@@ -10,8 +10,8 @@
 typedef struct karat_connection {
   char **command;
   bool emulated;
-  bool has_launcher;  // Of the user's, which may lead to another machine.
-  bool watched;       // See karat_port_info.
+  bool has_launcher;         // Of the user's, which may lead to another machine.
+  bool watched, one_thread;  // See karat_port_info.
   double timeout;
   karat_process process;
   karat_bytes frame;  // The last one sent or received.

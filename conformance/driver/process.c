@@ -118,7 +118,10 @@ static karat_transfer receive(karat_process *process, karat_bytes *bytes, size_t
       waits = 0;
       continue;
     }
-    if (count == 0 || ended || (errno != EAGAIN && errno != EINTR)) return KARAT_CLOSED;
+    if (count == 0 || ended || (errno != EAGAIN && errno != EINTR)) {
+      bytes->size = done;
+      return KARAT_CLOSED;
+    }
     ended = waits++ >= LOOKS_FOR_LAST_WORDS && has_ended(process);
     if (ended) continue;
     if (is_late(process)) return KARAT_LATE;

@@ -32,7 +32,8 @@ void karat_process_allow(karat_process *process, double seconds);
 // wait to write.
 void karat_process_send(karat_process *process, const void *data, size_t size);
 
-// A frame longer than `limit` is garbled. After an interrupt, nothing is waited for.
+// A frame longer than `limit` is garbled. After an interrupt, nothing is waited for. If the wire
+// closes, `payload` has what came of the frame.
 karat_transfer karat_process_receive(karat_process *process, size_t limit, int64_t *type,
                                      karat_bytes *payload);
 

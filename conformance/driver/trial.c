@@ -47,9 +47,12 @@ static void count_placement(karat_trial *work) {
   karat_outcome *outcome = work->outcome;
   const bool declined = work->last == KARAT_GRADE_UNSUPPORTED;
   if (!declined) work->best = MIN(work->best, work->last);
-  if (work->sound)
-    *(declined ? &outcome->declined : &outcome->accepted) |=
-        karat_aspects_of(placement_of(work), &work->planned, outcome->kernel);
+  if (!work->sound) return;
+  const unsigned aspects = karat_aspects_of(placement_of(work), &work->planned, outcome->kernel);
+  const unsigned missed =
+      declined ? aspects : aspects & (unsigned)work->worker->one_thread << KARAT_SEVERAL_THREADS;
+  outcome->declined |= missed;
+  outcome->accepted |= aspects & ~missed;
 }
 
 static karat_allowances allowances_of(const karat_trial *work) {
@@ -140,12 +143,23 @@ static karat_transfer collect(karat_trial *work, double timeout, karat_pass *fau
   }
 }
 
+// A worker that is killed as it sends a frame leaves the watcher's FAULT inside that one.
+static bool ends_in_fault(const karat_bytes *unfinished) {
+  karat_bytes fault = {0};
+  karat_put_pass(&fault, KARAT_FRAME_FAULT, &(karat_pass){0});
+  const bool ends =
+      unfinished->size >= fault.size &&
+      memcmp(unfinished->data + unfinished->size - fault.size, fault.data, fault.size) == 0;
+  karat_bytes_free(&fault);
+  return ends;
+}
+
 // Had the worker ended in any way, the process that watches it would have said so. A container
 // that is killed for its memory takes that process with it, and has a status of its own.
 static bool is_link_lost(const karat_trial *work, karat_transfer transfer, const karat_pass *fault,
                          const char *ending) {
   return transfer == KARAT_CLOSED && !fault->last && work->worker->watched &&
-         strcmp(ending, "exited with status 137") != 0;
+         !ends_in_fault(&work->worker->frame) && strcmp(ending, "exited with status 137") != 0;
 }
 
 static karat_ending consider_loss(karat_trial *work, karat_patience patience,

@@ -96,6 +96,11 @@ python_test(
 )
 
 python_test(
+    name = "released_test",
+    data = [":support"] + glob(["released/*"]),
+)
+
+python_test(
     name = "scale_test",
     data = [
         ":libodd.so",

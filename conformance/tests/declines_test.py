@@ -107,7 +107,7 @@ def test_an_operation_that_keeps_timing_out_is_given_up(tmp_path):
 @pytest.mark.long
 def test_waived_timeouts_cost_no_other_case(tmp_path):
     (tmp_path / "known").write_text("max_pool2d/* status=timeout Known.")
-    cases = "--filter=max_pool2d/f32/nchw/2x3x4x6/k2x2s?x?/*"
+    cases = "--filter=max_pool2d/f32/nchw/*x6/*/bell"
     done = run("hang", FEW, cases, "--timeout=1", f"--waivers={tmp_path}/known")
     assert (done.status, done.statuses) == (0, {"exact", "waived"})
     assert done.report["ports"][0]["counts"]["waived"] > 3

@@ -63,6 +63,12 @@ def test_a_port_that_dies_is_not_taken_for_a_dropped_connection():
         assert done.report["ports"][0]["lost_connections"] == 0
 
 
+def test_a_worker_that_is_killed_as_it_answers_is_not_taken_for_one_either(tmp_path):
+    launcher = f"--launcher={sys.executable} conformance/tests/relay.py {tmp_path}/state kill"
+    done = karat("run", "reference", "--filter=random_bits/u32/?????/*", launcher, "--no-diagnosis")
+    assert (done.status, done.report["ports"][0]["counts"]["crash"]) == (1, 1)
+
+
 @pytest.fixture
 def board(tmp_path):
     """A launcher that, like ssh, hands its words to a shell in another folder."""

@@ -2,7 +2,8 @@
 
 `trips` holds the answers back until the driver has stopped sending, as a long delay would, and
 counts the round trips. `drop` cuts the first connection in the middle of a frame, and `gone` lets
-no second one be made. STATE is a file that keeps the count, or marks that it has connected.
+no second one be made. `kill` ends the worker while it sends, and leaves the link alone.
+STATE is a file that keeps the count, or marks that it has connected.
 """
 
 import os
@@ -34,6 +35,8 @@ def main() -> None:
         while left > 0:
             left -= os.write(1, os.read(answers, left))
         worker.kill()
+        while mode == "kill" and (rest := os.read(answers, 1 << 16)):
+            os.write(1, rest)
         sys.exit(255)
 
     assert worker.stdin

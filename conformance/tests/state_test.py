@@ -88,6 +88,10 @@ def test_openmp_gets_each_number_of_threads(tmp_path, bad):
     subprocess.run(["gcc", *flags, tmp_path / "port.c", "-o", tmp_path / "port.so"], check=True)
     done = karat("run", tmp_path / "port.so", "--filter=slice/f32/??/begin[13]/*/align64")
     assert ("fail" in done.statuses) == (bad > 0)
+    assert "GEN-8" not in done.report["ports"][0]["untested_rules"]
+    if bad == 8:
+        limited = karat("run", tmp_path / "port.so", "--filter=slice/f32/65/*", OMP_NUM_THREADS="1")
+        assert "GEN-8" in limited.report["ports"][0]["untested_rules"]
 
 
 def test_a_version_in_f32_is_named_with_its_path():

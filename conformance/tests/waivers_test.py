@@ -184,7 +184,7 @@ def test_a_case_is_waived_only_if_all_that_is_wrong_with_it_is(tmp_path, conditi
     script = "".join(random.Random(len(conditions)).choices(list(STEPS), k=3000))
     (tmp_path / "known").write_text("".join(f"*/* {each} Why.\n" for each in conditions))
     cases = "--filter=max_pool2d/f32/nchw/2x3x4x*/k2x2s2x2/bell"
-    words = [cases, "--exclude=*x[01]/*", "--no-diagnosis", f"--waivers={tmp_path}/known"]
+    words = [cases, "--exclude=*x1/*", "--no-diagnosis", f"--waivers={tmp_path}/known"]
     done = karat("run", PORT, *words, SCRIPT=script, ODDITY="no_plan")
     widths = [int(case["id"].split("/")[3].split("x")[3]) for case in done.cases]
     assert len(widths) > 30

@@ -20,6 +20,7 @@ void karat_put_port_info(karat_bytes *bytes, const karat_port_info *port) {
   karat_put_text(bytes, port->device.note);
   karat_put_int(bytes, port->device.emulated);
   karat_put_int(bytes, port->owns_memory);
+  karat_put_int(bytes, port->one_thread);
   karat_put_int(bytes, port->watched);
   karat_put_int(bytes, port->kernel_count);
   for (int i = 0; i < port->kernel_count; i++) {
@@ -45,6 +46,7 @@ bool karat_get_port_info(karat_bytes *bytes, karat_port_info *port) {
   karat_get_text(bytes, port->device.note);
   port->device.emulated = karat_get_bool(bytes);
   port->owns_memory = karat_get_bool(bytes);
+  port->one_thread = karat_get_bool(bytes);
   port->watched = karat_get_bool(bytes);
   port->kernel_count = (int)karat_get_between(bytes, 0, KARAT_MAX_KERNELS);
   for (int i = 0; i < port->kernel_count; i++) {

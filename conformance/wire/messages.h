@@ -62,7 +62,8 @@ typedef struct karat_port_info {
   char name[KARAT_TEXT_SIZE];
   karat_device device;  // Its note says why the port is not ready.
   bool owns_memory;
-  bool watched;  // By a process that will say FAULT.
+  bool one_thread;  // It uses OpenMP, and the user has allowed that no more.
+  bool watched;     // By a process that will say FAULT.
   int kernel_count;
   karat_kernel kernels[KARAT_MAX_KERNELS];
   struct {

@@ -72,7 +72,7 @@ void karat_worker_serve(const char *library, const char *file) {
   karat_port port = {0};
   karat_threads_prepare();
   karat_load_port(library, &port, &info);
-  if (info.state == KARAT_PORT_READY) karat_threads_find(library);
+  if (info.state == KARAT_PORT_READY) info.one_thread = karat_threads_find(library) == 1;
   karat_mode_remember();
   // After the port, whose runtime may install handlers of its own.
   karat_watch_port();

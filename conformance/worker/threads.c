@@ -17,13 +17,14 @@ void karat_threads_prepare(void) {
   (void)setenv("OMP_WAIT_POLICY", "passive", false);
 }
 
-void karat_threads_find(const char *library) {
+int karat_threads_find(const char *library) {
   void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
   int (*get_count)(void) = NULL;
   if (handle) *(void **)&get_count = dlsym(handle, "omp_get_max_threads");
-  if (!get_count) return;
+  if (!get_count) return 0;
   most = get_count();
   *(void **)&set_count = dlsym(handle, "omp_set_num_threads");
+  return most;
 }
 
 void karat_threads_use(int count) {

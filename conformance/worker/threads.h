@@ -6,7 +6,8 @@
 void karat_threads_prepare(void);
 
 // Looks for OpenMP in the port's library and those that it needs, or with NULL in this program.
-void karat_threads_find(const char *library);
+// Returns the most threads that it may have, or 0 if there is none.
+int karat_threads_find(const char *library);
 
 // At most as many as it started with. 0 means all of those.
 void karat_threads_use(int count);

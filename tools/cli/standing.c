@@ -106,13 +106,13 @@ json_t *karat_standing_json(const karat_standing *standing, const karat_port_inf
     const karat_kernel *kernel = &port->kernels[i];
     json_array_append_new(
         kernels,
-        json_pack("{ss so ss sI sI sb sb sb sb si}", "op", karat_ops[kernel->op].name, "types",
+        json_pack("{ss so ss sI sI sb sb sb sb so*}", "op", karat_ops[kernel->op].name, "types",
                   types_of(kernel), "level", karat_level_name(kernel->level), "alignment",
                   (json_int_t)kernel->alignment, "overread_bytes",
                   (json_int_t)kernel->overread_bytes, "flushes_subnormals",
                   kernel->flushes_subnormals, "optional_outputs", kernel->optional_outputs, "plans",
                   port->functions[i].plans, "needs_scratch", port->functions[i].needs_scratch,
-                  "integer_bits", kernel->integer_bits == 32 ? 32 : 64));
+                  "integer_bits", kernel->integer_bits == 32 ? json_integer(32) : NULL));
   }
   g_autofree char *digest =
       standing->digest ? g_strconcat("sha256:", standing->digest, NULL) : NULL;

@@ -47,6 +47,7 @@ static bool merge_ports(karat_report *merged, const karat_report *part, GError *
       json_array_append_new(json_object_get(merged->head, "ports"), json_deep_copy(port));
       continue;
     }
+    if (!json_object_get(port, "operations")) json_object_del(known, "operations");
     if (json_object_get(known, "operations"))
       karat_add_counts(json_object_get(known, "operations"), json_object_get(port, "operations"));
     unite(json_object_get(known, "untested_rules"), json_object_get(port, "untested_rules"));
