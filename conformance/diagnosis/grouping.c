@@ -49,7 +49,9 @@ static karat_cluster *take_one_cause(GPtrArray *parts, const karat_ledger *ledge
   karat_cluster *all = gather(parts, kind, 0, false);
   const int clue = karat_cluster_clue(all);
   karat_cluster_free(all);
-  karat_cluster *cause = gather(parts, kind, clue < 0 ? 0 : 1u << clue, true);
+  // Some clues can show only in a few failures, and then it says nothing to lack them.
+  const bool usual = clue >= 0 && karat_clue_of(kind.op, clue)->percent >= 50;
+  karat_cluster *cause = gather(parts, kind, usual ? 1u << clue : 0, true);
   g_autoptr(GArray) rows = g_array_copy(cause->rows);
   for (guint i = parts->len; i-- > 0;) {
     const karat_cluster *part = cluster_at(parts, i);

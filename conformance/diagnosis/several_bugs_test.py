@@ -117,3 +117,9 @@ def test_what_a_finding_prints_works_in_a_waiver(tmp_path, fault, cases):
         (tmp_path / "known").write_text(f"*/* {condition} Why.")
         done = run(f"--waivers={tmp_path}/known")
         assert done.status == 0, condition + done.out
+
+
+def test_a_stray_tap_is_a_value_that_could_have_been_read():
+    dilated = "--filter=max_pool2d/f32/nchw/1x?x?x?/k*d2*"
+    done = karat("run", PLANTED, dilated, "--no-diagnosis", KARAT_PLANTED="skips_last_element")
+    assert (done.status, {case.get("matches") for case in done.cases}) == (1, {None})

@@ -31,8 +31,9 @@ struct karat_session {
   karat_connection worker;
   char *file;  // Of the port, if it is on this one.
   karat_port_info port;
-  uint64_t warm[KARAT_OP_COUNT];   // The types in which the present worker has computed each.
-  uint64_t quick[KARAT_OP_COUNT];  // Those in which a first call has needed no more time.
+  uint64_t warm[KARAT_OP_COUNT];  // The types in which the present worker has computed each.
+  uint64_t used[KARAT_OP_COUNT];  // Those in which any worker has.
+  bool compiles;                  // A first call has been slow.
   bool hangs;  // The time for a first call has not helped, and nothing has since.
   bool too_slow[KARAT_OP_COUNT];  // For vast cases.
   bool skipped[KARAT_OP_COUNT];
@@ -189,7 +190,8 @@ static double timeout_for(const karat_session *session, const karat_case *tested
   const double usual = session->settings.timeout;
   const bool warm = is_warm(session, &tested->call);
   if (tested->vast) return warm ? fmax(usual * VAST_SHARE, 1) : usual;
-  const bool quick = session->quick[tested->call.op] & KARAT_TYPE(karat_call_type(&tested->call));
+  const bool quick = !session->compiles &&
+                     session->used[tested->call.op] & KARAT_TYPE(karat_call_type(&tested->call));
   return (warm || quick || session->hangs ? usual : karat_time_to_start(usual)) +
          usual * floor(huge_bytes_of(tested) / BYTES_A_TIMEOUT);
 }
@@ -235,16 +237,17 @@ static karat_ending hear(karat_session *session, const pending *next, bool with_
   if (next->after_mark) karat_printing_advance(&session->worker.process.printed);
   const karat_ending ending = karat_trial_finish(
       next->trial, (karat_patience){timeout_for(session, tested), with_link}, outcome);
-  if (ending == KARAT_TIMED_OUT && tested->vast) {
-    session->too_slow[tested->call.op] = true;
-  } else if (ending == KARAT_TIMED_OUT && !is_warm(session, &tested->call)) {
-    session->hangs = true;
-  } else if (ending == KARAT_ANSWERED && outcome->computed) {
-    const uint64_t type = KARAT_TYPE(karat_call_type(&tested->call));
-    const double seconds = (double)(g_get_monotonic_time() - next->since) / G_USEC_PER_SEC;
-    if (!is_warm(session, &tested->call) && seconds < session->settings.timeout / 4)
-      session->quick[tested->call.op] |= type;
-    session->warm[tested->call.op] |= type;
+  const bool first = !tested->vast && !is_warm(session, &tested->call);
+  const double seconds = (double)(g_get_monotonic_time() - next->since) / G_USEC_PER_SEC;
+  if (ending == KARAT_TIMED_OUT) {
+    session->too_slow[tested->call.op] |= tested->vast;
+    session->hangs |= first;
+    return ending;
+  }
+  session->compiles |= first && next->since && seconds > session->settings.timeout / 4;
+  if (outcome->computed) {
+    session->warm[tested->call.op] |= KARAT_TYPE(karat_call_type(&tested->call));
+    session->used[tested->call.op] |= session->warm[tested->call.op];
     session->hangs = false;
   }
   return ending;

@@ -52,7 +52,8 @@ static bool receive(karat_trial *trial, karat_outcome outcome, void *context) {
 }
 
 // A first draft often hangs on these, and should hear of its ordinary faults before that.
-static bool comes_late(const karat_case *tested) {
+static bool comes_late(const lane *self, const karat_case *tested) {
+  if (!karat_find_kernel(karat_session_port(self->session), &tested->call)) return false;
   return tested->scale || tested->vast || karat_needs_64_bits(&tested->call);
 }
 
@@ -61,7 +62,7 @@ static bool feed(const karat_case *tested, void *context) {
   const int64_t place = self->walked++;
   // Huge cases go one at a time, so that --memory holds.
   if ((tested->scale ? 0 : place % self->heat->options->jobs) != self->number) return true;
-  if (self->heat->options->fresh == 0 && comes_late(tested) != self->late) {
+  if (self->heat->options->fresh == 0 && comes_late(self, tested) != self->late) {
     self->put_off = true;
     return true;
   }
