@@ -101,14 +101,26 @@ static bool axis_strays(const karat_call *call, int axis, karat_taps taps, int64
   return stand_in >= call->inputs[0].shape.at[dim];
 }
 
+// Whether a stand-in may lie further past the input than the poison reaches.
+static bool may_pass_poison(const karat_call *call, const karat_window *window) {
+  const karat_pool_params *params = &call->params.pool;
+  const double places =
+      ((double)params->dilation[0] + (double)params->padding[2] - 1) * (double)window->width +
+      (double)params->dilation[1] + (double)params->padding[3];
+  return places * (double)window->pitch * (double)karat_dtype_size(call->inputs[0].dtype) >
+         KARAT_SLACK_BYTES;
+}
+
 // An element of the input, the poison beyond it, or what a clamp makes of a NaN there. A recording
 // does not say what lay beyond its input.
-static bool could_be_read(const karat_evidence *evidence, int64_t element) {
+static bool could_be_read(const karat_evidence *evidence, const karat_window *window,
+                          int64_t element) {
   const karat_tensor *input = &evidence->call->inputs[0];
   const float got = got_at(evidence, element);
   const int poison = evidence->allowances.poison;
-  if (poison < 0 || isinf(got)) return true;
-  bool found = !isnan(got) && karat_holds_poison(evidence->result->outputs, element, poison);
+  if (isnan(got)) return poison < 0;
+  bool found = poison < 0 || isinf(got) || may_pass_poison(evidence->call, window) ||
+               karat_holds_poison(evidence->result->outputs, element, poison);
   for (int64_t i = karat_element_count(input); !found && i-- > 0;)
     found = flushed(evidence, karat_load(input, i)) == flushed(evidence, got);
   return found;
@@ -120,7 +132,7 @@ static bool read_stray_tap(const karat_evidence *evidence, int64_t element) {
   return is_max(evidence) && (window.rows.step > 1 || window.columns.step > 1) &&
          (axis_strays(call, 0, window.rows, element) ||
           axis_strays(call, 1, window.columns, element)) &&
-         could_be_read(evidence, element);
+         could_be_read(evidence, &window, element);
 }
 
 // The average within its usual bound, but over the kernel's area where ceil mode overhangs.

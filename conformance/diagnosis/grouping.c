@@ -27,7 +27,7 @@ static karat_cluster *gather(GPtrArray *parts, karat_signature kind, uint32_t cl
 // Where most failures depend on the placement, one that does not has another cause. Where few do,
 // that is only the luck of the poison.
 static void ignore_rare_dependence(GPtrArray *parts) {
-  g_autofree bool *common = g_new0(bool, parts->len + 1);
+  bool *common = g_new0(bool, parts->len + 1);
   for (guint i = 0; i < parts->len; i++) {
     karat_signature kind = cluster_at(parts, i)->sign;
     int64_t lead = 0;
@@ -40,6 +40,7 @@ static void ignore_rare_dependence(GPtrArray *parts) {
     common[i] = lead > 0;
   }
   for (guint i = 0; i < parts->len; i++) cluster_at(parts, i)->sign.by_placement = common[i];
+  g_free(common);
 }
 
 // A failure that lacks the clue of the rest goes with them only if its call is like theirs. Any

@@ -33,11 +33,12 @@ void karat_errors_clear(karat_errors *errors) {
   g_free(errors->repeats);
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
 // The standard deviation of `fit.along`, if the errors are those of rounding.
 static double deviation_of(karat_errors *errors, const double *direction, karat_fit fit) {
   if (!errors->repeats) {
     errors->repeats = karat_count_repeats(errors->call, errors->estimates);
-    errors->likeness = karat_likeness_of(errors->call);
+    errors->correlation = karat_correlation_of(errors->call);
   }
   const double multiple = karat_fit_multiple(fit);
   g_autofree double *columns = g_new0(double, errors->columns);
@@ -58,7 +59,7 @@ static double deviation_of(karat_errors *errors, const double *direction, karat_
   }
   for (int64_t i = 0; i < errors->columns; i++) by_columns += columns[i] * columns[i];
 
-  const karat_likeness *alike = &errors->likeness;
+  const karat_correlation *alike = &errors->correlation;
   const double variance = OUTPUTS_PER_SAMPLE * separate + alike->in_column * by_columns +
                           alike->in_row * by_rows + alike->overall * total * total;
   // The residual tells how far below σ this port's errors are. It may lack those that outputs
@@ -67,6 +68,7 @@ static double deviation_of(karat_errors *errors, const double *direction, karat_
   const double level = unshared > 0 ? sqrt(residual / unshared) + 2 * sqrt(concentration) : 1;
   return fmin(level, 1) * sqrt(variance);
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
 bool karat_fit_is_significant(karat_errors *errors, const double *direction, karat_fit fit,
                               double *limit) {

@@ -3,7 +3,7 @@
 #ifndef KARAT_CONFORMANCE_WINOGRAD_PROJECTION_H_
 #define KARAT_CONFORMANCE_WINOGRAD_PROJECTION_H_
 
-#include "conformance/winograd/likeness.h"
+#include "conformance/winograd/correlation.h"
 
 // One output, in units of its σ. All is zero for one that takes no part.
 typedef struct karat_sample {
@@ -19,7 +19,7 @@ typedef struct karat_errors {
   double square;  // Of all the errors.
   // Few results need these two, so they are computed on demand.
   double *repeats;
-  karat_likeness likeness;
+  karat_correlation correlation;
 } karat_errors;
 
 karat_errors karat_errors_of(const karat_comparison *comparison, const karat_estimate *estimates);

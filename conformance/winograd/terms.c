@@ -19,20 +19,20 @@ void karat_terms_clear(karat_terms *terms) {
   g_free(terms->weights);
 }
 
-karat_window karat_window_at(const karat_terms *terms, int64_t output) {
+karat_patch karat_patch_at(const karat_terms *terms, int64_t output) {
   const karat_call *call = terms->call;
   const int64_t *in = call->inputs[0].shape.at, *out = call->outputs[0].shape.at;
   const int64_t filter = output % out[3], pixel = output / out[3], image = pixel / out[2] / out[1];
   const int64_t top = pixel / out[2] % out[1] - call->params.winograd.padding[0],
                 left = pixel % out[2] - call->params.winograd.padding[1];
-  karat_window window;
-  window.count = 0;
+  karat_patch patch;
+  patch.count = 0;
   for (int tap = 0; tap < KARAT_TAPS && in[3] > 0; tap++) {
     const int64_t y = top + tap / 3, x = left + tap % 3;
     if (y < 0 || y >= in[1] || x < 0 || x >= in[2]) continue;
-    window.taps[window.count].number = tap;
-    window.taps[window.count].input = terms->input + ((image * in[1] + y) * in[2] + x) * in[3];
-    window.taps[window.count++].weights = terms->weights + (filter * KARAT_TAPS + tap) * in[3];
+    patch.taps[patch.count].number = tap;
+    patch.taps[patch.count].input = terms->input + ((image * in[1] + y) * in[2] + x) * in[3];
+    patch.taps[patch.count++].weights = terms->weights + (filter * KARAT_TAPS + tap) * in[3];
   }
-  return window;
+  return patch;
 }

@@ -19,18 +19,18 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(karat_terms, karat_terms_clear)
 
 // The taps of one output that lie inside the image. Padding is passed over, so that only a
 // non-finite input in reach makes a sum non-finite.
-typedef struct karat_window {
+typedef struct karat_patch {
   int count;
   struct {
     int number;                    // 3 * row + column.
     const float *input, *weights;  // Of each channel.
   } taps[KARAT_TAPS];
-} karat_window;
+} karat_patch;
 
-karat_window karat_window_at(const karat_terms *terms, int64_t output);
+karat_patch karat_patch_at(const karat_terms *terms, int64_t output);
 
-static inline double karat_product(const karat_window *window, int tap, int64_t channel) {
-  return (double)window->taps[tap].input[channel] * window->taps[tap].weights[channel];
+static inline double karat_product(const karat_patch *patch, int tap, int64_t channel) {
+  return (double)patch->taps[tap].input[channel] * patch->taps[tap].weights[channel];
 }
 
 #endif  // KARAT_CONFORMANCE_WINOGRAD_TERMS_H_

@@ -61,6 +61,7 @@ static void fit_outputs(search *work) {
   for (direction_kind kind = GAIN; kind < COLUMN_GAIN; kind++) consider(work, kind, 0, whole[kind]);
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
 static void fit_terms(search *work) {
   const int64_t channels = work->terms->channels;
   g_autofree karat_fit *by_channel = g_new0(karat_fit, channels + 1);
@@ -68,32 +69,33 @@ static void fit_terms(search *work) {
   for (int64_t i = 0; i < work->errors->count; i++) {
     const karat_sample *sample = &work->errors->samples[i];
     if (sample->per_sigma == 0) continue;
-    const karat_window window = karat_window_at(work->terms, i);
+    const karat_patch patch = karat_patch_at(work->terms, i);
     double tap_sums[KARAT_TAPS] = {0};
     for (int64_t channel = 0; channel < channels; channel++) {
       double sum = 0;
-      for (int tap = 0; tap < window.count; tap++) {
-        const double product = karat_product(&window, tap, channel);
+      for (int tap = 0; tap < patch.count; tap++) {
+        const double product = karat_product(&patch, tap, channel);
         sum += product;
         tap_sums[tap] += product;
       }
       karat_fit_add(&by_channel[channel], sample, sum);
     }
-    for (int tap = 0; tap < window.count; tap++)
-      karat_fit_add(&by_tap[window.taps[tap].number], sample, tap_sums[tap]);
+    for (int tap = 0; tap < patch.count; tap++)
+      karat_fit_add(&by_tap[patch.taps[tap].number], sample, tap_sums[tap]);
   }
   for (int64_t i = 0; i < channels; i++) consider(work, CHANNEL, i, by_channel[i]);
   for (int i = 0; i < KARAT_TAPS; i++) consider(work, TAP, i, by_tap[i]);
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
 static double contribution(const karat_terms *terms, const direction *along, int64_t output) {
-  const karat_window window = karat_window_at(terms, output);
+  const karat_patch patch = karat_patch_at(terms, output);
   double sum = 0;
-  for (int tap = 0; tap < window.count; tap++) {
+  for (int tap = 0; tap < patch.count; tap++) {
     if (along->kind == CHANNEL) {
-      sum += karat_product(&window, tap, along->which);
-    } else if (window.taps[tap].number == along->which) {
-      for (int64_t i = 0; i < terms->channels; i++) sum += karat_product(&window, tap, i);
+      sum += karat_product(&patch, tap, along->which);
+    } else if (patch.taps[tap].number == along->which) {
+      for (int64_t i = 0; i < terms->channels; i++) sum += karat_product(&patch, tap, i);
     }
   }
   return sum;

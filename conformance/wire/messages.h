@@ -28,7 +28,8 @@
 #define KARAT_MAX_KERNELS 512
 #define KARAT_MAX_PLACEMENTS 8
 #define KARAT_MAX_THREADS 8
-#define KARAT_MOST_AHEAD 256  // Calls that have been sent and not answered.
+#define KARAT_SLACK_BYTES 1024  // Of poison or canaries, beside a tensor.
+#define KARAT_MOST_AHEAD 256    // Calls that have been sent and not answered.
 
 enum {
   KARAT_FRAME_GREETING = 0x4154524b,  // "KRTA". It holds the version, and never changes.

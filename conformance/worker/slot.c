@@ -23,8 +23,6 @@
 #define UNMARK(start, size) ((void)0)
 #endif
 
-#define SLACK 1024
-
 const char karat_device_is_full[] = "the port could not allocate device memory";
 
 static size_t round_up(size_t value, size_t multiple) {
@@ -34,9 +32,9 @@ static size_t round_up(size_t value, size_t multiple) {
 static size_t region_size(const karat_slot *slot) { return slot->lead + slot->bytes + slot->trail; }
 
 static void lay_out(karat_slot *slot, karat_edge edge) {
-  const size_t margin = round_up(SLACK, slot->alignment);
+  const size_t margin = round_up(KARAT_SLACK_BYTES, slot->alignment);
   slot->lead = edge == KARAT_AT_START_GUARD ? 0 : margin;
-  slot->trail = slot->overread + SLACK;
+  slot->trail = slot->overread + KARAT_SLACK_BYTES;
   if (edge == KARAT_BETWEEN_CANARIES)
     slot->lead += slot->offset / slot->alignment * slot->alignment;
   if (edge == KARAT_AT_END_GUARD)

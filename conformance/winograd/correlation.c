@@ -1,4 +1,4 @@
-#include "conformance/winograd/likeness.h"
+#include "conformance/winograd/correlation.h"
 
 #include <math.h>
 
@@ -51,7 +51,8 @@ static double coincidence(const karat_tensor *tensor) {
   return seen > 1 ? pairs / (seen * (seen - 1) / 2) : 1;
 }
 
-karat_likeness karat_likeness_of(const karat_call *call) {
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
+karat_correlation karat_correlation_of(const karat_call *call) {
   const karat_tensor *input = &call->inputs[0], *weights = &call->inputs[1];
   const int64_t width = input->shape.at[2], channels = input->shape.at[3];
   const bool whole = call->op == KARAT_WINOGRAD_CONV2D;
@@ -63,7 +64,7 @@ karat_likeness karat_likeness_of(const karat_call *call) {
       whole ? correlation(weights, 9 * channels, input_powers) : correlation(input, 1, NULL);
   // Terms of a few magnitudes are rounded alike in every sum, whatever their signs.
   const double same_terms = coincidence(input) * (whole ? coincidence(weights) : 1);
-  return (karat_likeness){in_column, in_row, fmax(in_column * in_row, same_terms)};
+  return (karat_correlation){in_column, in_row, fmax(in_column * in_row, same_terms)};
 }
 
 double *karat_count_repeats(const karat_call *call, const karat_estimate *estimates) {
@@ -85,3 +86,4 @@ double *karat_count_repeats(const karat_call *call, const karat_estimate *estima
   for (int64_t i = 0; i < count; i++) repeats[i] = repeats[firsts[i]];
   return repeats;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
