@@ -20,12 +20,12 @@ typedef struct analysis {
 } analysis;
 
 // The errors of a sum that do not average out. `rounding` is the most that one addition is off.
-static double drift_of(const analysis *work, const karat_window *window, double rounding) {
+static double drift_of(const analysis *work, const karat_patch *patch, double rounding) {
   double leaning = 0, swamped = 0, swamped_square = 0, flushed = 0;
-  for (int tap = 0; tap < window->count; tap++) {
+  for (int tap = 0; tap < patch->count; tap++) {
     int64_t excess = 0, live = 0;
     for (int64_t channel = 0; channel < work->channels; channel++) {
-      const double product = karat_product(window, tap, channel);
+      const double product = karat_product(patch, tap, channel);
       excess += (product > 0) - (product < 0);
       live += product != 0;
       // A term this small may leave the sum as it was.
@@ -34,8 +34,8 @@ static double drift_of(const analysis *work, const karat_window *window, double 
       swamped_square += lost * lost;
       if (work->flushed_below > 0 &&
           (fabs(product) < work->flushed_below ||
-           fabsf(window->taps[tap].input[channel]) < work->flushed_below ||
-           fabsf(window->taps[tap].weights[channel]) < work->flushed_below))
+           fabsf(patch->taps[tap].input[channel]) < work->flushed_below ||
+           fabsf(patch->taps[tap].weights[channel]) < work->flushed_below))
         flushed += fabs(product);
     }
     // All of the terms if they have one sign, and next to none if their signs are random.
@@ -47,15 +47,15 @@ static double drift_of(const analysis *work, const karat_window *window, double 
 
 // The true value of an output, and the drift of its channel sum.
 static karat_estimate convolve(const analysis *work, const karat_terms *terms, int64_t index) {
-  const karat_window window = karat_window_at(terms, index);
+  const karat_patch patch = karat_patch_at(terms, index);
   double sum = karat_bias_at(work->call, index), peak = fabs(sum);
-  for (int tap = 0; tap < window.count; tap++) {
+  for (int tap = 0; tap < patch.count; tap++) {
     for (int64_t channel = 0; channel < work->channels; channel++)
-      sum += karat_product(&window, tap, channel);
+      sum += karat_product(&patch, tap, channel);
     peak = fmax(peak, fabs(sum));
   }
   const double rounding = work->sum_roundoff * (peak + work->arithmetic.floor);
-  return (karat_estimate){.truth = sum, .drift = drift_of(work, &window, rounding)};
+  return (karat_estimate){.truth = sum, .drift = drift_of(work, &patch, rounding)};
 }
 
 static karat_grid transformed(const analysis *work, const karat_matrix *m,
