@@ -31,9 +31,11 @@ def having(status, statuses):
     return [case_id for case_id in statuses if statuses[case_id] == status]
 
 
-def assert_legitimate(statuses):
+def assert_legitimate(statuses, overflowing=()):
+    """All pass but the cases named, in which every output overflows and none can be judged."""
     assert having("fail", statuses) == []
-    assert set(statuses.values()) == {"exact", "bounded"}
+    assert set(having("unsupported", statuses)) == set(overflowing)
+    assert set(statuses.values()) - {"unsupported"} == {"exact", "bounded"}
 
 
 def expected(case):
@@ -136,18 +138,30 @@ def tree(taps):
     return taps[0] if len(taps) == 1 else tree(taps[::2]) + tree(taps[1::2])
 
 
+OVERFLOWING_TREES = [
+    f"avg_pool2d/{dtype}/{geometry}/huge"
+    for dtype in ("f32", "bf16")
+    for geometry in (
+        "nchw/2x3x2x4099/k1x4097s1x2",
+        "nchw/2x3x64x64/k64x64s1x1",
+        "nchw/2x3x7x7/k7x7s1x1",
+        "nhwc/2x64x64x3/k64x64s1x1",
+    )
+]
+
+
 @pytest.mark.parametrize(
-    "average",
+    ("average", "overflowing"),
     [
-        lambda taps: tree(taps) * np.float32(1 / len(taps)),
-        lambda taps: reduce(np.add, taps[::-1]) / np.float32(len(taps)),
-        lambda taps: reduce(np.add, taps * np.float32(1 / len(taps))),
-        lambda taps: taps.astype("f8").mean(axis=0),
+        (lambda taps: tree(taps) * np.float32(1 / len(taps)), OVERFLOWING_TREES),
+        (lambda taps: reduce(np.add, taps[::-1]) / np.float32(len(taps)), []),
+        (lambda taps: reduce(np.add, taps * np.float32(1 / len(taps))), []),
+        (lambda taps: taps.astype("f8").mean(axis=0), []),
     ],
     ids=["tree_and_reciprocal", "reversed", "scaled_first", "float64"],
 )
-def test_averages_may_be_summed_in_any_order(tmp_path, averages, average):
-    assert_legitimate(judge(tmp_path, averages, lambda case: average(taps_of(case))))
+def test_averages_may_be_summed_in_any_order(tmp_path, averages, average, overflowing):
+    assert_legitimate(judge(tmp_path, averages, lambda case: average(taps_of(case))), overflowing)
 
 
 def test_averages_may_not_be_summed_in_half_or_drop_a_tap(tmp_path, averages):
@@ -185,17 +199,23 @@ def test_winograd_may_use_tflites_matrices_or_wider_arithmetic(
     assert_legitimate(judge(tmp_path, stages + convolutions, answer))
 
 
+OVERFLOWING_TILES = [
+    f"winograd_conv2d/{precision}/2x6x6x3/filters5/p0,0,0,0/ones_times2p11"
+    for precision in ("f16", "f32_f16")
+]
+
+
 @pytest.mark.parametrize(
-    "answer",
+    ("answer", "overflowing"),
     [
-        partial(winograd.compute, algorithm=winograd.TEXTBOOK),
-        partial(winograd.compute, algorithm=winograd.F2),
-        partial(winograd.direct, wide=True),
+        (partial(winograd.compute, algorithm=winograd.TEXTBOOK), OVERFLOWING_TILES),
+        (partial(winograd.compute, algorithm=winograd.F2), []),
+        (partial(winograd.direct, wide=True), []),
     ],
     ids=["textbook", "f2x2", "direct_float64"],
 )
-def test_a_convolution_may_use_another_algorithm(tmp_path, convolutions, answer):
-    assert_legitimate(judge(tmp_path, convolutions, answer))
+def test_a_convolution_may_use_another_algorithm(tmp_path, convolutions, answer, overflowing):
+    assert_legitimate(judge(tmp_path, convolutions, answer), overflowing)
 
 
 def test_direct_convolution_passes_unless_its_sum_stalls_in_half(tmp_path, convolutions):
