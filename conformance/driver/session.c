@@ -244,10 +244,11 @@ static karat_ending hear(karat_session *session, const pending *next, bool with_
     session->hangs |= first;
     return ending;
   }
-  session->compiles |= first && next->since && seconds > session->settings.timeout / 4;
+  session->compiles |= first && seconds > session->settings.timeout / 4;
   if (outcome->computed) {
-    session->warm[tested->call.op] |= KARAT_TYPE(karat_call_type(&tested->call));
-    session->used[tested->call.op] |= session->warm[tested->call.op];
+    const uint64_t type = KARAT_TYPE(karat_call_type(&tested->call));
+    session->warm[tested->call.op] |= type;
+    session->used[tested->call.op] |= type;
     session->hangs = false;
   }
   return ending;

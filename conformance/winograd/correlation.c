@@ -51,17 +51,18 @@ static double coincidence(const karat_tensor *tensor) {
   return seen > 1 ? pairs / (seen * (seen - 1) / 2) : 1;
 }
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
 karat_correlation karat_correlation_of(const karat_call *call) {
   const karat_tensor *input = &call->inputs[0], *weights = &call->inputs[1];
   const int64_t width = input->shape.at[2], channels = input->shape.at[3];
   const bool whole = call->op == KARAT_WINOGRAD_CONV2D;
-  g_autofree double *input_powers = whole ? powers_of(input) : NULL;
-  g_autofree double *weight_powers = whole ? powers_of(weights) : NULL;
+  double *input_powers = whole ? powers_of(input) : NULL;
+  double *weight_powers = whole ? powers_of(weights) : NULL;
   const double in_column = fmax(correlation(input, channels, weight_powers),
                                 correlation(input, width * channels, weight_powers));
   const double in_row =
       whole ? correlation(weights, 9 * channels, input_powers) : correlation(input, 1, NULL);
+  g_free(input_powers);
+  g_free(weight_powers);
   // Terms of a few magnitudes are rounded alike in every sum, whatever their signs.
   const double same_terms = coincidence(input) * (whole ? coincidence(weights) : 1);
   return (karat_correlation){in_column, in_row, fmax(in_column * in_row, same_terms)};
@@ -69,9 +70,9 @@ karat_correlation karat_correlation_of(const karat_call *call) {
 
 double *karat_count_repeats(const karat_call *call, const karat_estimate *estimates) {
   const int64_t count = karat_element_count(&call->outputs[0]);
-  g_autofree gint64 *keys = g_new(gint64, count);
-  g_autofree int64_t *firsts = g_new(int64_t, count);
-  g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
+  gint64 *keys = g_new(gint64, count);
+  int64_t *firsts = g_new(int64_t, count);
+  GHashTable *seen = g_hash_table_new(g_int64_hash, g_int64_equal);
   double *repeats = g_new0(double, count);
   for (int64_t i = 0; i < count; i++) {
     const double sum = estimates[i].truth - karat_bias_at(call, i);
@@ -84,6 +85,8 @@ double *karat_count_repeats(const karat_call *call, const karat_estimate *estima
     repeats[firsts[i]]++;
   }
   for (int64_t i = 0; i < count; i++) repeats[i] = repeats[firsts[i]];
+  g_hash_table_unref(seen);
+  g_free(firsts);
+  g_free(keys);
   return repeats;
 }
-// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -33,7 +33,6 @@ void karat_errors_clear(karat_errors *errors) {
   g_free(errors->repeats);
 }
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
 // The standard deviation of `fit.along`, if the errors are those of rounding.
 static double deviation_of(karat_errors *errors, const double *direction, karat_fit fit) {
   if (!errors->repeats) {
@@ -41,7 +40,7 @@ static double deviation_of(karat_errors *errors, const double *direction, karat_
     errors->correlation = karat_correlation_of(errors->call);
   }
   const double multiple = karat_fit_multiple(fit);
-  g_autofree double *columns = g_new0(double, errors->columns);
+  double *columns = g_new0(double, errors->columns);
   double separate = 0, by_rows = 0, by_columns = 0, total = 0, residual = 0, concentration = 0;
   for (int64_t start = 0; start < errors->count; start += errors->columns) {
     double row = 0;
@@ -58,6 +57,7 @@ static double deviation_of(karat_errors *errors, const double *direction, karat_
     total += row;
   }
   for (int64_t i = 0; i < errors->columns; i++) by_columns += columns[i] * columns[i];
+  g_free(columns);
 
   const karat_correlation *alike = &errors->correlation;
   const double variance = OUTPUTS_PER_SAMPLE * separate + alike->in_column * by_columns +
@@ -68,7 +68,6 @@ static double deviation_of(karat_errors *errors, const double *direction, karat_
   const double level = unshared > 0 ? sqrt(residual / unshared) + 2 * sqrt(concentration) : 1;
   return fmin(level, 1) * sqrt(variance);
 }
-// NOLINTEND(clang-analyzer-unix.Malloc)
 
 bool karat_fit_is_significant(karat_errors *errors, const double *direction, karat_fit fit,
                               double *limit) {

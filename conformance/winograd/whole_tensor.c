@@ -61,10 +61,9 @@ static void fit_outputs(search *work) {
   for (direction_kind kind = GAIN; kind < COLUMN_GAIN; kind++) consider(work, kind, 0, whole[kind]);
 }
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
 static void fit_terms(search *work) {
   const int64_t channels = work->terms->channels;
-  g_autofree karat_fit *by_channel = g_new0(karat_fit, channels + 1);
+  karat_fit *by_channel = g_new0(karat_fit, channels + 1);
   karat_fit by_tap[KARAT_TAPS] = {{0}};
   for (int64_t i = 0; i < work->errors->count; i++) {
     const karat_sample *sample = &work->errors->samples[i];
@@ -85,8 +84,8 @@ static void fit_terms(search *work) {
   }
   for (int64_t i = 0; i < channels; i++) consider(work, CHANNEL, i, by_channel[i]);
   for (int i = 0; i < KARAT_TAPS; i++) consider(work, TAP, i, by_tap[i]);
+  g_free(by_channel);
 }
-// NOLINTEND(clang-analyzer-unix.Malloc)
 
 static double contribution(const karat_terms *terms, const direction *along, int64_t output) {
   const karat_patch patch = karat_patch_at(terms, output);

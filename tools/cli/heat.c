@@ -51,7 +51,8 @@ static bool receive(karat_trial *trial, karat_outcome outcome, void *context) {
   return goes_on;
 }
 
-// A first draft often hangs on these, and should hear of its ordinary faults before that.
+// A first draft often hangs on these, and should hear of its ordinary faults before that. A case
+// with no kernel cannot hang, and is not worth a second walk.
 static bool comes_late(const lane *self, const karat_case *tested) {
   if (!karat_find_kernel(karat_session_port(self->session), &tested->call)) return false;
   return tested->scale || tested->vast || karat_needs_64_bits(&tested->call);

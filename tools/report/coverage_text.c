@@ -72,6 +72,7 @@ static void append_reasons(GString *text, json_t *counts) {
       g_hash_table_insert(first, (void *)each->gist, each);
       continue;
     }
+    // Unsigned, since the counts of a damaged report may overflow.
     const uint64_t sum = (uint64_t)same->count + (uint64_t)each->count;
     same->count = (json_int_t)sum;
     same->varies = true;
