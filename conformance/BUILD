@@ -82,6 +82,12 @@ filegroup(
 )
 
 cc_library(
+    name = "pool_window",
+    hdrs = ["pool/window.h"],
+    deps = ["//reference:ops"],
+)
+
+cc_library(
     name = "suite",
     srcs = glob([folder + "/*.c" for folder in [
         "cases",
@@ -256,6 +262,7 @@ names_flag(
 conformance_tests(
     name = "reference",
     families = FAMILIES,
+    large = "long",
 )
 
 conformance_tests(
@@ -275,11 +282,13 @@ conformance_tests(
     ],
     device = "@karat_gpu",
     families = FAMILIES,
+    large = "all",
 )
 
 conformance_tests(
     name = "cuda-sim",
     families = FAMILIES,
+    large = "long",
 )
 
 conformance_tests(
@@ -289,6 +298,7 @@ conformance_tests(
         "qemu",
     ],
     families = FAMILIES,
+    large = "long",
 )
 
 conformance_tests(
@@ -307,6 +317,7 @@ conformance_tests(
         "opencl_device",
     ],
     families = families,
+    large = "long",
     long_families = families if name != "opencl" else [],
     sampled = name != "opencl",
 ) for name, families in {
@@ -321,6 +332,7 @@ cc_test(
     args = [
         "opencl",
         ",".join(FAMILIES),
+        "--large=sample",
     ],
     data = ["opencl.port"],
     env = {"POCL_DEVICES": "pthread"},
@@ -336,6 +348,7 @@ cc_test(
         instructions,
     ],
     families = FAMILIES,
+    large = "all",
     long_families = FAMILIES if name != "x86" else [],
     sampled = name != "x86",
 ) for name, instructions in X86.items()]

@@ -60,7 +60,7 @@ def builtin(name, worker = Label(":karat_worker"), library = None, launcher = []
     else:
         _description(name = name, worker = worker, library = library, launcher = launcher, needs = to_run, tags = tags)
 
-def conformance_tests(name, families, long_families = [], sampled = False, capabilities = [], device = None, options = [], group = None, more_tests = []):
+def conformance_tests(name, families, long_families = [], sampled = False, large = "sample", capabilities = [], device = None, options = [], group = None, more_tests = []):
     """Declares NAME_FAMILY for each family, and NAME for all of them.
 
     A test is skipped if a capability is absent, unless --require names its port or its group.
@@ -70,6 +70,8 @@ def conformance_tests(name, families, long_families = [], sampled = False, capab
       families: those that the port implements.
       long_families: those whose tests are in the long tier.
       sampled: whether NAME_sample, in the default tier, runs a sixteenth of those families' cases.
+      large: how many large cases NAME_FAMILY runs: "all", or a sixteenth as a "sample". With "long"
+        it is that sample, and NAME_large runs all of them in the long tier.
       capabilities: those of machine.bzl that running it needs.
       device: a target that is incompatible where the port has no device.
       options: for gtest/shim.cc.
@@ -82,12 +84,16 @@ def conformance_tests(name, families, long_families = [], sampled = False, capab
         native.config_setting(name = setting, flag_values = {Label(":require"): word})
     if_required = {setting: [] for setting in required}
 
-    tests = {family: ([family], LONG if family in long_families else []) for family in families}
+    few = [] if large == "all" else ["--large=sample"]
+    tests = {family: ([family] + few, LONG if family in long_families else []) for family in families}
+    if large == "long":
+        tests["large"] = ([",".join(families), "--large=only"], LONG)
     if sampled:
         tests["sample"] = ([",".join(long_families), "--sample"], [])
     for suffix, (words, tags) in tests.items():
         native.cc_test(
             name = "{}_{}".format(prefix, suffix),
+            size = "enormous" if suffix == "large" else "medium",
             args = [name] + words + options,
             data = [name + ".port"] + select(if_required | {"//conditions:default": [device] if device else []}),
             tags = tags,

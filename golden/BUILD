@@ -73,7 +73,10 @@ python_module(
 
 python_test(
     name = "regenerate_test",
-    data = ["//conformance/tests:support"],
+    data = [
+        ":manifests",
+        "//conformance/tests:support",
+    ],
 )
 
 python_test(

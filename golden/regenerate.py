@@ -3,15 +3,13 @@
 import argparse
 import os
 import re
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-from golden import manifest, model
-from golden.survey import Finding, by_rule, survey
+from golden import casefile, manifest, model
+from golden.selection import Selection, reference_version
+from golden.survey import Finding, by_rule
 
-_SAMPLE_BYTES = range(1000, 4000)
 _IDS_SHOWN_ON_REFUSAL = 10
 
 
@@ -27,26 +25,33 @@ def _listing(title: str, lines: list[str], most: int | None = None) -> str:
 
 
 def _check_agreement(findings: dict[str, Finding]) -> None:
-    ids = sorted(case_id for case_id, finding in findings.items() if not finding.agrees)
+    ids = sorted(case_id for case_id, finding in findings.items() if finding.difference)
     if ids:
+        shown = min(ids, key=lambda case_id: (findings[case_id].sample is None, case_id))
         raise RefusalError(
             "the reference and the model disagree. Make both follow the spec.\n"
+            + f"{shown}\n  {findings[shown].difference}\n"
             + _listing("cases", ids, _IDS_SHOWN_ON_REFUSAL)
             + _listing("rules that they test", by_rule(ids, findings))
         )
 
 
-def _spec_version(root: Path, findings: dict[str, Finding]) -> int:
+def check_versions(root: Path, of_reference: int, selection: Selection) -> None:
+    """Refuses whatever can be known to be wrong before any case is run."""
     stated = re.search(r"^Spec version: (\d+)$", (root / "docs/spec/README.md").read_text(), re.M)
     versions = {
         "docs/spec/README.md": int(stated[1]) if stated else 0,
-        "reference/include/karat/ops.h": next(iter(findings.values())).spec_version,
+        "reference/include/karat/ops.h": of_reference,
         "golden/model/__init__.py": model.SPEC_VERSION,
     }
     if len(set(versions.values())) > 1:
         places = ", ".join(f"{version} in {place}" for place, version in versions.items())
         raise RefusalError(f"the spec version is {places}.\n")
-    return model.SPEC_VERSION
+    old = manifest.read(root / "golden/manifests").spec_version
+    if old > model.SPEC_VERSION:
+        raise RefusalError(f"the goldens are for spec version {old}, which is newer.\n")
+    if selection.listed_only and old != model.SPEC_VERSION:
+        raise RefusalError("a new spec version needs the enumerations too: drop --listed.\n")
 
 
 def _describe_moves(
@@ -67,10 +72,6 @@ def _describe_moves(
             + _listing("rules that the changed cases test", by_rule(members, findings))
         )
 
-    if new.spec_version < old.spec_version:
-        raise RefusalError(
-            f"the goldens are for spec version {old.spec_version}, which is newer.\n"
-        )
     if (changed or removed) and new.spec_version == old.spec_version:
         raise RefusalError(
             f"cases changed or went, but the spec version is still {old.spec_version}. Raise it as "
@@ -79,46 +80,47 @@ def _describe_moves(
     return moves(None)
 
 
-def _samples(folder: Path, findings: dict[str, Finding]) -> dict[Path, bytes]:
-    """A small case of each operation and type. One that is a sample already stays one."""
+def _samples(
+    folder: Path, findings: dict[str, Finding], goldens: manifest.Goldens
+) -> dict[Path, bytes]:
+    """A small case of each operation and type. One that is a sample already stays one.
 
-    def path_of(finding: Finding) -> Path:
-        return folder / (finding.id.replace("/", "--") + ".safetensors")
-
-    chosen: dict[tuple[str, ...], Finding] = {}
-    present = set(folder.glob("*.safetensors"))
-    # The digest shuffles the ids, or every sample would be the same corner of its sweep.
-    for finding in sorted(findings.values(), key=lambda f: (path_of(f) not in present, f.digest)):
-        group = tuple(finding.id.split("/")[:2])
-        if (
-            group not in chosen
-            and not finding.refused
-            and manifest.name_of(finding.id) == finding.id
-            and finding.path.stat().st_size in _SAMPLE_BYTES
-        ):
-            chosen[group] = finding
-    return {path_of(finding): finding.path.read_bytes() for finding in chosen.values()}
-
-
-def regenerate(root: Path, exported: Path, *, write: bool, listed_only: bool = False) -> bool:
-    """Brings the goldens of the checkout at `root` up to date. Returns whether they were.
-
-    With `listed_only` no enumeration was exported, and their lines stay as they are.
+    Its file stays too unless the case has changed, and so may name an earlier spec version.
     """
-    findings = survey(exported)
+    chosen: dict[tuple[str, ...], tuple[Path, bytes]] = {}
+    for path in sorted(folder.glob("*.safetensors")):
+        case = casefile.load(path)
+        case_id, contents = case.metadata["id"], path.read_bytes()
+        finding = findings.get(case_id)
+        rules = case.metadata["rules"].split()
+        is_current = manifest.digest(case.inputs, case.result) == goldens.digests.get(case_id)
+        if finding and (not is_current or rules != finding.rules):
+            contents, is_current = finding.sample or b"", finding.sample is not None
+        if is_current:
+            chosen.setdefault(tuple(case_id.split("/")[:2]), (path, contents))
+    # The digest shuffles the ids, or every sample would be the same corner of its sweep.
+    for finding in sorted(findings.values(), key=lambda each: each.digest):
+        if finding.sample:
+            path = folder / (finding.id.replace("/", "--") + ".safetensors")
+            chosen.setdefault(tuple(finding.id.split("/")[:2]), (path, finding.sample))
+    return dict(chosen.values())
+
+
+def regenerate(
+    root: Path, findings: dict[str, Finding], selection: Selection, *, write: bool
+) -> bool:
+    """Brings the selected goldens of a checkout up to date. Returns whether they were."""
+    check_versions(root, next(iter(findings.values())).spec_version, selection)
     _check_agreement(findings)
     manifests, samples = root / "golden/manifests", root / "golden/samples"
     old = manifest.read(manifests)
-    digests = manifest.by_name({case_id: finding.digest for case_id, finding in findings.items()})
-    if listed_only:
-        if old.spec_version != model.SPEC_VERSION:
-            raise RefusalError("a new spec version needs the enumerations too: drop --listed.\n")
-        digests |= {name: digest for name, digest in old.digests.items() if "*" in name}
-    new = manifest.Goldens(_spec_version(root, findings), digests)
+    digests = {name: digest for name, digest in old.digests.items() if not selection.covers(name)}
+    digests |= manifest.by_name({case_id: finding.digest for case_id, finding in findings.items()})
+    new = manifest.Goldens(model.SPEC_VERSION, digests)
     print(_describe_moves(old, new, findings), end="")
 
     files = {manifests / name: text for name, text in manifest.render(new).items()}
-    files |= _samples(samples, findings)
+    files |= _samples(samples, findings, new)
     outdated = [path for path in files if not path.exists() or path.read_bytes() != files[path]]
     surplus = set(samples.glob("*.safetensors")) - files.keys()
     for path in outdated if write else []:
@@ -141,20 +143,22 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="regenerate", description=__doc__)
     parser.add_argument("--check", action="store_true", help="write nothing; fail if out of date")
     parser.add_argument("--listed", action="store_true", help="leave the enumerations as they are")
+    parser.add_argument(
+        "--filter",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="only the cases whose id matches; may be repeated",
+    )
     arguments = parser.parse_args()
     root = Path(os.environ.get("BUILD_WORKSPACE_DIRECTORY", "."))
-    with tempfile.TemporaryDirectory(prefix="karat-") as exported:
-        command = ["tools/karat", "export", "--depth", "full", "--unchecked", exported]
-        command += ["--exclude=*/every_*"] if arguments.listed else []
-        if subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode:
-            return 2
-        try:
-            current = regenerate(
-                root, Path(exported), write=not arguments.check, listed_only=arguments.listed
-            )
-        except (RefusalError, ValueError, OSError) as refusal:
-            print(f"regenerate: {str(refusal).rstrip()}", file=sys.stderr)
-            return 1 if isinstance(refusal, RefusalError) else 2
+    selection = Selection(tuple(arguments.filter), arguments.listed)
+    try:
+        check_versions(root, reference_version(), selection)
+        current = regenerate(root, selection.survey(), selection, write=not arguments.check)
+    except (RefusalError, ValueError, OSError) as refusal:
+        print(f"regenerate: {str(refusal).rstrip()}", file=sys.stderr)
+        return 1 if isinstance(refusal, RefusalError) else 2
     return 1 if arguments.check and not current else 0
 
 

@@ -2,13 +2,16 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
 from conformance.tests.support import karat, save
 from golden import casefile, model
 from golden.model import pool
-from golden.regenerate import RefusalError, regenerate
+from golden.regenerate import RefusalError, main, regenerate
+from golden.selection import Selection
+from golden.survey import survey
 
 CHANGED = "avg_pool2d/f32/nchw/2x3x4x6/k2x2s2x2/bell"
 
@@ -29,8 +32,15 @@ def root(tmp_path):
     return tmp_path
 
 
-def update(root, write=True):
-    return regenerate(root, root / "cases", write=write)
+def update(root, write=True, **selected):
+    return regenerate(root, survey(root / "cases"), Selection(**selected), write=write)
+
+
+def command(root, monkeypatch, capsys, *words):
+    monkeypatch.setenv("BUILD_WORKSPACE_DIRECTORY", str(root))
+    monkeypatch.setattr("sys.argv", ["regenerate", *words])
+    capsys.readouterr()
+    return main(), "".join(capsys.readouterr())
 
 
 def snapshot(root):
@@ -91,6 +101,8 @@ def test_a_changed_rule_is_refused_until_the_model_and_the_version_follow(
     printed = capsys.readouterr().out
     assert re.search(rf"(?s)changed cases \(4\):.*{CHANGED}.*POOL-6: 4 of its 4 cases", printed)
     assert "max_pool2d" not in printed
+    samples = [path for path in before if path.parent.name == "samples"]
+    assert [path.name[:3] for path in samples if path.read_bytes() != before[path]] == ["avg"]
     assert update(root)
 
 
@@ -113,4 +125,57 @@ def test_an_enumeration_has_one_line_which_any_of_its_cases_changes(root):
     with pytest.raises(RefusalError, match=rf"changed cases \(1\):\n  {re.escape(group)}"):
         update(root)
     shutil.rmtree(root / "cases/random_bits")
-    assert regenerate(root, root / "cases", write=False, listed_only=True)
+    assert update(root, write=False, listed_only=True)
+
+
+def test_a_refusal_shows_a_value_of_each(root):
+    path = root / f"cases/{CHANGED}.safetensors"
+    case = casefile.load(path)
+    bits = case.result.outputs["output"].bits.copy()
+    right = int(bits[1, 2, 0, 1])
+    bits[1, 2, 0, 1] = 0x3FC00000
+    save(path, case.inputs | {"output": casefile.Tensor("f32", bits)}, **case.metadata)
+    with pytest.raises(RefusalError) as refusal:
+        update(root)
+    assert re.search(
+        rf"{CHANGED}\n  output\[1, 2, 0, 1\]: the reference has 1.5 \(0x3fc00000\), and the model "
+        rf"\S+ \(0x{right:08x}\); 1 of 36 elements differ",
+        str(refusal.value),
+    )
+
+
+def test_a_filter_adds_its_cases_and_leaves_the_rest(root, monkeypatch, capsys):
+    before = snapshot(root)
+    words = ("--filter=random_bits/u32/5/any", "--filter=random_bits/u32/2x3/*/every_shape")
+    assert command(root, monkeypatch, capsys, "--check", *words)[0] == 1
+    assert snapshot(root) == before
+    assert command(root, monkeypatch, capsys, *words)[0] == 0
+    after = snapshot(root)
+    assert [path.name for path in before if before[path] != after[path]] == ["random.txt"]
+    # The enumeration was taken whole, so its line is the project's.
+    lines = (root / "golden/manifests/random.txt").read_text().splitlines()
+    assert len(lines) == 3
+    assert set(lines) <= set(Path("golden/manifests/random.txt").read_text().splitlines())
+
+
+def test_a_filter_notices_a_case_that_has_gone_only_among_its_own(root):
+    (root / f"cases/{CHANGED}.safetensors").unlink()
+    assert update(root, filters=("max_pool2d/*",))
+    with pytest.raises(RefusalError, match=r"removed cases \(1\)"):
+        update(root, filters=("avg_pool2d/*",))
+
+
+def test_what_cannot_work_is_refused_before_any_case_is_exported(root, monkeypatch, capsys):
+    monkeypatch.setattr("golden.selection.survey", lambda _: pytest.fail("it has begun"))
+    status, printed = command(root, monkeypatch, capsys, "--filter=maxpool/*")
+    assert status == 2
+    assert "no case matches the filter 'maxpool/*'" in printed
+
+    path = root / "golden/manifests/pool.txt"
+    path.write_text(path.read_text().replace(f"version {model.SPEC_VERSION}", "version 0"))
+    status, printed = command(root, monkeypatch, capsys, "--listed")
+    assert (status, "drop --listed" in printed) == (1, True)
+
+    (root / "docs/spec/README.md").write_text("Spec version: 99\n")
+    status, printed = command(root, monkeypatch, capsys)
+    assert (status, "99 in docs/spec/README.md" in printed) == (1, True)

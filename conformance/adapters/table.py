@@ -28,6 +28,7 @@ def render(reports: Iterable[Report]) -> str:
     for report in reports:
         (port,) = report["ports"]
         partial = report["filters"] or report["excluded"] or report["fail_fast"]
+        partial = partial or "within" in report or "calls" in report
         if partial or "error" in report or "fresh" in report or report["depth"] != "quick":
             raise ValueError(f"the report of {port['name']} is not of the whole quick suite")
         names.append(port["name"])

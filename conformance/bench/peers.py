@@ -30,6 +30,7 @@ _ALONE = {"OMP_WAIT_POLICY": "active", "OMP_PROC_BIND": "spread"}
 
 def _bench(port: str, report: Path, *words: str | Path) -> dict[str, Any]:
     command = ["tools/karat", "bench", port, *words, f"--json={report}"]
+    command += [f"--exclude={targets.WITHOUT_TARGET}"]
     environment = os.environ | {"KARAT_PYTHON": sys.executable}
     environment |= _AS_AVX2 if port == "x86-avx2" else {}
     environment |= {} if PEERS[0] in words else _ALONE

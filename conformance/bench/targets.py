@@ -11,6 +11,7 @@ Result = dict[str, Any]
 
 LIMIT = "memcpy"
 ONE_THREAD = "one thread"
+WITHOUT_TARGET = "*/layer"  # These workloads are not on the page.
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class Target:
     port: str = "x86"
 
     def covers(self, workload: str) -> bool:
-        return any(fnmatchcase(workload, each) for each in self.globs)
+        matches = any(fnmatchcase(workload, each) for each in self.globs)
+        return matches and not fnmatchcase(workload, WITHOUT_TARGET)
 
 
 _NORMAL, _TRUNCATED = "random_normal/f32/*", "random_truncated_normal/f32/*"

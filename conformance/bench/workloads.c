@@ -1,10 +1,15 @@
 #include "conformance/bench/workloads.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "conformance/bench/calls.h"
-#include "reference/plan.h"
+#include "conformance/cases/call_text.h"
+#include "conformance/cases/family.h"
+#include "conformance/cases/layers.h"
+#include "conformance/pool/recipe.h"
 
+#define LAYER "layer"  // The size of a workload that is as its model has it.
 #define MEGA (INT64_C(1) << 20)
 #define IN_CACHE MEGA  // Bytes: about what the second level holds, or a little of the third.
 #define IN_MEMORY (96 * MEGA)  // Several times a core's share of any third level.
@@ -25,7 +30,7 @@ static karat_case *add(GArray *all, karat_call call, const char *format, ...) {
   // It has no golden, like a fresh case.
   karat_case each = {.origin = KARAT_FRESH, .call = call, .fill = fill, .timed = true};
   (void)snprintf(each.id, sizeof each.id, "%s/%s/%s", karat_ops[call.op].name,
-                 karat_dtype_names[karat_call_type(&call)], name);
+                 karat_type_name_of(&call), name);
   g_array_append_val(all, each);
   return &g_array_index(all, karat_case, all->len - 1);
 }
@@ -67,52 +72,92 @@ static void add_sparse(GArray *all) {
   }
 }
 
-static void add_pools(GArray *all, karat_layout layout) {
-  static const struct {
-    const char *name;
-    karat_pool_layer layer;
-  } layers[] = {
-      {"resnet_3x3s2", {KARAT_MAX_POOL2D, 64, 112, 3, 2, 1}},
-      {"vgg_2x2s2_56", {KARAT_MAX_POOL2D, 256, 56, 2, 2, 0}},
-      {"vgg_2x2s2_14", {KARAT_MAX_POOL2D, 512, 14, 2, 2, 0}},
-      {"resnet_global", {KARAT_AVG_POOL2D, 2048, 7, 7, 1, 0}},
-      {"mobilenet_global", {KARAT_AVG_POOL2D, 1280, 7, 7, 1, 0}},
-      {"resnet_d_2x2s2", {KARAT_AVG_POOL2D, 256, 56, 2, 2, 0}},
-  };
-  for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
-    const karat_pool_layer *layer = &layers[i].layer;
-    KARAT_EACH(bytes, IN_CACHE, IN_MEMORY) {
-      const int64_t batch =
-          bytes == IN_CACHE ? 1 : bytes / (4 * layer->channels * layer->side * layer->side);
-      add(all, karat_pool_call(layer, KARAT_F32, layout, batch), "%s_%s/%s",
-          layout == KARAT_NCHW ? "nchw" : "nhwc", layers[i].name, place_of(bytes));
-    }
+static bool has_name(const karat_layer *layer, const char *const *names) {
+  return g_strv_contains(names, layer->name);
+}
+
+// These are timed as one image in a cache, and as a batch that no cache holds.
+static const char *const batched_pools[] = {"resnet_3x3s2",
+                                            "vgg_2x2s2_56",
+                                            "vgg_2x2s2_14",
+                                            "resnet_global",
+                                            "mobilenet_global",
+                                            "resnet_d_2x2s2",
+                                            NULL};
+
+static void add_pool(GArray *all, const karat_layer *layer, karat_layout layout) {
+  karat_pooling pooling = karat_pooling_of(&layer->call);
+  pooling.layout = layout;
+  const char *prefix = layout == KARAT_NCHW ? "nchw" : "nhwc";
+  if (!has_name(layer, batched_pools)) {
+    add(all, karat_pool_case(&pooling).call, "%s_%s/" LAYER, prefix, layer->name);
+    return;
+  }
+  KARAT_EACH(bytes, IN_CACHE, IN_MEMORY) {
+    pooling.images = bytes == IN_CACHE ? 1 : bytes / (int64_t)karat_byte_count(layer->call.inputs);
+    add(all, karat_pool_case(&pooling).call, "%s_%s/%s", prefix, layer->name, place_of(bytes));
   }
 }
 
-static void add_winograd(GArray *all) {
+static void add_transforms(GArray *all) {
   KARAT_EACH(op, KARAT_WINOGRAD_INPUT, KARAT_WINOGRAD_OUTPUT) {
     add(all, karat_winograd_call((karat_op)op, KARAT_F32, 1, 56, 64), "resnet_56x64/cache");
     add(all, karat_winograd_call((karat_op)op, KARAT_F32, 48, 56, 64), "resnet_56x64/memory");
   }
   add(all, karat_winograd_call(KARAT_WINOGRAD_FILTER, KARAT_F32, 128, 3, 128), "128x128/cache");
   add(all, karat_winograd_call(KARAT_WINOGRAD_FILTER, KARAT_F32, 1024, 3, 512), "1024x512/memory");
-  // Here it is the transformed weights that fit, or do not.
-  KARAT_EACH(channels, 64, 128, 256) {
-    const int64_t side = 56 * INT64_C(64) / channels;
-    add(all, karat_winograd_call(KARAT_WINOGRAD_CONV2D, KARAT_F32, 1, side, channels),
-        "resnet_%dx%d/cache", (int)side, (int)channels);
-  }
-  add(all, karat_winograd_call(KARAT_WINOGRAD_CONV2D, KARAT_F32, 1, 14, 512), "vgg_14x512/memory");
 }
 
-GArray *karat_list_benchmarks(void) {
+// Here it is the transformed weights that fit a cache, or do not.
+static const char *size_of_convolution(const karat_layer *layer) {
+  if (has_name(layer, (const char *[]){"resnet_56x64", "resnet_28x128", "resnet_14x256", NULL}))
+    return "cache";
+  return has_name(layer, (const char *[]){"vgg_14x512", NULL}) ? "memory" : LAYER;
+}
+
+static bool take_inputs(const karat_case *first, void *context) {
+  karat_call *call = context, built;
+  karat_case_build(first, &built);
+  for (int i = 0; i < karat_ops[call->op].input_count; i++)
+    memcpy(call->inputs[i].data, built.inputs[i].data, karat_byte_count(&call->inputs[i]));
+  karat_call_release(&built);
+  return false;
+}
+
+// With the most usual data of the call's own cases, which suits any shape.
+static void fill_as_tested(const karat_case *self, karat_call *call, karat_rng *rng) {
+  (void)rng;
+  g_autoptr(GArray) calls = g_array_new(false, false, sizeof(karat_call));
+  g_array_append_val(calls, self->call);
+  karat_walk_cases(&(karat_choice){.calls = calls}, take_inputs, call);
+}
+
+static void add_layers(GArray *all, karat_family family) {
+  size_t count;
+  const karat_layer *layers = karat_layers_of(family, &count);
+  for (const karat_layer *layer = layers; layer < layers + count; layer++) {
+    if (family == KARAT_FAMILY_POOL) {
+      KARAT_EACH(layout, KARAT_NHWC, KARAT_NCHW) add_pool(all, layer, (karat_layout)layout);
+    } else if (family == KARAT_FAMILY_WINOGRAD) {
+      add(all, layer->call, "%s/%s", layer->name, size_of_convolution(layer));
+    } else {
+      add(all, layer->call, "%s/" LAYER, layer->name)->fill = fill_as_tested;
+    }
+  }
+}
+
+GArray *karat_list_benchmarks(const GArray *calls) {
+  static void (*const add_sizes[KARAT_FAMILY_COUNT])(GArray * all) = {
+      add_fills, add_slices, add_sparse, [KARAT_FAMILY_WINOGRAD] = add_transforms};
   GArray *all = g_array_new(false, false, sizeof(karat_case));
-  add_fills(all);
-  add_slices(all);
-  add_sparse(all);
-  add_pools(all, KARAT_NHWC);
-  add_pools(all, KARAT_NCHW);
-  add_winograd(all);
+  for (guint i = 0; calls && i < calls->len; i++) {
+    const karat_call *call = &g_array_index(calls, karat_call, i);
+    g_autofree char *text = karat_call_text(call, "/");
+    add(all, *call, "%s/own_call", strchr(strchr(text, '/') + 1, '/') + 1)->fill = fill_as_tested;
+  }
+  for (karat_family family = 0; !calls && family < KARAT_FAMILY_COUNT; family++) {
+    if (add_sizes[family]) add_sizes[family](all);
+    add_layers(all, family);
+  }
   return all;
 }

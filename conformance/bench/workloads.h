@@ -4,7 +4,7 @@
 
 #include "conformance/cases/case.h"
 
-// Of karat_case. An id is OP/TYPE/WHAT/SIZE.
-GArray *karat_list_benchmarks(void);
+// Of karat_case. An id is OP/TYPE/WHAT/SIZE. If `calls` is not NULL, they are those calls instead.
+GArray *karat_list_benchmarks(const GArray *calls);
 
 #endif  // KARAT_CONFORMANCE_BENCH_WORKLOADS_H_

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define LONG_INPUT_BYTES 1024
+
 void karat_case_init(karat_case *self, karat_op op) {
   *self = (karat_case){0};
   karat_call_init(&self->call, op);
@@ -18,26 +20,38 @@ void karat_case_offsets(karat_case *self, int source, int destination) {
   self->destination_offset = (uint8_t)destination;
 }
 
-static bool has_word(const char *words, const char *word, size_t length) {
-  for (const char *at = words; *at; at += strspn(at, " ")) {
-    const size_t span = strcspn(at, " ");
-    if (span == length && strncmp(at, word, length) == 0) return true;
-    at += span;
+// Every case calls these several times, on words too short for the C library's functions to pay.
+static size_t word_length(const char *word) {
+  size_t length = 0;
+  while (word[length] && word[length] != ' ') length++;
+  return length;
+}
+
+// Returns NULL if it is there, and otherwise where the words end.
+static const char *look_for(const char *words, const char *word, size_t length) {
+  for (const char *at = words;; at++) {
+    size_t same = 0;
+    while (same < length && at[same] == word[same]) same++;
+    if (same == length && (at[same] == ' ' || !at[same])) return NULL;
+    at += same + word_length(at + same);
+    if (!*at) return at;
   }
-  return false;
 }
 
 bool karat_case_names(const karat_case *self, const char *rule) {
-  return has_word(self->rules, rule, strlen(rule));
+  return !look_for(self->rules, rule, strlen(rule));
 }
 
 void karat_case_tests(karat_case *self, const char *rules) {
-  for (const char *rule = rules; *rule; rule += strspn(rule, " ")) {
-    const size_t length = strcspn(rule, " ");
-    if (!has_word(self->rules, rule, length)) {
-      if (self->rules[0]) g_strlcat(self->rules, " ", sizeof self->rules);
-      const size_t used = strlen(self->rules);
-      g_strlcpy(self->rules + used, rule, MIN(length + 1, sizeof self->rules - used));
+  for (const char *rule = rules; *rule; rule += *rule == ' ') {
+    const size_t length = word_length(rule);
+    const char *end = look_for(self->rules, rule, length);
+    if (end) {
+      size_t used = (size_t)(end - self->rules);
+      g_assert(used + length + 2 <= sizeof self->rules);
+      if (used) self->rules[used++] = ' ';
+      memcpy(self->rules + used, rule, length);
+      self->rules[used + length] = '\0';
     }
     rule += length;
   }
@@ -59,17 +73,28 @@ karat_text karat_join(karat_list list, const char *separator) {
 
 static void build(const karat_case *self, karat_rng rng, karat_call *call) {
   *call = self->call;
+  // The inputs of a malformed call are not what `fill` expects.
+  const bool filled = self->fill && karat_plan(call) == KARAT_OK;
+  *call = self->call;
   for (int i = 0; i < karat_ops[call->op].input_count; i++) {
     call->inputs[i].data = g_malloc(karat_byte_count(&call->inputs[i]) + 1);  // Never NULL.
-    karat_fill_bits(&call->inputs[i], &rng);
+    if (!filled || !self->quick_fill) karat_fill_bits(&call->inputs[i], &rng);
   }
-  karat_call planned = *call;
-  // The inputs of a malformed call are not what `fill` expects.
-  if (self->fill && karat_plan(&planned) == KARAT_OK) self->fill(self, call, &rng);
+  if (filled) self->fill(self, call, &rng);
 }
 
 void karat_case_build(const karat_case *self, karat_call *call) {
   build(self, karat_rng_from(self->id), call);
+}
+
+// A cache that goes by a few of a tensor's first or last elements does not notice such a change.
+static void take_middle(karat_tensor *tensor, const karat_tensor *other) {
+  const int64_t rank = tensor->shape.length;
+  const size_t size = karat_byte_count(tensor),
+               row = karat_dtype_size(tensor->dtype) *
+                     (size_t)(rank > 1 ? MAX(tensor->shape.at[rank - 1], 1) : 1);
+  const size_t end = size < LONG_INPUT_BYTES ? 0 : size / row / 3 * row;
+  memcpy((char *)tensor->data + end, (const char *)other->data + end, size - 2 * end);
 }
 
 void karat_case_build_earlier(const karat_case *self, karat_call *call) {
@@ -77,6 +102,14 @@ void karat_case_build_earlier(const karat_case *self, karat_call *call) {
   if (self->earlier_recipe) earlier.recipe = self->earlier_recipe;
   karat_rng rng = karat_rng_from(self->id);
   build(&earlier, (karat_rng){karat_rng_next(&rng)}, call);
+  if (self->earlier || !self->changed_inputs || self->changed_inputs == KARAT_ALL_INPUTS) return;
+
+  karat_call other = *call;
+  karat_case_build(self, call);
+  for (int i = 0; i < karat_ops[call->op].input_count; i++) {
+    if (self->changed_inputs >> i & 1) take_middle(&call->inputs[i], &other.inputs[i]);
+  }
+  karat_call_release(&other);
 }
 
 void karat_call_release(karat_call *call) {

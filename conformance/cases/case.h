@@ -10,15 +10,20 @@
 
 typedef enum karat_depth { KARAT_QUICK, KARAT_FULL } karat_depth;
 
-// All but listed cases say so at the end of their id: /every_NAME, /huge_tensor, /fresh_NUMBER
-// or /shrunk_CHANGES.
+// All but listed cases say so at the end of their id: /large, /every_NAME, /huge_tensor,
+// /fresh_NUMBER, /fresh_large_NUMBER, /own_call or /shrunk_CHANGES.
 typedef enum karat_origin {
   KARAT_LISTED,
+  KARAT_LARGE,
   KARAT_ENUMERATED,
   KARAT_HUGE_CASE,
   KARAT_FRESH,
+  KARAT_FRESH_LARGE,
+  KARAT_OWN_CALL,
   KARAT_SHRUNK
 } karat_origin;
+
+#define KARAT_ALL_INPUTS UINT8_MAX
 
 typedef struct karat_scale karat_scale;
 
@@ -42,10 +47,18 @@ struct karat_case {
   // with other data, from `earlier_recipe` if there is one.
   const karat_case *earlier;
   const void *earlier_recipe;
+  // A bit for each input that is to have other data in that call, however large the case is. Unless
+  // that is KARAT_ALL_INPUTS, a long input differs only in its middle third.
+  uint8_t changed_inputs;
+
+  // Its data is alike throughout, so that a costly bound need only judge where the result is worst.
+  bool even_data;
+  bool quick_fill;  // `fill` writes all of every input, so that they need no random bits first.
 
   // In bytes from an aligned address. Unless the case is about them, they come from the id.
   bool has_offsets;
   uint8_t source_offset, destination_offset;
+  bool one_guard;   // It is long and one of many, and is run beside a guard on one side only.
   uint8_t threads;  // One of the numbers to run it with, if the case is about that.
   bool timed;       // A benchmark: it has one placement, with those offsets and threads.
 };

@@ -167,6 +167,7 @@ bool karat_crop_case(karat_crop *crop, karat_case *shrunk) {
   shrunk->origin = KARAT_SHRUNK;
   shrunk->call = crop->call;
   shrunk->fill = fill;
+  shrunk->quick_fill = false;
   shrunk->recipe = crop;
   shrunk->earlier = &crop->earlier;
   shrunk->earlier_recipe = NULL;

@@ -35,3 +35,34 @@ int64_t karat_draw_far(karat_rng *rng) {
   return KARAT_DRAW(rng, INT32_MAX - 1 + step, INT32_MIN + 1 - step, UINT32_MAX + step,
                     step - (INT64_C(1) << 32), INT64_MAX - step, INT64_MIN + step);
 }
+
+karat_list karat_draw_large_shape(karat_rng *rng, karat_list least, int64_t elements) {
+  // Weights that differ make some shapes long, and others large in several dimensions at once.
+  karat_list shape = least, weights = least;
+  int64_t total = 0;
+  for (int64_t dim = 0; dim < shape.length; dim++)
+    weights.at[dim] = total += KARAT_DRAW(rng, 0, 1, 2, 2, 4) + (dim == shape.length - 1);
+  for (int64_t size = karat_element_count(&(karat_tensor){.shape = least}); size < elements;
+       size *= 2) {
+    const int64_t lot = karat_rng_below(rng, total);
+    int64_t dim = 0;
+    while (weights.at[dim] <= lot) dim++;
+    shape.at[dim] *= 2;
+  }
+  const int64_t ragged_of_two = KARAT_DRAW(rng, 0, 1, 1, 2);
+  for (int64_t dim = 0; dim < shape.length; dim++) {
+    const bool ragged = karat_rng_below(rng, 2) < ragged_of_two;
+    const int64_t size = shape.at[dim], any = size - size / 4 + karat_rng_below(rng, size / 2 + 1);
+    const int64_t extent =
+        ragged ? KARAT_DRAW(rng, size, size + 1, size - 1, any, any, size + size / 2 - 1)
+               : KARAT_DRAW(rng, size, size, size - size / 8, size - size / 4, size + size / 4);
+    shape.at[dim] = MAX(extent, least.at[dim]);
+  }
+  return shape;
+}
+
+karat_rng karat_rng_for(karat_op op, int64_t variant, int64_t number) {
+  g_autofree char *name =
+      g_strdup_printf("%s %" PRId64 " %" PRId64, karat_ops[op].name, variant, number);
+  return karat_rng_from(name);
+}

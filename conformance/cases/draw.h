@@ -28,6 +28,19 @@ int64_t karat_draw_extent(karat_rng *rng, int64_t *budget);
 // A shape of this rank with at most so many elements, whose longest extent may be anywhere.
 karat_list karat_draw_shape(karat_rng *rng, int64_t rank, int64_t most);
 
+// Extents of about so many elements in all, each no less than its `least`, as layers have them:
+// multiples of a power of two, and in some dimensions or in all, neighbours of those or any
+// numbers.
+karat_list karat_draw_large_shape(karat_rng *rng, karat_list least, int64_t elements);
+
+// From 2^low up to 2^high, with each power of two as likely.
+static inline int64_t karat_draw_elements(karat_rng *rng, int low, int high) {
+  return INT64_C(1) << karat_draw_between(rng, low, high);
+}
+
+// The numbers of a fixed case that is drawn like a fresh one. They depend on these alone.
+karat_rng karat_rng_for(karat_op op, int64_t variant, int64_t number);
+
 // A number that 32 or 64 bits only just hold, or just do not.
 int64_t karat_draw_far(karat_rng *rng);
 

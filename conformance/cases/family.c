@@ -6,9 +6,13 @@
 
 static const karat_suite random_suite = {
     .lists = {karat_list_block_cases, karat_list_fill_cases, karat_list_random_sizes},
+    .list_large = karat_list_large_random,
     .enumerate = karat_enumerate_random,
     .list_huge = karat_list_huge_random,
     .draw = karat_draw_random,
+    .draw_large = karat_draw_large_random,
+    .vary = karat_vary_random,
+    .complete = karat_complete_random,
     .bound = karat_bound_random,
     .op_rules =
         {
@@ -25,9 +29,12 @@ static const karat_suite random_suite = {
 static const karat_suite slice_suite = {
     .lists = {karat_list_slice_cases, karat_list_strided_slice_cases, karat_list_slice_sizes,
               karat_list_slice_pairs},
+    .list_large = karat_list_large_slice,
     .enumerate = karat_enumerate_slice,
     .list_huge = karat_list_huge_slice,
     .draw = karat_draw_slice,
+    .draw_large = karat_draw_large_slice,
+    .vary = karat_vary_slice,
     .op_rules =
         {
             [KARAT_SLICE] = {"SLICE-3", {"SLICE-1"}, "SLICE-9"},
@@ -50,9 +57,13 @@ static const karat_suite slice_suite = {
 
 static const karat_suite sparse_suite = {
     .lists = {karat_list_sparse_cases, karat_list_sparse_sizes, karat_list_sparse_pairs},
+    .list_large = karat_list_large_sparse,
     .enumerate = karat_enumerate_sparse,
     .list_huge = karat_list_huge_sparse,
     .draw = karat_draw_sparse,
+    .draw_large = karat_draw_large_sparse,
+    .vary = karat_vary_sparse,
+    .complete = karat_complete_sparse,
     .op_rules =
         {
             [KARAT_SPARSE_VALIDATE] = {"SPARSE-3", {NULL}, NULL},
@@ -88,9 +99,12 @@ static double reach_of_windows(const karat_call *planned) {
 
 static const karat_suite pool_suite = {
     .lists = {karat_list_pool_cases, karat_list_pool_sizes, karat_list_pool_pairs},
+    .list_large = karat_list_large_pool,
     .enumerate = karat_enumerate_pool,
     .list_huge = karat_list_huge_pool,
     .draw = karat_draw_pool,
+    .draw_large = karat_draw_large_pool,
+    .vary = karat_vary_pool,
     .taps = area_of_kernel,
     .reach = reach_of_windows,
     .bound = karat_bound_pool,
@@ -109,9 +123,13 @@ static const karat_suite pool_suite = {
 
 static const karat_suite winograd_suite = {
     .lists = {karat_list_winograd_cases, karat_list_winograd_sizes, karat_list_winograd_pairs},
+    .list_large = karat_list_large_winograd,
     .enumerate = karat_enumerate_winograd,
     .list_huge = karat_list_huge_winograd,
     .draw = karat_draw_winograd,
+    .draw_large = karat_draw_large_winograd,
+    .vary = karat_vary_winograd,
+    .complete = karat_complete_winograd,
     .bound = karat_bound_winograd,
     .op_rules =
         {
@@ -137,4 +155,21 @@ karat_op karat_op_named(const char *name) {
   karat_op op = KARAT_OP_COUNT - 1;
   while (op >= 0 && strcmp(name, karat_ops[op].name) != 0) op--;
   return op;
+}
+
+int karat_input_named(karat_op op, const char *name) {
+  int input = karat_ops[op].input_count - 1;
+  while (input >= 0 && strcmp(name, karat_ops[op].inputs[input]) != 0) input--;
+  return input;
+}
+
+const char *karat_type_name_of(const karat_call *call) {
+  const karat_param_info *info = karat_type_param_of(call->op);
+  return info ? info->choices[karat_param_get(&call->params, info).at[0]]
+              : karat_dtype_names[karat_call_type(call)];
+}
+
+const karat_param_info *karat_type_param_of(karat_op op) {
+  const karat_op_info *info = &karat_ops[op];
+  return info->param_count > 0 && info->params->kind == KARAT_PARAM_CHOICE ? info->params : NULL;
 }

@@ -56,6 +56,52 @@ static void list_typical(karat_sink *sink) {
   }
 }
 
+// A table of offsets or packed weights are worth keeping only from some size on.
+static void list_typical_large(karat_sink *sink) {
+  KARAT_EACH(dtype, KARAT_SIZED_TYPES) {
+    const karat_list shape = KARAT_LIST(3, 260, 48), begin = KARAT_LIST(0, 1, 8);
+    karat_emit_slice(sink, karat_slice_case(KARAT_SLICE, dtype, shape), begin,
+                     KARAT_LIST(2, 256, 32), 64);
+    if (dtype == KARAT_F16 || dtype == KARAT_F32)
+      karat_emit_strided_slice(sink, karat_slice_case(KARAT_STRIDED_SLICE, dtype, shape), begin,
+                               KARAT_LIST(2, 257, 40),
+                               KARAT_LIST(1, 1, dtype == KARAT_F32 ? 1 : 2));
+  }
+  KARAT_EACH(dtype, KARAT_I32, KARAT_I64)
+  karat_emit_fill(sink, karat_fill_case(KARAT_RANDOM_INT, (karat_dtype)dtype), KARAT_LIST(16384),
+                  (karat_fill_state){0}, "any");
+  for (karat_op op = KARAT_SPARSE_VALIDATE; op <= KARAT_SPARSE_REORDER; op++) {
+    const karat_disorder disorder = op == KARAT_SPARSE_REORDER ? KARAT_SHUFFLED : KARAT_ASCENDING;
+    karat_emit_sparse(sink, karat_sparse_case(op, KARAT_F32, KARAT_LIST(257, 300)), 4200,
+                      (karat_index_recipe){.disorder = disorder});
+  }
+  for (int variant = 0; variant < 12; variant++) {
+    const karat_pooling call = {KARAT_MAX_POOL2D + variant / 6,
+                                variant % 3,
+                                variant / 3 % 2,
+                                1,
+                                32,
+                                {18, 3, 2, 1, 1, 1},
+                                {34, 3, 2, 1, 1, 1},
+                                .large = true};
+    const karat_case pool = karat_pool_case(&call);
+    karat_emit_pool_case(sink, &pool);
+  }
+  for (int variant = 0; variant < 12; variant++) {
+    const karat_convolution call = {KARAT_WINOGRAD_INPUT + variant / 3,
+                                    variant % 3,
+                                    1,
+                                    10,
+                                    14,
+                                    16,
+                                    24,
+                                    .padding = {1, 1, 1, 1},
+                                    .large = true};
+    const karat_case stage = karat_winograd_case(&call);
+    if (call.op != KARAT_WINOGRAD_FILTER) karat_emit_winograd_case(sink, &stage, "");
+  }
+}
+
 // The varied call is the one judged. The typical one would pass with whatever a cache has kept
 // from the case before. But an id begins with the type, so a call in another type goes first.
 static void emit_pair(karat_sink *sink, const karat_case *typical, const karat_case *varied,
@@ -84,6 +130,29 @@ static void vary_params(karat_sink *sink, const karat_case *typical, int64_t cha
   }
 }
 
+// Padding that moves to the other side, and a selection that moves along, keep every shape.
+static void vary_position(karat_sink *sink, const karat_case *typical, int64_t change) {
+  for (int axis = 0; axis < 3; axis++) {
+    karat_case varied = *typical;
+    karat_params *params = &varied.call.params;
+    const karat_op op = varied.call.op;
+    int64_t *padding = karat_ops[op].family == KARAT_FAMILY_POOL ? params->pool.padding
+                       : op == KARAT_WINOGRAD_INPUT || op == KARAT_WINOGRAD_CONV2D
+                           ? params->winograd.padding
+                           : NULL;
+    if (op == KARAT_STRIDED_SLICE) {
+      params->strided_slice.begin.at[axis] += change;
+      params->strided_slice.end.at[axis] += change;
+    } else if (padding && axis < 2) {
+      padding[axis] += change;
+      padding[axis + 2] -= change;
+    } else {
+      continue;
+    }
+    emit_pair(sink, typical, &varied, false, "position", axis, change);
+  }
+}
+
 // Extents that must agree are equal, and the others differ, so all of one size change together.
 static void vary_extent(karat_sink *sink, const karat_case *typical, int64_t extent,
                         int64_t change) {
@@ -102,6 +171,7 @@ static bool vary(const karat_case *typical, void *sink) {
   if (!karat_sink_wants_op(sink, call->op) || karat_plan(&planned) != KARAT_OK) return true;
   KARAT_EACH(change, -1, 1) {
     vary_params(sink, typical, change);
+    vary_position(sink, typical, change);
     for (const karat_tensor *input = call->inputs; input < call->inputs + KARAT_MAX_TENSORS;
          input++) {
       for (int64_t dim = 0; dim < input->shape.length; dim++)
@@ -116,3 +186,7 @@ static bool vary(const karat_case *typical, void *sink) {
 }
 
 void karat_list_histories(karat_sink *sink) { karat_walk_list(list_typical, vary, sink); }
+
+void karat_list_large_histories(karat_sink *sink) {
+  karat_walk_list(list_typical_large, vary, sink);
+}

@@ -6,10 +6,13 @@
 #include "conformance/cases/formats.h"
 #include "reference/element.h"
 
+#define PERIOD 10007
+
 const char *const karat_pattern_names[KARAT_PATTERN_COUNT] = {
-    "bell",       "negative",   "offset",    "rising", "falling", "ties",    "ones", "zero",
-    "minus_zero", "both_zeros", "subnormal", "tiny",   "huge",    "lowest",  "wide", "cancel",
-    "specials",   "inf",        "minus_inf", "nan",    "bits",    "counting"};
+    "bell",     "negative",   "offset",     "rising",    "falling",   "ties", "ones",
+    "zero",     "minus_zero", "both_zeros", "subnormal", "tiny",      "huge", "lowest",
+    "wide",     "cancel",     "specials",   "inf",       "minus_inf", "nan",  "bits",
+    "counting", "relu",       "pixels",     "thousands"};
 
 karat_rng karat_rng_from(const char *text) { return (karat_rng){XXH3_64bits(text, strlen(text))}; }
 
@@ -28,10 +31,14 @@ int64_t karat_rng_below(karat_rng *rng, int64_t limit) {
 void karat_fill_bits(karat_tensor *tensor, karat_rng *rng) {
   const size_t size = karat_byte_count(tensor);
   const uint64_t mask = tensor->dtype == KARAT_BOOL ? 0x0101010101010101 : UINT64_MAX;
-  for (size_t done = 0; done < size; done += 8) {
-    const uint64_t bits = karat_rng_next(rng) & mask;
-    memcpy((char *)tensor->data + done, &bits, size - done < 8 ? size - done : 8);
+  char *data = tensor->data;
+  karat_rng own = *rng;  // Which the stores cannot alias.
+  for (size_t done = 0; done < size / 8 * 8; done += 8) {
+    const uint64_t bits = karat_rng_next(&own) & mask;
+    memcpy(data + done, &bits, 8);
   }
+  if (size % 8) memcpy(data + size / 8 * 8, &(uint64_t){karat_rng_next(&own) & mask}, size % 8);
+  *rng = own;
 }
 
 // The sum of three uniforms in [-1, 1), whose variance is 1.
@@ -89,6 +96,12 @@ static float real_value(karat_dtype dtype, int64_t index, karat_pattern pattern,
     }
     case KARAT_CANCEL:
       return karat_rng_next(rng) & 1 ? either_sign(rng, ldexpf(1, reach)) : bell(rng);
+    case KARAT_RELU:
+      return fmaxf(bell(rng), 0.0f);
+    case KARAT_PIXELS:
+      return (float)karat_rng_below(rng, 256);
+    case KARAT_THOUSANDS:
+      return (bell(rng) + 4) * 2048;
     case KARAT_PLUS_INFINITY:
       return INFINITY;
     case KARAT_MINUS_INFINITY:
@@ -126,4 +139,25 @@ void karat_set_pattern(karat_tensor *tensor, int64_t index, karat_pattern patter
 void karat_fill_pattern(karat_tensor *tensor, karat_pattern pattern, karat_rng *rng) {
   const int64_t count = karat_element_count(tensor);
   for (int64_t i = 0; i < count; i++) karat_set_pattern(tensor, i, pattern, rng);
+}
+
+karat_tensor karat_period_of(const karat_tensor *tensor) {
+  const int64_t count = karat_element_count(tensor);
+  return (karat_tensor){
+      tensor->dtype, {1, {count < PERIOD ? count : PERIOD}}, .data = tensor->data};
+}
+
+void karat_repeat_period(karat_tensor *tensor) {
+  const size_t step = PERIOD * karat_dtype_size(tensor->dtype), size = karat_byte_count(tensor);
+  for (size_t at = step; at < size; at += step)
+    memcpy((char *)tensor->data + at, tensor->data, size - at < step ? size - at : step);
+}
+
+void karat_repeat_pattern(karat_tensor *tensor, karat_pattern pattern, karat_rng *rng) {
+  karat_tensor period = karat_period_of(tensor);
+  // These tell an element's position, and have periods of their own.
+  const bool counts =
+      pattern == KARAT_RISING || pattern == KARAT_FALLING || pattern == KARAT_COUNTING;
+  karat_fill_pattern(counts ? tensor : &period, pattern, rng);
+  if (!counts) karat_repeat_period(tensor);
 }

@@ -40,6 +40,10 @@ typedef enum karat_pattern {
   KARAT_NAN,  // Quiet and signalling, of either sign.
   KARAT_BITS,
   KARAT_COUNTING,  // Element i has i in each 16 bits: every f16 or bf16, next to its neighbours.
+  // The rest are what networks hold. Only large cases and the user's own calls have them.
+  KARAT_RELU,       // A bell whose negative half is zero, so that maxima tie.
+  KARAT_PIXELS,     // Whole numbers from 0 to 255, whose sums are exact in any order.
+  KARAT_THOUSANDS,  // About 8,192 +- 2,048: a sum of nine overflows in f16.
   KARAT_PATTERN_COUNT
 } karat_pattern;
 
@@ -47,5 +51,13 @@ extern const char *const karat_pattern_names[KARAT_PATTERN_COUNT];
 
 void karat_set_pattern(karat_tensor *tensor, int64_t index, karat_pattern pattern, karat_rng *rng);
 void karat_fill_pattern(karat_tensor *tensor, karat_pattern pattern, karat_rng *rng);
+
+// The same, but quick for a large tensor: the values repeat with a prime period, so that an offset
+// which is wrong by any usual pitch or power of two lands on another value.
+void karat_repeat_pattern(karat_tensor *tensor, karat_pattern pattern, karat_rng *rng);
+
+// The first period of such a tensor, as a tensor; and its copying to the rest.
+karat_tensor karat_period_of(const karat_tensor *tensor);
+void karat_repeat_period(karat_tensor *tensor);
 
 #endif  // KARAT_CONFORMANCE_CASES_VALUES_H_

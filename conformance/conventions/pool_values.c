@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "conformance/conventions/conventions.h"
+#include "conformance/pool/window.h"
 #include "reference/element.h"
-#include "reference/pool/window.h"
 
 static bool is_max(const karat_evidence *evidence) {
   return evidence->call->op == KARAT_MAX_POOL2D;

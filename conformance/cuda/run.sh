@@ -68,8 +68,8 @@ work=$(mktemp -d)
 reports=(summary.txt {suite,memcheck,racecheck,synccheck,bench,cudnn}.txt {suite,cudnn}.json.gz bench.json)
 trap 'tar --create --gzip --file="$out/results.tar.gz" --directory="$out" --ignore-failed-read \
   --warning=no-failed-read "${reports[@]}"; rm -rf "$work"' EXIT
-# A sample of the cases, which takes every path of every operation.
-mapfile -t sample < <("$here/karat" list | sed -n '1~31s/^/--filter=/p')
+# A sample of the small cases, which takes every path of every operation.
+mapfile -t sample < <("$here/karat" list --exclude '*/large' | sed -n '1~31s/^/--filter=/p')
 
 note() { printf '%-10s %s\n' "$1" "$2" | tee -a "$out/summary.txt"; }
 status=0

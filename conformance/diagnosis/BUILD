@@ -61,7 +61,10 @@ cc_binary(
     name = "libdrafts.so",
     srcs = ["proof/drafts.c"],
     linkshared = True,
-    deps = ["//reference"],
+    deps = [
+        "//conformance:pool_window",
+        "//reference",
+    ],
 )
 
 python_test(

@@ -94,6 +94,7 @@ karat_likeness karat_find_likeness(const karat_cluster *cluster, const karat_spe
     if (best.same_values || cluster->samples->len == 0 || karat_is_interrupted()) break;
     const bool legitimate = change->kind == KARAT_VARIANT || change->kind == KARAT_INEXACT_FAULT;
     if (change == left_out || change->kind == KARAT_HUGE_FAULT ||
+        change->kind == KARAT_BLIND_FAULT ||
         legitimate != (cluster->sign.grade == KARAT_GRADE_BOUNDED) ||
         !karat_change_touches(change, cluster->sign.op))
       continue;

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "conformance/driver/kept_results.h"
 #include "conformance/driver/resources.h"
 #include "conformance/judge/judge.h"
 
@@ -121,13 +122,43 @@ static bool check_group(const karat_case *member, GError **error) {
          g_hash_table_add(checked, g_strdup(group));
 }
 
+bool karat_has_golden(const karat_case *tested) {
+  return tested->origin == KARAT_LISTED || tested->origin == KARAT_LARGE;
+}
+
+bool karat_adopt_result(const karat_case *built, karat_call *call, const karat_result *result) {
+  const karat_op_info *op = &karat_ops[call->op];
+  karat_call adopted = *call;
+  if (result->status != KARAT_OK || result->output_count != op->output_count ||
+      karat_plan(&adopted) != KARAT_OK || !karat_shapes_agree(&adopted, result))
+    return false;
+  for (int i = 0; i < op->output_count; i++) {
+    if (!result->outputs[i].data) return false;
+  }
+  for (int i = 0; i < op->output_count; i++) {
+    const size_t bytes = karat_byte_count(&adopted.outputs[i]);
+    adopted.outputs[i].data = memcpy(g_malloc(bytes + 1), result->outputs[i].data, bytes);
+  }
+  karat_make_nans_canonical(&adopted);
+  const bool matches = compare(call->op, built->id, digest_of(&adopted, KARAT_OK), NULL);
+  if (matches) *call = adopted;
+  for (int i = 0; !matches && i < op->output_count; i++) g_free(adopted.outputs[i].data);
+  return matches;
+}
+
 bool karat_expect_golden(const karat_case *built, karat_call *call, karat_status *status,
                          GError **error) {
+  if (karat_recall_result(built->id, call, status)) return true;
+  const gint64 start = g_get_monotonic_time();
   if (!compute(built->id, call, status, error)) return false;
-  if (built->origin == KARAT_LISTED)
-    return compare(call->op, built->id, digest_of(call, *status), error);
-  return built->origin == KARAT_ENUMERATED ? check_group(built, error)
-                                           : karat_vouch_for(call->op, error);
+  const gint64 microseconds = g_get_monotonic_time() - start;
+  const bool sound = karat_has_golden(built)
+                         ? compare(call->op, built->id, digest_of(call, *status), error)
+                     : built->origin == KARAT_ENUMERATED ? check_group(built, error)
+                                                         : karat_vouch_for(call->op, error);
+  if (sound && *status == KARAT_OK && !built->scale && built->origin != KARAT_SHRUNK)
+    karat_offer_result(built->id, call, microseconds);
+  return sound;
 }
 
 static bool check_if_small(const karat_case *visited, void *error) {
@@ -147,7 +178,8 @@ bool karat_vouch_for(karat_op op, GError **error) {
   LOCKED();
   if (vouched[op]) return true;
   g_autofree char *filter = g_strconcat(karat_ops[op].name, "/*", NULL);
-  const karat_choice choice = {.filters = (char *[]){filter, NULL}};
+  const karat_choice choice = {.filters = (char *[]){filter, NULL},
+                               .excluded = (char *[]){KARAT_LARGE_CASES, NULL}};
   vouched[op] = karat_walk_cases(&choice, check_if_small, error);
   return vouched[op];
 }

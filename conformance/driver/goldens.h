@@ -5,11 +5,18 @@
 
 #include "conformance/cases/walk.h"
 #include "conformance/driver/error.h"
+#include "conformance/wire/messages.h"
 
 // Runs the reference on a built case, as karat_expect() does, and checks the result. A huge or
 // fresh case has no golden, so for one of those it checks the operation's others.
 bool karat_expect_golden(const karat_case *built, karat_call *call, karat_status *status,
                          GError **error);
+
+bool karat_has_golden(const karat_case *tested);
+
+// If a result has the digest of the case's golden, it is what the reference would compute. The
+// built call then gets a copy of it, as if from karat_expect(), and the reference need not run.
+bool karat_adopt_result(const karat_case *built, karat_call *call, const karat_result *result);
 
 // Checks the reference on an operation's small cases, once in a process. For judging other calls.
 bool karat_vouch_for(karat_op op, GError **error);

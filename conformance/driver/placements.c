@@ -60,8 +60,12 @@ karat_placements karat_placements_for(const karat_case *tested, const karat_call
   }
 
   // A long fill has no long input to read past, and canaries see what it writes past its output.
-  if (!no_guard_pages && planned && is_long_fill(planned)) {
-    placements.at[1] = placements.at[2];
+  // A case with one guard has that after its tensors if the
+  // first placement is aligned, and otherwise the aligned one before them.
+  if (!no_guard_pages && planned && (is_long_fill(planned) || tested->one_guard)) {
+    const bool aligned =
+        tested->has_offsets && !tested->source_offset && !tested->destination_offset;
+    if (is_long_fill(planned) || !aligned || tested->threads) placements.at[1] = placements.at[2];
     placements.count = 2;
   }
 
@@ -72,8 +76,11 @@ karat_placements karat_placements_for(const karat_case *tested, const karat_call
   const int count = placements.count;
   const bool repeated = karat_element_count(&planned->outputs[0]) <= MAX_ELEMENTS_REPEATED;
   for (int i = 0; repeated && i < count; i++) placements.at[placements.count++] = placements.at[i];
-  for (int i = 0; i < (repeated ? count : MAX(count - 1, 1)); i++)
-    placements.at[i].optional_outputs = true;
+  // A large case mostly has them first, since only a whole result can be checked by its golden.
+  const int64_t later = count - 1 - karat_rng_below(&rng, MAX(count - 1, 1));
+  const bool first = op->type_input >= 0 && karat_rng_below(&rng, 5) == 0;
+  const int64_t without = repeated || count == 1 ? -1 : (first ? 0 : later);
+  for (int i = 0; i < count; i++) placements.at[i].optional_outputs = i != without;
   return placements;
 }
 

@@ -24,8 +24,8 @@ bool karat_process_start(karat_process *process, char **command, GError **error)
   process->printing = pipes[2];
   for (size_t i = 0; i < G_N_ELEMENTS(pipes); i++) fcntl(pipes[i], F_SETFL, O_NONBLOCK);
   // Then most answers fit, and the worker need not wait for the driver between placements.
-  (void)fcntl(process->from_worker, SET_PIPE_SIZE, 1 << 20);
-  (void)fcntl(process->to_worker, SET_PIPE_SIZE, 1 << 20);
+  (void)fcntl(process->from_worker, SET_PIPE_SIZE, KARAT_PIPE_BYTES);
+  (void)fcntl(process->to_worker, SET_PIPE_SIZE, KARAT_PIPE_BYTES);
   process->unsent = g_byte_array_new();
   process->unsent_from = 0;
   karat_printing_clear(&process->printed);

@@ -7,6 +7,8 @@
 #include "conformance/driver/printing.h"
 #include "conformance/wire/bytes.h"
 
+#define KARAT_PIPE_BYTES (1 << 20)  // The most that Linux grants by default.
+
 typedef struct karat_process {
   GPid pid;  // 0 if none is running.
   int to_worker, from_worker, printing;

@@ -268,7 +268,9 @@ static void drop_answers(karat_session *session) {
 
 static bool passes_control(karat_session *session, karat_trial *control) {
   drop_answers(session);
-  if (!session->worker.process.pid || !karat_trial_expect(control, NULL)) return false;
+  if (!session->worker.process.pid || !karat_trial_expect(control, NULL) ||
+      !karat_trial_await(control, NULL))
+    return false;
   g_auto(karat_outcome) outcome = outcome_for(session, control);
   karat_trial_send(control, &session->worker);
   hear(session, &(pending){control, .sent = true}, false, &outcome);
@@ -302,7 +304,8 @@ static bool hear_all(karat_session *session, const pending *oldest, karat_outcom
                          karat_matches_any(session->settings.thorough, tested->id);) {
     if (!run_alone(session, oldest->trial, true, outcome, &ending, error)) return false;
   }
-  return !karat_is_interrupted() || KARAT_INTERRUPTED(error);
+  return karat_trial_await(oldest->trial, error) &&
+         (!karat_is_interrupted() || KARAT_INTERRUPTED(error));
 }
 
 // Whether the worker is fit for the next case.
@@ -319,7 +322,9 @@ static bool can_go_on(karat_session *session, const pending *last, const karat_o
 }
 
 static bool finish_oldest(karat_session *session, karat_outcome *outcome, GError **error) {
-  if (!send_ahead(session, error)) return false;
+  if (!send_ahead(session, error) ||
+      !karat_trial_await(g_array_index(session->queue, pending, 0).trial, error))
+    return false;
   const pending oldest = take_oldest(session);
   *outcome = outcome_for(session, oldest.trial);
   if (!hear_all(session, &oldest, outcome, error)) {
@@ -370,7 +375,13 @@ bool karat_session_feed(karat_session *session, const karat_case *tested, karat_
                         void *context, GError **error) {
   // A huge case has the worker to itself, and does not outlive its walk.
   if (tested->scale && !karat_session_drain(session, receive, context, error)) return false;
-  if (!enqueue(session, karat_session_prepare(session, tested), true, error)) return false;
+  g_autoptr(karat_trial) work = karat_session_prepare(session, tested);
+  // What a pipe cannot hold is sent when the worker is free to read it. The worker then has all of
+  // it, and is busy while the next case is built.
+  if (!tested->scale && karat_trial_bytes(work) > KARAT_PIPE_BYTES &&
+      !(karat_trial_expect(work, error) && karat_session_drain(session, receive, context, error)))
+    return false;
+  if (!enqueue(session, g_steal_pointer(&work), true, error)) return false;
   while (session->queue->len > session->window ||
          (session->queue->len > 1 && session->bytes > MOST_BYTES_AHEAD)) {
     if (!deliver_oldest(session, receive, context, error)) return false;

@@ -7,8 +7,11 @@
 #include "conformance/driver/pieces.h"
 #include "conformance/driver/placements.h"
 
-// Larger cases have no call before them, which would cost a third more.
+// Larger cases have a call before them only if they ask for it, since it costs a third more.
 #define MAX_BYTES_WITH_PRELUDE 16384
+
+// For a larger case the reference gets a thread, so that the worker is served meanwhile.
+#define MAX_BYTES_IN_PLACE 32768
 
 struct karat_trial {
   karat_case tested;
@@ -20,6 +23,10 @@ struct karat_trial {
   karat_pieces *pieces;
   karat_call *expected, thin;
   karat_status status;
+  GThread *expecting;  // It owns the outputs of `expected`, the status and the error.
+  GError *error;
+  bool likely_exact;  // Its first result is likely to match the golden.
+  bool put_off;       // So the reference has not run.
 
   karat_connection *worker;
   int first;         // The placement that the worker starts with.
@@ -57,7 +64,8 @@ static void count_placement(karat_trial *work) {
 
 static karat_allowances allowances_of(const karat_trial *work) {
   return (karat_allowances){.flushes = work->outcome->kernel->flushes_subnormals,
-                            .poison = placement_of(work)->poison};
+                            .poison = placement_of(work)->poison,
+                            .even_data = work->tested.even_data};
 }
 
 // In the words of the C library, C++, Python and the GPU runtimes.
@@ -70,6 +78,19 @@ static bool is_out_of_memory(const karat_result *result) {
              result->note, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
+static void *expect(void *context) {
+  karat_trial *work = context;
+  (void)karat_expect_golden(&work->tested, work->expected, &work->status, &work->error);
+  return NULL;
+}
+
+// `result` is the first, or NULL if there is none.
+static void settle_expected(karat_trial *work, const karat_result *result) {
+  if (!work->put_off) return;
+  work->put_off = false;
+  if (!result || !karat_adopt_result(&work->tested, work->expected, result)) expect(work);
+}
+
 static void consider(karat_trial *work, const karat_result *result) {
   work->outcome->gave_up |= result->status == KARAT_FAILED;
   work->cut_short = result->status == KARAT_FAILED;
@@ -77,6 +98,8 @@ static void consider(karat_trial *work, const karat_result *result) {
     observe(work, karat_verdict_unsupported(KARAT_WHY_TOO_LARGE, KARAT_TOO_VAST), NULL);
     return;
   }
+  settle_expected(work, result);
+  if (work->error) return;
   const karat_verdict verdict =
       work->pieces ? karat_pieces_judge_result(work->pieces, result, allowances_of(work))
                    : karat_judge(work->expected, work->status, result, allowances_of(work));
@@ -185,6 +208,12 @@ static karat_ending consider_loss(karat_trial *work, karat_patience patience,
   return transfer == KARAT_LATE ? KARAT_TIMED_OUT : KARAT_ANSWERED;
 }
 
+bool karat_trial_await(karat_trial *work, GError **error) {
+  if (work->expecting) g_thread_join(g_steal_pointer(&work->expecting));
+  if (work->error) g_propagate_error(error, g_error_copy(work->error));
+  return !work->error;
+}
+
 bool karat_trial_expect(karat_trial *work, GError **error) {
   const karat_case *tested = &work->tested;
   if (work->pieces) {
@@ -197,7 +226,14 @@ bool karat_trial_expect(karat_trial *work, GError **error) {
   work->expected = tested->scale ? &work->thin : &work->order.call;
   if (tested->scale && !karat_piece_build(tested->scale, &work->order, 0, &work->thin))
     return KARAT_FAIL(error, "the driver ran out of memory on %s; see --memory", tested->id);
-  return karat_expect_golden(tested, work->expected, &work->status, error);
+  work->put_off = work->likely_exact;
+  if (work->put_off) return true;
+  if (tested->scale || work->bytes <= MAX_BYTES_IN_PLACE) {
+    expect(work);
+    return karat_trial_await(work, error);
+  }
+  work->expecting = g_thread_new("reference", expect, work);
+  return true;
 }
 
 static void describe_run(const karat_trial *work, karat_grade grade, const karat_placement *where,
@@ -237,6 +273,11 @@ karat_trial *karat_trial_new(const karat_case *tested, const karat_kernel *kerne
   work->order.placements =
       karat_placements_for(tested, work->sound ? planned : NULL, kernel, no_guard_pages);
 
+  const karat_op_info *op = &karat_ops[planned->op];
+  work->likely_exact =
+      kernel->level == KARAT_EXACT && work->sound && karat_has_golden(tested) &&
+      (op->required_outputs == op->output_count || work->order.placements.at[0].optional_outputs);
+
   size_t input_bytes = 0, output_bytes = 0;
   for (int i = 0; work->sound && i < karat_ops[planned->op].input_count; i++)
     input_bytes += karat_byte_count(&planned->inputs[i]);
@@ -246,13 +287,15 @@ karat_trial *karat_trial_new(const karat_case *tested, const karat_kernel *kerne
   work->frame_limit = KARAT_FRAME_ALLOWANCE + output_bytes;
 
   // GEN-8: whatever a port keeps from that call is wrong for this one.
-  work->has_prelude =
-      tested->earlier || (work->sound && !tested->scale && work->bytes <= MAX_BYTES_WITH_PRELUDE);
+  work->has_prelude = tested->earlier || tested->changed_inputs ||
+                      (work->sound && !tested->scale && work->bytes <= MAX_BYTES_WITH_PRELUDE);
   if (work->has_prelude) karat_case_build_earlier(tested, &work->prelude.call);
   return work;
 }
 
 void karat_trial_free(karat_trial *work) {
+  (void)karat_trial_await(work, NULL);
+  g_clear_error(&work->error);
   g_clear_pointer(&work->pieces, karat_pieces_free);
   karat_order_release(&work->order);
   karat_order_release(&work->prelude);
@@ -319,6 +362,7 @@ void karat_trial_stage(karat_trial *work, karat_connection *worker) {
 
 karat_ending karat_trial_finish(karat_trial *work, karat_patience patience,
                                 karat_outcome *outcome) {
+  g_assert(!work->expecting);
   work->outcome = outcome;
   work->index = work->first;
   work->spoilt = work->cut_short = false;
@@ -334,6 +378,7 @@ karat_ending karat_trial_finish(karat_trial *work, karat_patience patience,
                                   : consider_loss(work, patience, transfer, &fault);
   if (work->spoilt && work->worker->process.pid)
     g_free(karat_connection_stop(work->worker, KARAT_LATE));
-  describe(work);
+  settle_expected(work, NULL);
+  if (!work->error) describe(work);
   return ending;
 }

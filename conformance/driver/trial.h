@@ -37,8 +37,12 @@ void karat_trial_set_up(karat_trial *work, const karat_setup *setup);
 // A trial may be sent any number of times, and to any worker.
 void karat_trial_send(karat_trial *work, karat_connection *worker);
 
-// Runs the reference, best while the port works. False only if the run cannot go on.
+// The first starts the reference, best while the port works, and the second waits for its result.
+// For a port that claims to be exact, the reference runs only if the golden does not settle the
+// matter, in karat_trial_finish(); so call the second after that too.
+// Each is false only if the run cannot go on.
 bool karat_trial_expect(karat_trial *work, GError **error);
+bool karat_trial_await(karat_trial *work, GError **error);
 
 typedef struct karat_patience {
   double timeout;  // For each placement.

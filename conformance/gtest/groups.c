@@ -3,12 +3,14 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "conformance/cases/crop.h"
 #include "conformance/driver/explain.h"
 
 // Tests share the machine with each other, and some run under an emulator.
 #define TIMEOUT_SECONDS 120
 #define FAILURES_SHOWN 3
 #define SAMPLED_ONE_IN 16
+#define MOST_ELEMENTS_SAMPLED 0x1p19
 
 static karat_session *session;
 static const char *port_name;
@@ -16,8 +18,17 @@ static char *command;  // That repeats a case, given a filter.
 static GString *explanation;
 static karat_group_options chosen;
 
+// A sample leaves out the few longest cases, each of which takes an emulator many seconds.
+static bool is_chosen(const karat_case *visited) {
+  if (visited->origin != KARAT_LARGE) return !chosen.only_large;
+  return !(chosen.sample || chosen.few_large) ||
+         (karat_shard_of(visited->id, SAMPLED_ONE_IN) == 0 &&
+          karat_elements_of(&visited->call) <= MOST_ELEMENTS_SAMPLED);
+}
+
 static bool note_group(const karat_case *visited, void *context) {
   GArray *groups = context;
+  if (!is_chosen(visited)) return true;
   g_auto(GStrv) parts = g_strsplit(visited->id, "/", 3);
   const char *type = chosen.sample ? "sample" : parts[1];
   for (guint i = 0; i < groups->len; i++) {
@@ -96,7 +107,8 @@ static bool count_outcome(karat_trial *work, karat_outcome outcome, void *contex
 }
 
 static bool feed_case(const karat_case *tested, void *context) {
-  return karat_session_feed(session, tested, count_outcome, context, &((tally *)context)->error);
+  return !is_chosen(tested) ||
+         karat_session_feed(session, tested, count_outcome, context, &((tally *)context)->error);
 }
 
 karat_group_result karat_group_run(const karat_group *group) {

@@ -17,9 +17,11 @@ typedef struct karat_group {
 
 typedef struct karat_group_options {
   bool no_guard_pages;
-  bool sample;    // Only a sixteenth of the cases.
-  bool bounded;   // A kernel that claims only this level passes with it.
-  bool unlisted;  // The karat command knows the port only through this test's runfiles.
+  bool sample;      // Only a sixteenth of the cases.
+  bool few_large;   // Only a sixteenth of the large ones.
+  bool only_large;  // No others.
+  bool bounded;     // A kernel that claims only this level passes with it.
+  bool unlisted;    // The karat command knows the port only through this test's runfiles.
 } karat_group_options;
 
 // Starts the port, and lists the groups of the families, whose names have commas between them. The

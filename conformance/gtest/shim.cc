@@ -36,6 +36,9 @@ bool ParseOptions(int argc, char **argv, karat_group_options *options) {
       options->bounded = word == "--level=bounded";
     } else if (word == "--sample") {
       options->sample = true;
+    } else if (word == "--large=sample" || word == "--large=only") {
+      options->few_large = word == "--large=sample";
+      options->only_large = word == "--large=only";
     } else if (word == "--unlisted") {
       options->unlisted = true;
     } else {
@@ -53,7 +56,7 @@ int main(int argc, char **argv) {
   if (!ParseOptions(argc, argv, &options)) {
     std::cerr << "usage: " << argv[0]
               << " PORT FAMILY[,FAMILY...] [--level=exact|bounded] [--no-guard-pages] [--sample]"
-                 " [--unlisted]\n";
+                 " [--large=sample|only] [--unlisted]\n";
     return 2;
   }
   const karat_group *group = karat_groups_open(argv[1], argv[2], options);

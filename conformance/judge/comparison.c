@@ -41,6 +41,7 @@ static void append_position(const karat_comparison *comparison, const karat_list
   int64_t position[KARAT_MAX_RANK];
   for (int64_t dim = shape->length - 1; dim >= 0; dim--) {
     position[dim] = index % shape->at[dim] + (dim == comparison->axis ? comparison->start : 0);
+    if (comparison->origin) position[dim] += comparison->origin[dim];
     index /= shape->at[dim];
   }
   g_string_append_c(text, '[');

@@ -12,10 +12,12 @@ struct karat_comparison {
   const karat_tensor *got;
   int output_count;
   bool flushes;
-  int poison;      // The byte that the outputs held beforehand, or -1.
-  int axis;        // As in karat_allowances,
-  int64_t start;   // for the positions that are printed.
-  bool judge_all;  // Even elements with the reference's bits, to test the bounds themselves.
+  int poison;             // The byte that the outputs held beforehand, or -1.
+  int axis;               // As in karat_allowances,
+  int64_t start;          // for the positions that are printed.
+  const int64_t *origin;  // For a patch of a larger output: where it starts in each dimension.
+  bool even_data;         // As in karat_case.
+  bool judge_all;         // Even elements with the reference's bits, to test the bounds themselves.
 
   int64_t wrong[KARAT_MAX_TENSORS], unjudged;
   bool *rejected[KARAT_MAX_TENSORS];  // For each element, once one is wrong.

@@ -77,13 +77,18 @@ void karat_verdict_add(karat_verdict *verdict, karat_grade grade, const char *ru
   va_end(arguments);
 }
 
-// Which NaN arithmetic gives depends on the machine, and goldens and exported files must not.
-static void make_nans_canonical(karat_tensor *output) {
-  if (!karat_is_real(output->dtype) || output->dtype == KARAT_F64)
-    return;  // No f64 result is a NaN.
+void karat_make_nans_canonical(karat_call *computed) {
+  const karat_op_info *op = &karat_ops[computed->op];
+  karat_tensor *output = &computed->outputs[0];
+  // No f64 result is a NaN.
+  if (op->output_count == 0 || op->moves_data || output->dtype >= KARAT_F64) return;
   const int64_t count = karat_element_count(output);
+  const uint16_t infinity = output->dtype == KARAT_F16 ? 0x7c00 : 0x7f80;
+  const float *wide = output->data;
+  const uint16_t *narrow = output->data;
   for (int64_t i = 0; i < count; i++) {
-    if (isnan(karat_load(output, i))) karat_store(output, i, karat_f32_from_bits(0x7fc00000));
+    if (output->dtype == KARAT_F32 ? isnan(wide[i]) : (narrow[i] & 0x7fff) > infinity)
+      karat_store(output, i, karat_f32_from_bits(0x7fc00000));
   }
 }
 
@@ -96,9 +101,7 @@ karat_status karat_expect(karat_call *call, bool compute) {
     if (!call->outputs[i].data) return KARAT_FAILED;
   }
   status = karat_reference_run(call);
-  const karat_op_info *op = &karat_ops[call->op];
-  if (status == KARAT_OK && op->output_count > 0 && !op->moves_data)
-    make_nans_canonical(&call->outputs[0]);
+  if (status == KARAT_OK) karat_make_nans_canonical(call);
   return status;
 }
 
@@ -229,6 +232,7 @@ static void judge_values(const karat_call *call, const karat_result *result,
                                       .poison = allowances.poison,
                                       .axis = allowances.axis,
                                       .start = allowances.start,
+                                      .even_data = allowances.even_data,
                                       .lines = differences};
   g_auto(karat_comparison) bounded = bitwise;
   for (int i = 0; i < result->output_count; i++) karat_require_exact(&bitwise, i);

@@ -95,12 +95,16 @@ karat_status karat_expect(karat_call *call, bool compute);
 // Whether a result claims the outputs' types and shapes that the planned call has.
 bool karat_shapes_agree(const karat_call *planned, const karat_result *result);
 
+// Which NaN arithmetic gives depends on the machine, and goldens and exported files must not.
+void karat_make_nans_canonical(karat_call *computed);
+
 typedef struct karat_allowances {
   bool flushes;
   int poison;  // The byte that the outputs held beforehand, or -1.
   // For a piece of a larger call: where its outputs start in those of the whole.
   int axis;
   int64_t start;
+  bool even_data;    // As in karat_case.
   bool undiagnosed;  // No convention is to be looked for.
 } karat_allowances;
 

@@ -97,7 +97,8 @@ def measure(folder: Path) -> tuple[Coverage, Coverage]:
     _run(*clang, "-D_DEFAULT_SOURCE", _API_TEST, *objects, *glib, "-lm", "-o", test)
 
     profiles = str(folder / "%p.profraw")
-    _run("tools/karat", "run", library, "--level=exact", LLVM_PROFILE_FILE=profiles)
+    words = ("--level=exact", "--exclude=*/large")
+    _run("tools/karat", "run", library, *words, LLVM_PROFILE_FILE=profiles)
     by_cases = _so_far(folder, library, test)
     _run(test, LLVM_PROFILE_FILE=profiles)
     return by_cases, _so_far(folder, library, test)

@@ -10,6 +10,8 @@ from itertools import groupby
 from pathlib import Path
 
 _FAILURE = re.compile(r"^(FAIL|INEXACT|CRASH|TIMEOUT) +(\S+)", re.MULTILINE)
+# A mutant has no fast path for large cases to reach, and each living one would take minutes.
+_NOT_LARGE = "--exclude=*/large"
 _WORKER_BYTES = 1 << 30
 
 # The status of the first case that fell short and its id, or None if all passed.
@@ -40,7 +42,8 @@ class Suite:
     def __init__(self, karat: Path, timeout: int) -> None:
         self._karat = karat
         self._timeout = timeout
-        listing = subprocess.run([karat, "list"], capture_output=True, text=True, check=True).stdout
+        command = [str(karat), "list", _NOT_LARGE]
+        listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         self.ids = frozenset(listing.split())
         # For each operation, a text that changes with its cases.
         self.fingerprints = {
@@ -52,6 +55,7 @@ class Suite:
         command = [
             *(str(self._karat), "run", str(library), "--level=exact", "--fail-fast"),
             "--no-diagnosis",
+            _NOT_LARGE,
             f"--timeout={timeout}",
             " ".join(["--launcher=prlimit", f"--as={_WORKER_BYTES}", *limits]),
             *(f"--filter={each}" for each in filters),

@@ -9,7 +9,10 @@ cc_library(
     name = "catalogue",
     srcs = ["catalogue.c"],
     hdrs = ["catalogue.h"],
-    textual_hdrs = glob(["catalogue/*.inc"]),
+    textual_hdrs = glob([
+        "blind/*/faults.inc",
+        "catalogue/*.inc",
+    ]),
 )
 
 cc_binary(
@@ -18,6 +21,8 @@ cc_binary(
         [
             "*.c",
             "*.h",
+            "blind/**/*.c",
+            "blind/*.h",
         ],
         exclude = [
             "catalogue.*",
@@ -27,6 +32,7 @@ cc_binary(
     linkshared = True,
     deps = [
         ":catalogue",
+        "//conformance:pool_window",
         "//reference",
     ],
 )
@@ -66,6 +72,7 @@ cc_library(
     deps = [":scope"],
 ) for part, shards, tags in [
     ("faults", 4, []),
+    ("large_faults", 4, LONG),
     ("variants", 4, LONG),
     # One at a time. Bazel keeps this many megabytes free for it.
     (
@@ -74,6 +81,14 @@ cc_library(
         LONG + ["resources:memory:9500"],
     ),
 ]]
+
+cc_test(
+    name = "ranking_test",
+    size = "large",
+    srcs = ["proof/ranking.c"],
+    tags = LONG,
+    deps = [":scope"],
+)
 
 cc_library(
     name = "page_main",

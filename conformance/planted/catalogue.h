@@ -8,12 +8,13 @@ typedef enum karat_change_kind {
   KARAT_FAULT,          // Must fail at quick depth, at the level `bounded`.
   KARAT_HUGE_FAULT,     // The same at full depth.
   KARAT_INEXACT_FAULT,  // Legitimate values from a port that claims to be exact.
-  KARAT_VARIANT         // Must be `bounded` at worst, and somewhere not exact.
+  KARAT_VARIANT,        // Must be `bounded` at worst, and somewhere not exact.
+  KARAT_BLIND_FAULT     // Must fail at quick depth, in any of its groups and for any rule.
 } karat_change_kind;
 
 typedef struct karat_change {
   karat_change_kind kind;
-  int class_number;  // The K number of docs/cases.md, and the rule that it breaks. Faults only.
+  int class_number;  // Of a fault: the K number of docs/cases.md, or for a blind one its round.
   const char *name, *rule;
   // Globs of ids, separated by spaces; {a,b} makes two globs of one. The cases of each glob must
   // catch a fault by themselves, as if only that operation, type or layout had it.
@@ -21,6 +22,11 @@ typedef struct karat_change {
   const char *report;  // Its path on GitHub, or other words for it. NULL if none is known.
   const char *what;
 } karat_change;
+
+// Whether it was made for the sizes of real models, where catching it takes seconds.
+static inline bool karat_needs_large_cases(const karat_change *change) {
+  return change->kind == KARAT_BLIND_FAULT || change->class_number == 15;
+}
 
 typedef enum karat_change_id {
   KARAT_UNCHANGED,

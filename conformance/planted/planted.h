@@ -24,6 +24,9 @@ karat_status karat_planted_pool(karat_call *call);
 karat_status karat_planted_winograd(karat_call *call);
 size_t karat_planted_winograd_scratch(const karat_call *call);
 
+// Runs a family's kernel, or the path that an optimised one takes only for large tensors.
+karat_status karat_planted_large(karat_status (*run)(karat_call *call), karat_call *call);
+
 // Runs a family's kernel inside the faults that any kernel can have.
 karat_status karat_planted_around(karat_status (*run)(karat_call *call), karat_call *call);
 

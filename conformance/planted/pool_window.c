@@ -3,6 +3,7 @@
 #include "conformance/planted/machine.h"
 #include "conformance/planted/planted.h"
 #include "conformance/planted/pool.h"
+#include "conformance/pool/window.h"
 #include "reference/element.h"
 
 static bool flushes(void) { return IS(pool_flushes_undeclared) || IS(pool_declares_flushing); }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "conformance/planted/blind/blind.h"
 #include "conformance/planted/planted.h"
 
 karat_change_id karat_planted;
@@ -16,8 +17,13 @@ static const struct {
     {karat_planted_plan_winograd, karat_planted_winograd},
 };
 
+static karat_status run_family(karat_call *call) {
+  return karat_planted_large(families[karat_ops[call->op].family].run, call);
+}
+
 static karat_status run(karat_call *call) {
-  return karat_planted_around(families[karat_ops[call->op].family].run, call);
+  const karat_run_function blind = karat_blind_run(karat_planted, call->op);
+  return blind ? blind(call) : karat_planted_around(run_family, call);
 }
 
 static karat_status refuse_to_open(karat_device *device) {

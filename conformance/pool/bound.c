@@ -5,8 +5,8 @@
 #include "reference/pool/window.h"
 
 static double element_of(const karat_comparison *comparison, const karat_window *window,
-                         int64_t i) {
-  return karat_real_at(&comparison->call->inputs[0], karat_window_index(window, i));
+                         int64_t place) {
+  return karat_real_at(&comparison->call->inputs[0], karat_place_index(window, place));
 }
 
 static bool is_subnormal(const karat_comparison *comparison, double value) {
@@ -32,12 +32,15 @@ static void judge_maximum(karat_comparison *comparison, int64_t index) {
   // A flushing kernel may pick any of the subnormals, but not make one up.
   bool occurs = got == expected || got == 0 || isnan(got);
   bool in_window = false, holds_result = window.size == 0 && place == -1;
-  for (int64_t i = 0; i < window.size; i++) {
-    const double value = element_of(comparison, &window, i);
-    occurs |= value == got;
-    if (karat_window_place(&window, i) != place) continue;
-    in_window = true;
-    holds_result = ties(comparison, value, expected);
+  for (int64_t row = 0; row < window.rows.count; row++) {
+    for (int64_t column = 0; column < window.columns.count; column++) {
+      const int64_t tap = karat_tap_place(&window, row, column);
+      const double value = element_of(comparison, &window, tap);
+      occurs |= value == got;
+      if (tap != place) continue;
+      in_window = true;
+      holds_result = ties(comparison, value, expected);
+    }
   }
   if (!occurs || !ties(comparison, got, expected)) karat_reject(comparison, 0, index, NULL);
   if (has_index && !holds_result) {
@@ -57,14 +60,16 @@ typedef struct totals {
 
 static totals totals_of(const karat_comparison *comparison, const karat_window *window) {
   totals sums = {0};
-  for (int64_t i = 0; i < window->size; i++) {
-    const double value = element_of(comparison, window, i);
-    if (!isfinite(value)) {
-      sums.others += value;
-    } else if (value != 0) {
-      *(value > 0 ? &sums.positive : &sums.negative) += fabs(value);
-      if (is_subnormal(comparison, value)) sums.subnormal += fabs(value);
-      sums.terms++;
+  for (int64_t row = 0; row < window->rows.count; row++) {
+    for (int64_t column = 0; column < window->columns.count; column++) {
+      const double value = element_of(comparison, window, karat_tap_place(window, row, column));
+      if (!isfinite(value)) {
+        sums.others += value;
+      } else if (value != 0) {
+        *(value > 0 ? &sums.positive : &sums.negative) += fabs(value);
+        if (is_subnormal(comparison, value)) sums.subnormal += fabs(value);
+        sums.terms++;
+      }
     }
   }
   return sums;

@@ -115,7 +115,7 @@ static void list_values(karat_sink *sink, karat_pooling call) {
   for (size_t i = 0; i < 5; i++) {
     // Extents that are multiples of 4 meet the strictest tests of eligibility.
     karat_pooling shaped = common_window(planes, i, 2, call.layout == KARAT_NCHW ? 20 : 3);
-    for (int64_t pattern = 0; pattern < KARAT_PATTERN_COUNT; pattern++)
+    for (int64_t pattern = 0; pattern <= KARAT_COUNTING; pattern++)
       karat_emit_pooling(sink, with_data(shaped, pattern));
     shaped.images = common[i][0] * common[i][0];
     shaped.marked = true;

@@ -3,7 +3,7 @@
 
 #include "conformance/cases/family.h"
 #include "conformance/pool/recipe.h"
-#include "reference/pool/window.h"
+#include "conformance/pool/window.h"
 
 static void emit(karat_sink *sink, karat_pooling call, const karat_scale *scale) {
   karat_case pool = karat_pool_case(&call);

@@ -1,6 +1,39 @@
 #include "conformance/pool/recipe.h"
 
-#include "reference/pool/window.h"
+#include "conformance/cases/draw.h"
+#include "conformance/pool/window.h"
+
+#define FEW_WINDOWS 8192
+
+// Every other window gets a mark: at its last tap, at its first, or anywhere.
+static void mark_windows(karat_call *planned, karat_pattern mark, karat_rng *rng) {
+  const int64_t count = karat_element_count(&planned->outputs[0]);
+  for (int64_t output = 0; output < count; output += 1 + karat_rng_below(rng, 3)) {
+    const karat_window taps = karat_window_of(planned, output);
+    if (taps.size == 0) continue;
+    const int64_t any = karat_rng_below(rng, taps.size),
+                  tap = KARAT_DRAW(rng, taps.size - 1, 0, any, any);
+    karat_set_pattern(&planned->inputs[0], karat_window_index(&taps, tap), mark, rng);
+  }
+}
+
+static void fill_large_image(const karat_case *self, karat_call *call, karat_rng *rng) {
+  const karat_pooling *recipe = self->recipe;
+  karat_repeat_pattern(&call->inputs[0], recipe->pattern, rng);
+  if (!recipe->marked) return;
+  karat_call planned = *call;
+  karat_plan(&planned);
+  if (karat_element_count(&planned.outputs[0]) <= FEW_WINDOWS) {
+    mark_windows(&planned, recipe->mark, rng);
+    return;
+  }
+  karat_tensor period = karat_period_of(&call->inputs[0]);
+  const int64_t gap = 6 * MIN(recipe->y.kernel * recipe->x.kernel, 1000);
+  for (int64_t i = karat_rng_below(rng, gap); i < period.shape.at[0];
+       i += 1 + karat_rng_below(rng, gap))
+    karat_set_pattern(&period, i, recipe->mark, rng);
+  karat_repeat_period(&call->inputs[0]);
+}
 
 static void fill_image(const karat_case *self, karat_call *call, karat_rng *rng) {
   const karat_pooling *recipe = self->recipe;
@@ -36,10 +69,39 @@ static bool has_empty_window(const karat_call *unplanned) {
   const int64_t *dilation = call.params.pool.dilation;
   if (dilation[0] == 1 && dilation[1] == 1 && karat_element_count(&call.inputs[0]) > 0)
     return false;
-  for (int64_t i = 0; i < karat_element_count(&call.outputs[0]); i++) {
-    if (karat_window_of(&call, i).size == 0) return true;
+  if (karat_element_count(&call.outputs[0]) == 0) return false;
+  // The first row and the first column of windows have every set of taps.
+  const int64_t *out = call.outputs[0].shape.at + karat_pool_dim(&call.params.pool, 0);
+  const int64_t pitch = call.params.pool.layout == KARAT_NCHW ? 1 : out[2];
+  for (int64_t i = 0; i < MAX(out[0], out[1]); i++) {
+    if (karat_window_of(&call, i % out[1] * pitch).size == 0 ||
+        karat_window_of(&call, i % out[0] * out[1] * pitch).size == 0)
+      return true;
   }
   return false;
+}
+
+karat_pooling karat_pooling_of(const karat_call *call) {
+  const karat_pool_params *params = &call->params.pool;
+  const int64_t *extents = call->inputs[0].shape.at;
+  karat_axis axes[2];
+  for (int i = 0; i < 2; i++)
+    axes[i] = (karat_axis){extents[karat_pool_dim(params, i)],
+                           params->kernel[i],
+                           params->stride[i],
+                           params->dilation[i],
+                           params->padding[i],
+                           params->padding[i + 2]};
+  return (karat_pooling){call->op,
+                         call->inputs[0].dtype,
+                         params->layout,
+                         extents[0],
+                         extents[params->layout == KARAT_NCHW ? 1 : 3],
+                         axes[0],
+                         axes[1],
+                         params->ceil_mode,
+                         params->count_include_pad,
+                         .pattern = KARAT_BELL};
 }
 
 karat_case karat_pool_case(const karat_pooling *call) {
@@ -57,7 +119,8 @@ karat_case karat_pool_case(const karat_pooling *call) {
                    call->layout == KARAT_NCHW
                        ? KARAT_LIST(call->images, call->channels, y.extent, x.extent)
                        : KARAT_LIST(call->images, y.extent, x.extent, call->channels));
-  pool.fill = fill_image;
+  pool.fill = call->large ? fill_large_image : fill_image;
+  pool.quick_fill = call->large;
   pool.recipe = call;
   pool.depth = call->depth;
   if (call->has_offsets) karat_case_offsets(&pool, call->source_offset, call->destination_offset);

@@ -21,6 +21,7 @@ typedef struct karat_pooling {
   // Image n then has `mark` at tap n of every other window, and `pattern` everywhere else.
   bool marked;
   karat_pattern mark;
+  bool large;  // The pattern repeats, and any marks are strewn so that some windows have one.
 
   karat_depth depth;
   bool has_offsets;
@@ -29,6 +30,9 @@ typedef struct karat_pooling {
 
 // The axis with an extent for this many whole windows, and this much left over.
 karat_axis karat_fitted(karat_axis axis, int64_t outputs, int64_t spare);
+
+// The recipe of a call, with the usual data.
+karat_pooling karat_pooling_of(const karat_call *call);
 
 // The case points at the recipe, which must outlive it.
 karat_case karat_pool_case(const karat_pooling *call);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "conformance/cases/family.h"
+
 // The inverse of an odd number modulo 2^32. Each Newton step doubles the bits that are right.
 static uint32_t inverse_of(uint32_t odd) {
   uint32_t inverse = odd;
@@ -111,4 +113,14 @@ void karat_emit_fill_near_carry(karat_sink *sink, karat_case fill, int64_t count
   karat_case_tests(&fill, "RAND-2");
   karat_emit_fill(sink, fill, KARAT_LIST(count),
                   (karat_fill_state){.boundary = (int)boundary, .distance = -distance}, state);
+}
+
+void karat_complete_random(karat_call *call) {
+  if (call->op == KARAT_PHILOX_BLOCK) {
+    call->inputs[0].dtype = KARAT_U32;
+    karat_imply(&call->inputs[1], KARAT_U32, KARAT_LIST(call->inputs[0].shape.at[0], 4));
+  } else {
+    karat_imply(&call->inputs[0], KARAT_U64, KARAT_LIST(1));
+    karat_imply(&call->inputs[1], KARAT_U64, KARAT_LIST(2));
+  }
 }

@@ -132,7 +132,19 @@ static void list_near_limit(karat_sink *sink, karat_case fill) {
   }
 }
 
+// K7: a quotient from a rounded reciprocal is off by one for some ranges only, and there only at
+// some multiples. So each ordinary range is drawn from until it has met several.
+static void list_ordinary_ranges(karat_sink *sink, karat_case fill) {
+  karat_random_params *params = &fill.call.params.random;
+  for (int64_t range = 3; range <= 200; range++) {
+    params->minval = range % 5 == 1 ? 1 : (range % 5 == 2 ? -range / 2 : 0);
+    params->maxval = params->minval + range;
+    karat_emit_fill(sink, fill, KARAT_LIST(8 * range + 67), (karat_fill_state){0}, "any");
+  }
+}
+
 static void list_for(karat_sink *sink, karat_case fill) {
+  if (fill.call.op == KARAT_RANDOM_INT) list_ordinary_ranges(sink, fill);
   list_carries(sink, fill);
   list_lengths(sink, fill);
   if (fill.call.op != KARAT_RANDOM_TRUNCATED_NORMAL) return;

@@ -61,6 +61,43 @@ static void make_ascending(const matrix *indices, const karat_call *call, karat_
   }
 }
 
+// Halves the largest extents until a cell's number fits. Returns the number of cells.
+static int64_t fit_grid(const matrix *indices, int64_t *radix) {
+  for (int64_t dim = 0; dim < indices->rank; dim++) radix[dim] = MAX(indices->shape->at[dim], 1);
+  for (;;) {
+    int64_t cells = 1, largest = 0;
+    bool fits = true;
+    for (int64_t dim = 0; dim < indices->rank; dim++) {
+      fits &= !__builtin_mul_overflow(cells, radix[dim], &cells) && cells < INT64_C(1) << 61;
+      if (radix[dim] > radix[largest]) largest = dim;
+    }
+    if (fits) return cells;
+    radix[largest] /= 2;
+  }
+}
+
+// Distinct rows that ascend, as far as there are places for them, up to the shape's last corner.
+static void make_clustered(const matrix *indices, const karat_call *call, bool transposed,
+                           karat_rng *rng) {
+  int64_t radix[KARAT_MAX_RANK], steps[KARAT_MAX_RANK], order[KARAT_MAX_RANK];
+  const int64_t cells = fit_grid(indices, radix), rows = indices->rows, rank = indices->rank;
+  for (int64_t i = 0; i < rank; i++) {
+    order[transposed ? rank - 1 - i : i] =
+        call->op == KARAT_SPARSE_TO_DENSE ? i : call->params.sparse.order.at[i];
+    steps[i] = indices->shape->at[i] / radix[i];
+  }
+  int64_t cell = -1, run = 0;
+  for (int64_t row = 0; row < rows; row++) {
+    const int64_t left = rows - row, spare = MAX(cells - 1 - cell - left, 0);
+    if (run == 0)
+      run = row < rows / 4 && row + 64 >= rows / 4 ? rows / 8 + 64 : 1 + karat_rng_below(rng, 16);
+    const int64_t most = --run == 0 ? spare / left * MIN(left, 17) : MIN(spare / left, 2);
+    cell = left == 1 ? cells - 1 : MIN(cell + 1 + karat_rng_below(rng, most + 1), cells - 1);
+    for (int64_t i = rank - 1, rest = cell; i >= 0; rest /= radix[order[i--]])
+      row_of(indices, row)[order[i]] = rest % radix[order[i]] * steps[order[i]];
+  }
+}
+
 static void disturb(const matrix *indices, karat_disorder disorder, karat_rng *rng) {
   static const int64_t numbers[] = {INT64_MIN,
                                     INT64_MIN + 1,
@@ -85,6 +122,13 @@ static void disturb(const matrix *indices, karat_disorder disorder, karat_rng *r
   for (int64_t row = 1; row < rows && (disorder == KARAT_SHUFFLED || disorder == KARAT_DUPLICATES);
        row++) {
     swap_rows(indices, row, karat_rng_below(rng, row + 1));
+  }
+}
+
+static void shuffle_groups(const matrix *indices, int64_t leading, karat_rng *rng) {
+  for (int64_t row = 1, first = 0; row < indices->rows; row++) {
+    if (row_of(indices, row)[leading] != row_of(indices, first)[leading]) first = row;
+    swap_rows(indices, row, first + karat_rng_below(rng, row - first + 1));
   }
 }
 
@@ -126,7 +170,14 @@ void karat_fill_indices(const karat_case *self, karat_call *call, karat_rng *rng
   const karat_tensor *tensor = &call->inputs[0];
   const matrix indices = {tensor->data, tensor->shape.at[0], tensor->shape.at[1],
                           &call->params.sparse.shape};
-  make_ascending(&indices, call, rng);
+  if (recipe->clustered) {
+    make_clustered(&indices, call, recipe->transposed, rng);
+  } else {
+    make_ascending(&indices, call, rng);
+  }
+  if (recipe->grouped && indices.rank > 0)
+    shuffle_groups(&indices,
+                   call->op == KARAT_SPARSE_TO_DENSE ? 0 : call->params.sparse.order.at[0], rng);
   disturb(&indices, recipe->disorder, rng);
   for (size_t i = 0; i < G_N_ELEMENTS(recipe->defects); i++) plant(&indices, recipe->defects[i]);
   for (int64_t row = recipe->defects[0].row + 1; recipe->all_bad_after && row < indices.rows;
@@ -142,6 +193,8 @@ karat_text karat_index_recipe_name(const karat_index_recipe *recipe) {
       "",    "minus_one", "extent", "plus2p32", "minus2p32", "bit31",
       "min", "max",       "repeat", "swap",     "restart"};
   g_autoptr(GString) name = g_string_new(disorders[recipe->disorder]);
+  if (recipe->clustered) g_string_append(name, recipe->transposed ? "_transposed" : "_clusters");
+  if (recipe->grouped) g_string_append(name, "_in_groups");
   for (size_t i = 0; i < G_N_ELEMENTS(recipe->defects) && recipe->defects[i].kind; i++) {
     const karat_defect *defect = &recipe->defects[i];
     g_string_append_printf(name, "+%s@%" PRId64, defects[defect->kind], defect->row);

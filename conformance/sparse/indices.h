@@ -42,6 +42,10 @@ typedef struct karat_index_recipe {
   karat_disorder disorder;
   karat_defect defects[2];
   bool all_bad_after;  // Every row after the first defect is out of bounds too.
+  // The rows lie as in real data: in runs of neighbours, one of them long, with gaps between them.
+  bool clustered;
+  bool transposed;  // They ascend in the reverse of the call's order.
+  bool grouped;     // Only those that share their leading coordinate are shuffled among themselves.
 } karat_index_recipe;
 
 // The `fill` of a case whose recipe is a karat_index_recipe.

@@ -1,5 +1,7 @@
 #include "conformance/sparse/recipe.h"
 
+#include "conformance/cases/family.h"
+
 karat_case karat_sparse_case(karat_op op, int64_t dtype, karat_list shape) {
   karat_case entries;
   karat_case_init(&entries, op);
@@ -52,10 +54,42 @@ void karat_emit_sparse(karat_sink *sink, karat_case entries, int64_t rows,
   entries.recipe = &recipe;
   // A port must not take the indices for valid because the last ones at that address were.
   entries.earlier_recipe =
-      &(karat_index_recipe){.disorder = recipe.defects[0].kind ? KARAT_ASCENDING : recipe.disorder};
+      &(karat_index_recipe){.disorder = recipe.defects[0].kind ? KARAT_ASCENDING : recipe.disorder,
+                            .clustered = recipe.clustered};
   const char *rule = rules[recipe.defects[0].kind];
   if (entries.call.op == KARAT_SPARSE_VALIDATE || entries.call.params.sparse.validate_indices) {
     karat_case_tests(&entries, rule ? rule : "SPARSE-3 SPARSE-4");
   }
   karat_emit_sparse_as(sink, &entries, karat_index_recipe_name(&recipe).text);
+}
+
+typedef struct landmark_recipe {
+  karat_index_recipe indices;
+  karat_landmark fallback;
+} landmark_recipe;
+
+static void fill_landmarks(const karat_case *self, karat_call *call, karat_rng *rng) {
+  const landmark_recipe *recipe = self->recipe;
+  karat_fill_indices(&(karat_case){.recipe = &recipe->indices}, call, rng);
+  karat_strew_landmarks(&call->inputs[1], rng);
+  if (call->op == KARAT_SPARSE_TO_DENSE) karat_set_landmark(&call->inputs[2], 0, recipe->fallback);
+}
+
+void karat_emit_sparse_with_landmarks(karat_sink *sink, karat_case entries, int64_t rows,
+                                      karat_index_recipe recipe, karat_landmark fallback) {
+  entries = karat_with_rows(entries, rows);
+  entries.fill = fill_landmarks;
+  entries.recipe = &(landmark_recipe){recipe, fallback};
+  g_autofree char *data = g_strconcat(karat_index_recipe_name(&recipe).text, "+landmarks",
+                                      entries.call.op == KARAT_SPARSE_TO_DENSE ? "+default_" : NULL,
+                                      karat_landmark_names[fallback], NULL);
+  karat_emit_sparse_as(sink, &entries, data);
+}
+
+void karat_complete_sparse(karat_call *call) {
+  call->inputs[0].dtype = KARAT_I64;
+  const karat_dtype dtype = call->inputs[1].dtype;
+  if (call->op != KARAT_SPARSE_VALIDATE)
+    karat_imply(&call->inputs[1], dtype, KARAT_LIST(call->inputs[0].shape.at[0]));
+  if (call->op == KARAT_SPARSE_TO_DENSE) karat_imply(&call->inputs[2], dtype, (karat_list){0});
 }

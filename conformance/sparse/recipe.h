@@ -2,6 +2,7 @@
 #ifndef KARAT_CONFORMANCE_SPARSE_RECIPE_H_
 #define KARAT_CONFORMANCE_SPARSE_RECIPE_H_
 
+#include "conformance/cases/landmarks.h"
 #include "conformance/cases/walk.h"
 #include "conformance/sparse/indices.h"
 
@@ -15,6 +16,10 @@ karat_case karat_with_rows(karat_case entries, int64_t rows);
 
 void karat_emit_sparse(karat_sink *sink, karat_case entries, int64_t rows,
                        karat_index_recipe recipe);
+
+// The same, with landmarks among the values, and one as the default.
+void karat_emit_sparse_with_landmarks(karat_sink *sink, karat_case entries, int64_t rows,
+                                      karat_index_recipe recipe, karat_landmark fallback);
 
 // For a case that has its rows already. `data` names them in the id.
 void karat_emit_sparse_as(karat_sink *sink, const karat_case *entries, const char *data);

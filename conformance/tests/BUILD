@@ -182,6 +182,28 @@ python_test(
 )
 
 python_test(
+    name = "calls_test",
+    data = [
+        ":support",
+        "//conformance/planted:libplanted.so",
+        "//docs:manual",
+    ],
+)
+
+python_test(
+    name = "large_test",
+    data = [
+        ":support",
+        "//conformance/planted:libplanted.so",
+    ],
+)
+
+python_test(
+    name = "within_test",
+    data = [":support"],
+)
+
+python_test(
     name = "check_test",
     data = [
         ":recordings",

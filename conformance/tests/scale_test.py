@@ -49,6 +49,7 @@ def test_a_bazel_test_honours_sharding(tmp_path):
             "conformance/reference_pool",
             "reference",
             "pool",
+            "--large=sample",
             "--gtest_filter=max_pool2d.f16:max_pool2d.bf16",
         ]
         settings = os.environ | environment | {"XML_OUTPUT_FILE": str(tmp_path / "out.xml")}

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "conformance/cases/crop.h"
 #include "conformance/cases/huge.h"
 #include "conformance/judge/comparison.h"
 #include "conformance/judge/judge.h"
@@ -28,7 +29,8 @@ static bool reference_is_within_bound(const karat_case *visited, void *judged) {
 
 static void the_reference_meets_its_own_bounds(void) {
   int judged = 0;
-  karat_walk_cases(&(karat_choice){0}, reference_is_within_bound, &judged);
+  karat_walk_cases(&(karat_choice){.excluded = (char *[]){KARAT_LARGE_CASES, NULL}},
+                   reference_is_within_bound, &judged);
   g_assert_cmpint(judged, >, 15000);
 }
 
@@ -50,6 +52,7 @@ static bool is_telling(const karat_call *call, const karat_tensor *impostor) {
 
 static bool try_impostors(const karat_case *visited, void *context) {
   impostors *work = context;
+  if (karat_elements_of(&visited->call) > 1 << 18) return true;
   karat_call call;
   karat_case_build(visited, &call);
   const bool judged =

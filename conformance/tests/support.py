@@ -49,8 +49,24 @@ class Run:
         return line
 
 
+def _takes_large_cases_unasked(command: str, words: list[str]) -> bool:
+    if command not in ("run", "list", "export") and words[:1] != ["verify"]:
+        return False
+    if any(word.startswith(("--fresh", "--call", "--help")) or "/large" in word for word in words):
+        return False
+    pairs = zip(["", *words], words, strict=False)
+    filters = [word for last, word in pairs if last == "--filter" or word.startswith("--filter=")]
+    return not filters or any(word.endswith("*") for word in filters)
+
+
 def karat(command: str, *words: str | Path, cwd: Path | None = None, **environment: str) -> Run:
-    """Runs a command, with --json where it takes that."""
+    """Runs a command, with --json where it takes that.
+
+    The large cases take most of a run's time, and are left out unless a word names them.
+    """
+    if _takes_large_cases_unasked(command, list(map(str, words))):
+        end = words.index("--") if "--" in words else len(words)
+        words = (*words[:end], "--exclude=*/large", *words[end:])
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
         wanted = ["--json", str(report)] if command in ("run", "check", "bench") else []

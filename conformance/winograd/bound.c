@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "conformance/winograd/estimate.h"
+#include "conformance/winograd/patches.h"
 #include "conformance/winograd/whole_tensor.h"
 
 #define RMS_FACTOR 4
@@ -126,9 +127,8 @@ static void recognise_wider_arithmetic(karat_comparison *comparison,
   comparison->cause_rule = "WINO-1";
 }
 
-bool karat_bound_winograd(karat_comparison *comparison) {
+static void judge_all(karat_comparison *comparison) {
   const int64_t count = karat_element_count(&comparison->got[0]);
-  if (count == 0) return true;
   g_autofree karat_estimate *estimates = g_new(karat_estimate, count);
   (comparison->call->op == KARAT_WINOGRAD_CONV2D ? karat_estimate_convolution
                                                  : karat_estimate_stage)(comparison, estimates);
@@ -143,5 +143,13 @@ bool karat_bound_winograd(karat_comparison *comparison) {
       (op != KARAT_WINOGRAD_FILTER && comparison->got[0].dtype == KARAT_F16))
     karat_judge_whole_tensor(comparison, estimates);
   recognise_wider_arithmetic(comparison, estimates, count);
+}
+
+bool karat_bound_winograd(karat_comparison *comparison) {
+  if (karat_is_judged_in_patches(comparison)) {
+    karat_judge_patches(comparison, judge_all);
+  } else if (karat_element_count(&comparison->got[0]) > 0) {
+    judge_all(comparison);
+  }
   return true;
 }

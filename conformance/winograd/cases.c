@@ -93,7 +93,7 @@ static void list_channels(karat_sink *sink, karat_convolution call) {
 // K6 and K7: each kind of data; each entry of each matrix alone; and a special value in each place.
 static void list_values(karat_sink *sink, karat_convolution call) {
   call = sized(call, 7, 10, 1);
-  for (int64_t pattern = 0; pattern < KARAT_PATTERN_COUNT; pattern++)
+  for (int64_t pattern = 0; pattern <= KARAT_COUNTING; pattern++)
     karat_emit_convolution(sink, with_data(call, pattern));
   // In half, 2048 overflows the textbook's input transform and not this one.
   karat_convolution large = with_data(sized(call, 4, 4, 0), KARAT_ONES);

@@ -10,7 +10,8 @@ typedef enum karat_probe {
   KARAT_ONE_CHANNEL,
   KARAT_ONE_TAP,
   KARAT_ONE_PLACE,
-  KARAT_ONLY_BIAS
+  KARAT_ONLY_BIAS,
+  KARAT_FEW_CHANNELS  // Of each filter of a convolution, which has other ones than its neighbours.
 } karat_probe;
 
 // A convolution. A case for one of its stages takes what that stage needs of it.
@@ -29,9 +30,13 @@ typedef struct karat_convolution {
   // If not KARAT_BELL: the place's last channel holds this, and the rest keeps the pattern.
   karat_pattern mark;
   bool sparse_bias;  // Zero but for its last element.
+  bool large;        // The patterns repeat.
 
   karat_depth depth;
 } karat_convolution;
+
+// The recipe of a planned call, with the usual data.
+karat_convolution karat_convolution_of(const karat_call *planned);
 
 // The case points at the recipe, which must outlive it.
 karat_case karat_winograd_case(const karat_convolution *call);

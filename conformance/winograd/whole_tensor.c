@@ -125,7 +125,9 @@ static void append_percentage(GString *text, double share) {
   g_string_append_printf(text, "%.*f%%", MAX(1, 1 - (int)floor(log10(percentage))), percentage);
 }
 
-static void describe(const karat_call *call, const direction *along, double limit, GString *text) {
+static void describe(const karat_comparison *comparison, const direction *along, double limit) {
+  const karat_call *call = comparison->call;
+  GString *text = comparison->lines;
   const direction_kind kind = along->kind;
   const double multiple = karat_fit_multiple(along->fit);
   const char *excess = multiple > 0 ? "large" : "small";
@@ -133,7 +135,8 @@ static void describe(const karat_call *call, const direction *along, double limi
   if (kind == BIAS) g_string_append(text, "the bias is ");
   if (kind == SUM_GAIN) g_string_append(text, "the sums before the bias are ");
   if (kind == COLUMN_GAIN || kind == COLUMN_OFFSET)
-    g_string_append_printf(text, "output channel %" PRId64 " is ", along->which);
+    g_string_append_printf(text, "output channel %" PRId64 " is ",
+                           along->which + (comparison->origin ? comparison->origin[3] : 0));
   if (kind == CHANNEL) g_string_append_printf(text, "input channel %" PRId64 " is ", along->which);
   if (kind == TAP)
     g_string_append_printf(text, "the tap in row %d, column %d is ", (int)along->which / 3,
@@ -184,5 +187,5 @@ void karat_judge_whole_tensor(karat_comparison *comparison, const karat_estimate
   }
   if (!found) return;
   if (!failed) comparison->too_noisy = true;
-  describe(call, found, found_limit, comparison->lines);
+  describe(comparison, found, found_limit);
 }

@@ -26,16 +26,16 @@ typedef struct karat_window {
 // The window of an output element of a planned call, by its row-major index.
 karat_window karat_window_of(const karat_call *call, int64_t output_index);
 
-// y * W + x of the window's element i, in the order of POOL-3.
-static inline int64_t karat_window_place(const karat_window *window, int64_t i) {
-  const int64_t y = window->rows.first + i / window->columns.count * window->rows.step;
-  const int64_t x = window->columns.first + i % window->columns.count * window->columns.step;
+// y * W + x of the element in this row and column of the window.
+static inline int64_t karat_tap_place(const karat_window *window, int64_t row, int64_t column) {
+  const int64_t y = window->rows.first + row * window->rows.step;
+  const int64_t x = window->columns.first + column * window->columns.step;
   return y * window->width + x;
 }
 
-// The row-major index in the input of the window's element i.
-static inline int64_t karat_window_index(const karat_window *window, int64_t i) {
-  return window->plane + window->pitch * karat_window_place(window, i);
+// The row-major index in the input of a place in the window's plane.
+static inline int64_t karat_place_index(const karat_window *window, int64_t place) {
+  return window->plane + window->pitch * place;
 }
 
 #endif  // KARAT_REFERENCE_POOL_WINDOW_H_

@@ -22,7 +22,7 @@ typedef struct bench {
 } bench;
 
 static GArray *choose_workloads(const karat_choice *choice, GError **error) {
-  g_autoptr(GArray) all = karat_list_benchmarks();
+  g_autoptr(GArray) all = karat_list_benchmarks(choice->calls);
   for (char **filter = choice->filters; filter && *filter; filter++) {
     guint i = 0;
     while (i < all->len && fnmatch(*filter, g_array_index(all, karat_case, i).id, 0) != 0) i++;

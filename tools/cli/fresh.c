@@ -6,6 +6,10 @@
 
 #define SAMPLE 2000  // Cases of each operation.
 
+// One round in so many has large cases, which then take about half of a native port's time. A count
+// and not the clock decides, so that a seed gives the same sequence everywhere.
+#define ROUNDS_FOR_A_LARGE_ONE 32
+
 static bool stop_at_first(const karat_case *visited, void *unused) {
   (void)visited, (void)unused;
   return false;
@@ -13,7 +17,7 @@ static bool stop_at_first(const karat_case *visited, void *unused) {
 
 static bool gives_any(const karat_choice *choice, karat_op op) {
   for (uint64_t number = 0; number < SAMPLE; number++) {
-    if (!karat_visit_fresh(choice, op, number, stop_at_first, NULL)) return true;
+    if (!karat_visit_fresh(choice, op, number % 4 == 3, number, stop_at_first, NULL)) return true;
   }
   return false;
 }
@@ -56,11 +60,12 @@ void karat_walk_fresh(const karat_options *options, const karat_port_info *port,
   g_autoptr(GTimer) clock = g_timer_new();
   karat_rng numbers = {(uint64_t)options->seed};
   // Whole rounds, so that even the shortest run has a case of each operation.
-  while (going) {
+  for (int64_t round = 1; going; round++) {
+    const bool large = round % ROUNDS_FOR_A_LARGE_ONE == 0;
     for (karat_op op = 0; going && op < KARAT_OP_COUNT; op++) {
       const uint64_t number = karat_rng_next(&numbers);
       if (wanted[op])
-        going = karat_visit_fresh(&options->choice, op, number, pass_on,
+        going = karat_visit_fresh(&options->choice, op, large, number, pass_on,
                                   &(relay){port, visit, context});
     }
     const double elapsed = g_timer_elapsed(clock, NULL);

@@ -1,10 +1,18 @@
 #include "tools/cli/heat.h"
 
+#include "conformance/cases/ranking.h"
 #include "tools/cli/fresh.h"
 
 // An operation is given up after so many timeouts; or at its first, once the port has had twice
 // that.
 #define MOST_TIMEOUTS 3
+
+// Cases cannot be stored, so --within walks them once for each band of ranks. A band that the
+// time cuts short has only the first operations, so each is planned to take a share of what is
+// left.
+#define FIRST_BAND 64
+#define MOST_GROWTH 4
+#define SHARE_OF_TIME 0.6
 
 // A thread with a worker. Each walks all of the cases, and takes every so many.
 typedef struct lane {
@@ -16,6 +24,8 @@ typedef struct lane {
   GQueue places;   // Those of the cases that it has fed.
   bool late;       // It is on its second walk,
   bool put_off;    // which it needs.
+  int64_t first_place;
+  guint band_start, band_end;  // The ranks that this walk takes, with --within.
   karat_known_faults faults;
   GError *error;
 } lane;
@@ -30,6 +40,7 @@ static void record(karat_heat *heat, karat_specimen *judged, const karat_cover *
     heat->given_up[op] |= ++heat->all_timeouts > 2 * MOST_TIMEOUTS;
   }
   if (heat->options->fresh > 0) return;
+  heat->reached += judged->outcome.kernel != NULL;
   heat->progress.failed += fell_short;
   karat_progress_step(&heat->progress);
 }
@@ -58,12 +69,28 @@ static bool comes_late(const lane *self, const karat_case *tested) {
   return tested->scale || tested->vast || karat_needs_64_bits(&tested->call);
 }
 
+// A case with no kernel takes no time, and is counted on the first walk.
+static bool is_in_band(const lane *self, int64_t place) {
+  const guint rank = g_array_index(self->heat->ranks, guint, place - self->first_place);
+  return rank == KARAT_UNRANKED ? self->band_start == 0
+                                : rank >= self->band_start && rank < self->band_end;
+}
+
+// Even the shortest run has a case.
+static bool is_out_of_time(const lane *self, int64_t place) {
+  const guint rank = g_array_index(self->heat->ranks, guint, place - self->first_place);
+  return rank != 0 && rank != KARAT_UNRANKED && g_get_monotonic_time() >= self->heat->deadline;
+}
+
 static bool feed(const karat_case *tested, void *context) {
   lane *self = context;
   const int64_t place = self->walked++;
   // Huge cases go one at a time, so that --memory holds.
   if ((tested->scale ? 0 : place % self->heat->options->jobs) != self->number) return true;
-  if (self->heat->options->fresh == 0 && comes_late(self, tested) != self->late) {
+  if (self->heat->ranks) {
+    if (!is_in_band(self, place)) return true;
+    if (is_out_of_time(self, place)) return self->band_start == 0;
+  } else if (self->heat->options->fresh == 0 && comes_late(self, tested) != self->late) {
     self->put_off = true;
     return true;
   }
@@ -73,11 +100,29 @@ static bool feed(const karat_case *tested, void *context) {
 
 static void walk_twice(lane *self) {
   const karat_choice *choice = &self->heat->options->choice;
-  const int64_t first_place = self->walked;
   if (!karat_walk_cases(choice, feed, self) || !self->put_off) return;
-  self->walked = first_place;
+  self->walked = self->first_place;
   self->late = true;
   karat_walk_cases(choice, feed, self);
+}
+
+static void walk_bands(lane *self) {
+  const karat_heat *heat = self->heat;
+  const gint64 start = g_get_monotonic_time();
+  self->band_end = FIRST_BAND;
+  while (karat_walk_cases(&heat->options->choice, feed, self) && self->band_end < heat->ranked) {
+    const gint64 now = g_get_monotonic_time();
+    if (now >= heat->deadline) return;
+    const double growth =
+        SHARE_OF_TIME * (double)(heat->deadline - now) / (double)(now - start + 1);
+    self->walked = self->first_place;
+    self->band_start = self->band_end;
+    self->band_end += MAX((guint)(self->band_end * MIN(growth, MOST_GROWTH)), FIRST_BAND);
+  }
+}
+
+static bool has_kernel(const karat_case *tested, void *session) {
+  return karat_find_kernel(karat_session_port(session), &tested->call) != NULL;
 }
 
 static bool is_stopped(lane *self, bool stop) {
@@ -96,7 +141,7 @@ static void *run_lane(void *context) {
     karat_walk_fresh(heat->options, karat_session_port(self->session),
                      self->number == 0 ? &heat->progress : NULL, feed, self, &self->error);
   } else if (self->session) {
-    walk_twice(self);
+    (heat->ranks ? walk_bands : walk_twice)(self);
   }
   if (!is_stopped(self, self->error != NULL))
     karat_session_drain(self->session, receive, self, &self->error);
@@ -148,6 +193,12 @@ bool karat_run_heat(karat_heat *heat, GError **error) {
     first_place = MAX(first_place, g_array_index(entries, karat_entry, i).order + 1);
   first_place += (jobs - first_place % jobs) % jobs;  // So that a case has one lane for every port.
 
+  heat->deadline = g_get_monotonic_time() + (gint64)(heat->options->within * G_USEC_PER_SEC);
+  g_autoptr(GArray) ranks = heat->ranks =
+      heat->options->within > 0 ? karat_rank_cases(&heat->options->choice, has_kernel,
+                                                   heat->sessions->pdata[0], &heat->ranked)
+                                : NULL;
+
   GMutex lock;
   g_mutex_init(&lock);
   ticker clock = {&heat->progress, &lock, .ended = false};
@@ -156,8 +207,12 @@ bool karat_run_heat(karat_heat *heat, GError **error) {
   g_autofree lane *lanes = g_new0(lane, jobs);
   GThread *threads[KARAT_MAX_JOBS] = {NULL};
   for (int i = 0; i < jobs; i++) {
-    lanes[i] =
-        (lane){heat, &lock, i, i == 0 ? heat->sessions->pdata[0] : NULL, .walked = first_place};
+    lanes[i] = (lane){heat,
+                      &lock,
+                      i,
+                      i == 0 ? heat->sessions->pdata[0] : NULL,
+                      .walked = first_place,
+                      .first_place = first_place};
     if (i > 0) threads[i] = g_thread_new("lane", run_lane, &lanes[i]);
   }
   run_lane(&lanes[0]);
@@ -169,5 +224,6 @@ bool karat_run_heat(karat_heat *heat, GError **error) {
     if (lanes[i].error) g_propagate_error(*error ? NULL : error, lanes[i].error);
   }
   karat_progress_hide(&heat->progress);
+  heat->ranks = NULL;
   return !*error;
 }

@@ -18,6 +18,12 @@ typedef struct karat_heat {
   bool stopped;                                // By --fail-fast, or by an error.
   int timeouts[KARAT_OP_COUNT], all_timeouts;  // That no waiver covers.
   bool given_up[KARAT_OP_COUNT];
+
+  // For --within: the rank of each case that the port has a kernel for, and how many of them there
+  // are and have been run.
+  GArray *ranks;
+  guint ranked, reached;
+  gint64 deadline;
 } karat_heat;
 
 // What has finished is kept even after an error.

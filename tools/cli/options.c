@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "tools/cli/calls.h"
+
 // 0 for the first word or for none, 1 for the second, and -1 with an error for any other.
 static int choose(const char *option, const char *value, const char *first, const char *second,
                   GError **error) {
@@ -12,14 +14,21 @@ static int choose(const char *option, const char *value, const char *first, cons
   return -1;
 }
 
+static bool parse_seconds(const char *option, const char *text, double *seconds, GError **error) {
+  char *rest = NULL;
+  *seconds = g_ascii_strtod(text, &rest);
+  return (!*rest && *seconds > 0 && *seconds <= 1e6) ||
+         KARAT_FAIL(error, "%s takes seconds above 0, and at most a million, not '%s'", option,
+                    text);
+}
+
 static bool parse_fresh(const char *seconds, const char *seed, karat_options *options,
                         GError **error) {
   if (!seconds) return !seed || KARAT_FAIL(error, "--seed needs --fresh");
-  char *rest = NULL;
-  options->fresh = g_ascii_strtod(seconds, &rest);
-  if (*rest || !(options->fresh > 0 && options->fresh <= 1e6))
-    return KARAT_FAIL(error, "--fresh takes seconds above 0, and at most a million, not '%s'",
-                      seconds);
+  if (!parse_seconds("--fresh", seconds, &options->fresh, error)) return false;
+  if (options->within > 0 || options->choice.calls)
+    return KARAT_FAIL(error, "--fresh cannot go with %s",
+                      options->choice.calls ? "--call or --calls" : "--within");
   options->seed = g_random_int();
   return !seed || g_ascii_string_to_signed(seed, 10, 0, INT64_MAX, &options->seed, NULL) ||
          KARAT_FAIL(error, "--seed takes a whole number from 0 to 2^63 - 1, not '%s'", seed);
@@ -39,13 +48,15 @@ static bool parse_shard(const char *text, karat_choice *choice, GError **error) 
   return true;
 }
 
-static bool spares_inputs(const karat_options *options, GError **error) {
+static bool spares_inputs(const karat_options *options, char **call_files, GError **error) {
   const char *const outputs[] = {options->files.json, options->files.junit, options->files.html,
                                  options->chart};
   for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
     bool is_input = karat_is_same_file(outputs[i], options->waivers);
     for (char **path = options->arguments; *path; path++)
       is_input |= g_file_test(*path, G_FILE_TEST_EXISTS) && karat_is_same_file(outputs[i], *path);
+    for (char **path = call_files; path && *path; path++)
+      is_input |= karat_is_same_file(outputs[i], *path);
     if (is_input) return KARAT_FAIL(error, "%s is an input, and would be replaced", outputs[i]);
   }
   return true;
@@ -66,6 +77,8 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
                          GError **error) {
   static char *no_arguments[] = {NULL};
   g_autofree char *depth = NULL, *level = NULL, *fresh = NULL, *seed = NULL, *shard = NULL;
+  g_autofree char *within = NULL;
+  g_auto(GStrv) calls = NULL, call_files = NULL;
   *options = (karat_options){
       .timeout = KARAT_DEFAULT_TIMEOUT, .memory = KARAT_DEFAULT_MEMORY, .threads = 1, .jobs = 1};
   // As file names, so that they stay the bytes that were typed.
@@ -81,6 +94,13 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
       {KARAT_TAKES_DEPTH | KARAT_TAKES_BENCH,
        {"exclude", 0, 0, texts, &options->choice.excluded,
         "Not cases whose id matches, such as '*/huge_tensor'; may be repeated", "GLOB"}},
+      {KARAT_TAKES_DEPTH | KARAT_TAKES_BENCH,
+       {"call", 0, 0, texts, &calls,
+        "Instead of the built-in cases, your own call, such as 'max_pool2d f32 input=1x64x112x112 "
+        "kernel=3 stride=2 padding=1'; may be repeated",
+        "CALL"}},
+      {KARAT_TAKES_DEPTH | KARAT_TAKES_BENCH,
+       {"calls", 0, 0, texts, &call_files, "The same for a file with a call on each line", "FILE"}},
       {KARAT_TAKES_DEPTH, {"depth", 0, 0, text, &depth, "How many cases [quick]", "quick|full"}},
       {KARAT_TAKES_VERDICTS,
        {"level", 0, 0, text, &level, "The least that passes [the port's claim; for check, bounded]",
@@ -122,6 +142,9 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
       {KARAT_TAKES_SUITE,
        {"fresh", 0, 0, text, &fresh, "Instead of the fixed cases, draw new ones for this long",
         "SECONDS"}},
+      {KARAT_TAKES_SUITE,
+       {"within", 0, 0, text, &within,
+        "Run the most telling cases first, and leave each port after this long", "SECONDS"}},
       {KARAT_TAKES_SUITE, {"seed", 0, 0, text, &seed, "For --fresh [a new one]", "N"}},
       {KARAT_TAKES_SUITE,
        {"memory", 0, 0, G_OPTION_ARG_DOUBLE, &options->memory,
@@ -173,8 +196,12 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
     return KARAT_FAIL(error, "--threads takes a number from 1 to %d", UINT8_MAX);
   if (options->jobs < 1 || options->jobs > KARAT_MAX_JOBS)
     return KARAT_FAIL(error, "--jobs takes a number from 1 to %d", KARAT_MAX_JOBS);
-  if (!spares_inputs(options, error) || !parse_fresh(fresh, seed, options, error) ||
-      !parse_shard(shard, &options->choice, error))
+  if ((calls || call_files) &&
+      !(options->choice.calls = karat_read_calls(calls, call_files, error)))
+    return false;
+  if (!spares_inputs(options, call_files, error) ||
+      (within && !parse_seconds("--within", within, &options->within, error)) ||
+      !parse_fresh(fresh, seed, options, error) || !parse_shard(shard, &options->choice, error))
     return false;
   const int deep = choose("--depth", depth, "quick", "full", error);
   const int exact = deep < 0 ? -1 : choose("--level", level, "bounded", "exact", error);
@@ -203,7 +230,8 @@ int64_t karat_count_cases(const karat_choice *choice, GError **error) {
   g_autoptr(GPtrArray) unmatched = g_ptr_array_new();
   for (char **filter = choice->filters; filter && *filter; filter++)
     g_ptr_array_add(unmatched, *filter);
-  const karat_choice unexcluded = {.depth = choice->depth, .filters = choice->filters};
+  const karat_choice unexcluded = {
+      .depth = choice->depth, .filters = choice->filters, .calls = choice->calls};
   if (unmatched->len > 0 && karat_walk_cases(&unexcluded, strike_matched, unmatched)) {
     (void)KARAT_FAIL(
         error, "no case matches the filter '%s'; ids begin with OP/, and `karat list` shows them",

@@ -37,6 +37,7 @@ typedef struct karat_options {
   double timeout, memory;
   double fresh;  // Seconds, or 0 for the fixed cases.
   int64_t seed;
+  double within;  // Seconds, or 0 for no limit.
   gboolean flushes, unchecked, no_guard_pages, fail_fast, list, no_diagnosis, inputs_only, force;
 } karat_options;
 

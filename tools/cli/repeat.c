@@ -2,6 +2,7 @@
 
 #include "conformance/driver/text.h"
 #include "conformance/judge/judge.h"
+#include "tools/cli/calls.h"
 
 char *karat_port_command(const karat_options *options, const char *port) {
   GString *command = g_string_new("karat run");
@@ -36,11 +37,14 @@ char *karat_whole_command(const karat_options *options, const char *port_command
   if (options->choice.depth == KARAT_FULL) g_string_append(command, " --depth full");
   if (options->fresh > 0)
     g_string_append_printf(command, " --fresh %g --seed %" PRId64, options->fresh, options->seed);
+  if (options->within > 0) g_string_append_printf(command, " --within %g", options->within);
   if (options->choice.shards)
     g_string_append_printf(command, " --shard %d/%d", options->choice.shard + 1,
                            options->choice.shards);
   if (options->jobs > 1) g_string_append_printf(command, " -j %d", options->jobs);
   append_globs(command, "--waivers", (char *[]){options->waivers, NULL});
+  g_auto(GStrv) calls = karat_texts_of_calls(options->choice.calls);
+  append_globs(command, "--call", calls);
   append_globs(command, "--filter", options->choice.filters);
   append_globs(command, "--exclude", options->choice.excluded);
   return g_string_free(command, false);

@@ -5,7 +5,9 @@
 
 #include "conformance/diagnosis/reproducer.h"
 #include "conformance/driver/interrupt.h"
+#include "conformance/driver/kept_results.h"
 #include "conformance/driver/text.h"
+#include "tools/cli/calls.h"
 #include "tools/cli/fresh.h"
 #include "tools/cli/heat.h"
 #include "tools/cli/repeat.h"
@@ -20,6 +22,7 @@ typedef struct runner {
   GPtrArray *standings;
   GArray *waivers;
   int64_t case_count;
+  int64_t ranked, reached;  // Of all the ports, with --within.
   GError **error;
 } runner;
 
@@ -90,6 +93,12 @@ static void check_digest(const runner *work, karat_standing *standing, karat_ses
   (void)KARAT_FAIL(work->error, "its file changed while it was being tested");
 }
 
+// Rounded down, so that only all of them are 100%.
+static double percentage(int64_t part, int64_t whole) {
+  const int64_t thousandths = 1000 * part / whole;
+  return (double)thousandths / 10;
+}
+
 // Takes the session over.
 static bool run_session(runner *work, karat_session *session, karat_target target,
                         karat_settings settings, bool named) {
@@ -114,14 +123,22 @@ static bool run_session(runner *work, karat_session *session, karat_target targe
   if (karat_report_is_wanted(work->report)) standing->digest = karat_session_digest(session);
   (void)karat_run_heat(&heat, work->error);
   check_digest(work, standing, session);
-  if (heat.stopped || standing->total.unsupported[KARAT_WHY_NOT_RUN] > 0)
+  const bool timed = work->options->within > 0;
+  work->ranked += heat.ranked;
+  work->reached += timed ? heat.reached : 0;
+  if (heat.stopped || heat.reached < heat.ranked ||
+      standing->total.unsupported[KARAT_WHY_NOT_RUN] > 0)
     json_object_set_new(work->report->head, "complete", json_false());
   for (guint i = 0; i < sessions->len; i++)
     standing->drops += karat_session_drops(sessions->pdata[i]);
   diagnose(work, &heat);
-  json_array_append_new(json_object_get(work->report->head, "ports"),
-                        karat_standing_json(standing, info));
+  json_t *port = karat_standing_json(standing, info);
+  if (timed) json_object_set_new(port, "not_reached", json_integer(heat.ranked - heat.reached));
+  json_array_append_new(json_object_get(work->report->head, "ports"), port);
   if (karat_tally_ran(&standing->total) > 0 || !*work->error) karat_print_standing(standing);
+  if (timed && heat.ranked > 0)
+    printf("  within %g s it reached %u of the %u cases that it has a kernel for (%.1f%%)\n",
+           work->options->within, heat.reached, heat.ranked, percentage(heat.reached, heat.ranked));
   return !*work->error &&
          (karat_tally_ran(&standing->total) > 0 ||
           !is_among(work->options->required, target.port) ||
@@ -158,6 +175,8 @@ static bool run_ports(runner *work) {
   g_auto(GStrv) ports = none_named && !options->worker ? karat_builtin_ports(work->error)
                                                        : g_strdupv(options->arguments);
   if (!ports) return false;
+  if (g_strv_length(ports) + (options->required ? g_strv_length(options->required) : 0) > 1)
+    karat_keep_results();
   for (char **port = options->required; port && *port; port++) {
     if (!is_among(ports, *port) && !run_port(work, *port, true)) return false;
   }
@@ -192,6 +211,8 @@ static int conclude(const runner *work) {
   if (short_of_level + not_run == 0) {
     printf("PASSED: all %" PRId64 " cases that ran", ran);
     if (waived) printf(", but for %" PRId64 " waived", waived);
+    if (work->reached < work->ranked)
+      printf("; --within reached %.1f%% of the cases", percentage(work->reached, work->ranked));
     printf("\n");
     return KARAT_EXIT_PASSED;
   }
@@ -229,6 +250,9 @@ static bool choose_cases(runner *work) {
     json_object_set_new(
         head, "fresh",
         json_pack("{sf sI}", "seconds", options->fresh, "seed", (json_int_t)options->seed));
+  if (options->within > 0) json_object_set_new(head, "within", json_real(options->within));
+  g_auto(GStrv) calls = karat_texts_of_calls(options->choice.calls);
+  if (calls[0]) json_object_set_new(head, "calls", globs_json(calls));
   if (options->has_level)
     json_object_set_new(head, "level", json_string(karat_level_name(options->level)));
   if (options->choice.shards)

@@ -118,12 +118,8 @@ static bool read_line(char *line, karat_waiver origin, GArray *waivers, GError *
 
 // `origin` says where its waivers come from.
 static bool read_file(const char *path, karat_waiver origin, GArray *waivers, GError **error) {
-  g_autofree char *text = karat_read_text(path, MAX_MEBIBYTES, error);
-  if (!text) return false;
-  // Text that was pasted from a page may have no-break spaces.
-  g_autoptr(GRegex) space = g_regex_new("\\p{Zs}", 0, 0, NULL);
-  g_autofree char *plain = g_regex_replace_literal(space, text, -1, 0, " ", 0, NULL);
-  g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", plain, 0, 0);
+  g_auto(GStrv) lines = karat_read_lines(path, MAX_MEBIBYTES, error);
+  if (!lines) return false;
   for (origin.line = 1; lines[origin.line - 1]; origin.line++) {
     if (read_line(lines[origin.line - 1], origin, waivers, error)) continue;
     g_prefix_error(error, "%s:%d: ", path, origin.line);

@@ -41,6 +41,14 @@ static bool is_stream(const char *path) {
          (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR));
 }
 
+char **karat_read_lines(const char *path, int mebibytes, GError **error) {
+  g_autofree char *text = karat_read_text(path, mebibytes, error);
+  if (!text) return NULL;
+  g_autoptr(GRegex) space = g_regex_new("\\p{Zs}", 0, 0, NULL);
+  g_autofree char *plain = g_regex_replace_literal(space, text, -1, 0, " ", 0, NULL);
+  return g_regex_split_simple("\r\n|\r|\n", plain, 0, 0);
+}
+
 bool karat_has_contents(const char *path) {
   struct stat facts;
   return path && !is_stream(path) && stat(path, &facts) == 0 && facts.st_size > 0;

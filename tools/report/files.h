@@ -7,6 +7,10 @@
 // UTF-8 of at most so many MiB, without its byte order mark. NULL on error.
 char *karat_read_text(const char *path, int mebibytes, GError **error);
 
+// Its lines, however they end. Text that was pasted from a page may have no-break spaces, which
+// become plain ones.
+char **karat_read_lines(const char *path, int mebibytes, GError **error);
+
 // In these three, a path may be NULL.
 
 // Whether it is a file that is not empty, and that writing would replace.

@@ -190,8 +190,8 @@ static void write_record(GString *page, const karat_report *report, const GArray
   }
   g_string_append(page, "<h2>What was tested</h2>\n");
   write_fields(page, report->head,
-               (const char *[]){"karat_version", "spec_version", "depth", "fresh", "level",
-                                "guard_pages", "case_list", "seal", NULL});
+               (const char *[]){"karat_version", "spec_version", "depth", "fresh", "within",
+                                "calls", "level", "guard_pages", "case_list", "seal", NULL});
   EACH_COLUMN(each, columns) {
     if (!each->port) continue;
     karat_append_markup(page, "<h3>%s</h3>\n", each->name);

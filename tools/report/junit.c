@@ -182,11 +182,12 @@ void karat_write_junit(GString *text, const karat_report *report) {
   // Or a run that was cut short would look like a pass.
   if (!karat_report_is_complete(report)) {
     g_autoptr(GString) body = g_string_new(NULL);
-    karat_append_markup(body,
-                        "    <testcase classname=\"karat\" name=\"complete\"><error "
-                        "type=\"incomplete\" message=\"%s\"/></testcase>\n",
-                        karat_why_incomplete(report));
-    append_suite(suites, "karat", body, (counts){.tests = 1, .errors = 1}, &sums);
+    const bool meant = karat_report_ran_out_of_time(report);
+    g_string_append_printf(body, "    <testcase classname=\"karat\" name=\"complete\"><%s",
+                           meant ? "skipped" : "error type=\"incomplete\"");
+    karat_append_markup(body, " message=\"%s\"/></testcase>\n", karat_why_incomplete(report));
+    append_suite(suites, "karat", body, (counts){.tests = 1, .errors = !meant, .skipped = meant},
+                 &sums);
   }
   g_string_append(text, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"karat\"");
   append_counts(text, sums);

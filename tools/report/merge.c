@@ -52,6 +52,7 @@ static bool merge_ports(karat_report *merged, const karat_report *part, GError *
       karat_add_counts(json_object_get(known, "operations"), json_object_get(port, "operations"));
     unite(json_object_get(known, "untested_rules"), json_object_get(port, "untested_rules"));
     if (json_object_get(port, "lost_connections")) add_number(known, port, "lost_connections");
+    if (json_object_get(port, "not_reached")) add_number(known, port, "not_reached");
   }
   return true;
 }
@@ -216,9 +217,9 @@ static bool check_waivers(const karat_report *parts, char **paths, GError **erro
 }
 
 static bool merge_part(karat_report *merged, karat_report *part, bool is_first, GError **error) {
-  static const char *const common[] = {"command",  "spec_version", "depth",       "filters",
-                                       "excluded", "level",        "guard_pages", "fail_fast",
-                                       "fresh",    "case_list",    NULL};
+  static const char *const common[] = {
+      "command",   "spec_version", "depth",  "filters", "excluded",  "level", "guard_pages",
+      "fail_fast", "fresh",        "within", "calls",   "case_list", NULL};
   json_t *head = merged->head, *waivers = json_object_get(part->head, "waivers");
   if (strcmp(karat_text_at(part->head, "command"), "run") != 0)
     return KARAT_FAIL(error, "only reports of `karat run` can be merged");

@@ -88,8 +88,17 @@ bool karat_report_is_complete(const karat_report *report) {
   return complete ? json_is_true(complete) : !json_object_get(report->head, "error");
 }
 
+bool karat_report_ran_out_of_time(const karat_report *report) {
+  return json_object_get(report->head, "within") && !karat_report_is_complete(report) &&
+         json_is_true(json_object_get(report->head, "passed"));
+}
+
 const char *karat_why_incomplete(const karat_report *report) {
   if (json_object_get(report->head, "error")) return karat_text_at(report->head, "error");
+  if (json_object_get(report->head, "within") &&
+      (karat_report_ran_out_of_time(report) ||
+       !json_is_true(json_object_get(report->head, "fail_fast"))))
+    return "--within left cases out";
   return json_is_true(json_object_get(report->head, "fail_fast"))
              ? "--fail-fast"
              : "an operation timed out too often";

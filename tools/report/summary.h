@@ -26,4 +26,7 @@ char *karat_seal_of(const karat_report *report);
 bool karat_report_is_complete(const karat_report *report);
 const char *karat_why_incomplete(const karat_report *report);
 
+// Whether it passed, and is incomplete only because --within asked for that.
+bool karat_report_ran_out_of_time(const karat_report *report);
+
 #endif  // KARAT_TOOLS_REPORT_SUMMARY_H_

@@ -2,7 +2,7 @@
 
 #include "conformance/diagnosis/clues.h"
 #include "conformance/judge/comparison.h"
-#include "reference/pool/window.h"
+#include "conformance/pool/window.h"
 
 #define NEARBY 1024
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "conformance/pool/window.h"
 #include "karat/reference.h"
-#include "reference/pool/window.h"
 
 static bool has(const char *mistake) {
   const char *chosen = getenv("MISTAKES");

@@ -58,7 +58,7 @@ static bool feed(const karat_case *tested, void *context) {
   return !sparing || !tested->scale || work->ledger->clusters->len == 0;
 }
 
-// The whole quick suite of each family that has the fault; or the huge cases that it needs.
+// The quick suite of each family that has the fault; or the huge cases that it needs.
 static char **filters_for(const karat_change *fault) {
   if (fault->kind == KARAT_HUGE_FAULT) return karat_globs_of(fault);
   bool touched[KARAT_FAMILY_COUNT] = {false};
@@ -107,7 +107,8 @@ static void measure(void *change, void *unused) {
   run work = {session, ledger, fault->kind == KARAT_INEXACT_FAULT ? KARAT_EXACT : KARAT_BOUNDED,
               .large = false};
   const karat_choice choice = {.depth = fault->kind == KARAT_HUGE_FAULT ? KARAT_FULL : KARAT_QUICK,
-                               .filters = filters};
+                               .filters = filters,
+                               .excluded = (char *[]){KARAT_LARGE_CASES, NULL}};
   for (int walks = sparing ? 2 : 1; walks > 0 && ledger->clusters->len == 0;
        walks--, work.large = true) {
     karat_walk_cases(&choice, feed, &work);
@@ -122,7 +123,8 @@ static void measure(void *change, void *unused) {
 }
 
 static bool is_chosen(const karat_change *change, char **globs) {
-  return (!globs[0] || karat_matches_any(globs, change->name)) && change->kind != KARAT_VARIANT;
+  return (!globs[0] || karat_matches_any(globs, change->name)) && change->kind != KARAT_VARIANT &&
+         !karat_needs_large_cases(change);
 }
 
 int main(int argc, char **argv) {

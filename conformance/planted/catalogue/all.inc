@@ -2,6 +2,7 @@
 #define FAULT(...) CHANGE(KARAT_FAULT, __VA_ARGS__)
 #define HUGE_FAULT(...) CHANGE(KARAT_HUGE_FAULT, __VA_ARGS__)
 #define INEXACT_FAULT(...) CHANGE(KARAT_INEXACT_FAULT, __VA_ARGS__)
+#define BLIND(name, rule, where, what) CHANGE(KARAT_BLIND_FAULT, name, ROUND, rule, where, NULL, what)
 #define VARIANT(name, where, what) CHANGE(KARAT_VARIANT, name, 0, NULL, where, NULL, what)
 
 #define REALS "{f32,f16,bf16,f64}"
@@ -20,11 +21,14 @@
 #include "conformance/planted/catalogue/sparse.inc"
 #include "conformance/planted/catalogue/pool.inc"
 #include "conformance/planted/catalogue/winograd.inc"
+#include "conformance/planted/catalogue/large.inc"
 #include "conformance/planted/catalogue/variants.inc"
+#include "conformance/planted/catalogue/blind.inc"
 
 #undef FAULT
 #undef HUGE_FAULT
 #undef INEXACT_FAULT
+#undef BLIND
 #undef VARIANT
 #undef REALS
 #undef SIZES

@@ -62,7 +62,8 @@ static void write_summary(const survey *work, GString *page) {
       [KARAT_HUGE_FAULT] =
           "Faults that need a huge tensor | Fail at full depth, at `--level bounded`",
       [KARAT_INEXACT_FAULT] = "False claims to be exact | Be named, at `--level exact`",
-      [KARAT_VARIANT] = "Legitimate variants | Be `bounded` at worst, and somewhere not `exact`"};
+      [KARAT_VARIANT] = "Legitimate variants | Be `bounded` at worst, and somewhere not `exact`",
+      [KARAT_BLIND_FAULT] = "Blind faults | Fail at quick depth, at `--level bounded`"};
   g_string_append(page,
                   "| Kind | Each must | Ports | Groups | Fail the conventional test "
                   "|\n|---|---|---|---|---|\n");
@@ -75,7 +76,7 @@ static void write_summary(const survey *work, GString *page) {
       groups += g_strv_length(globs);
       failing += work->fails_conventional[id];
     }
-    g_autofree char *counted = kind == KARAT_VARIANT ? g_strdup("") : g_strdup_printf("%u", groups);
+    g_autofree char *counted = kind >= KARAT_VARIANT ? g_strdup("") : g_strdup_printf("%u", groups);
     g_string_append_printf(page, "| %s | %u | %s | %u |\n", kinds[kind], ports, counted, failing);
   }
   g_string_append(page, "\n| Family | Cases at quick depth | At full depth |\n|---|---|---|\n");
@@ -119,7 +120,7 @@ static void write_faults(const survey *work, const char *id, GString *page) {
                          id);
   for (karat_change_id i = 1; i < KARAT_CHANGE_COUNT; i++) {
     const karat_change *fault = &karat_changes[i];
-    if (g_strcmp0(fault->rule, id) != 0) continue;
+    if (g_strcmp0(fault->rule, id) != 0 || fault->kind == KARAT_BLIND_FAULT) continue;
     g_auto(GStrv) globs = karat_globs_of(fault);
     g_string_append_printf(page, "| `%s` | K%d | %s%s | %u | %s | ", fault->name,
                            fault->class_number, fault->what,
@@ -127,6 +128,19 @@ static void write_faults(const survey *work, const char *id, GString *page) {
                            g_strv_length(globs), work->fails_conventional[i] ? "caught" : "missed");
     write_report(fault->report, page);
     g_string_append(page, " |\n");
+  }
+}
+
+static void write_blind_faults(const survey *work, GString *page) {
+  g_string_append(page,
+                  "\n## Blind faults\n\n| Round | Name | Rule | Fault | Conventional test "
+                  "|\n|---|---|---|---|---|\n");
+  for (karat_change_id i = 1; i < KARAT_CHANGE_COUNT; i++) {
+    const karat_change *fault = &karat_changes[i];
+    if (fault->kind != KARAT_BLIND_FAULT) continue;
+    g_string_append_printf(page, "| %d | `%s` | %s | %s | %s |\n", fault->class_number, fault->name,
+                           fault->rule, fault->what,
+                           work->fails_conventional[i] ? "caught" : "missed");
   }
 }
 
@@ -148,7 +162,8 @@ static GString *make_page(survey *work) {
     karat_walk_cases(&(karat_choice){.depth = work->depth}, count_case, work);
   for (karat_change_id id = 0; id < KARAT_CHANGE_COUNT; id++) {
     const karat_change *change = &karat_changes[id];
-    if (change->rule) rule_named(work, change->rule, change->name)->faults++;
+    if (change->rule)
+      rule_named(work, change->rule, change->name)->faults += change->kind != KARAT_BLIND_FAULT;
     work->fails_conventional[id] = karat_fails_conventional_test(change);
   }
   if (work->fails_conventional[KARAT_UNCHANGED])
@@ -165,6 +180,7 @@ static GString *make_page(survey *work) {
   g_string_append(page, "\n## Faults, by the rule that they break\n");
   for (guint i = 0; i < work->rules->len; i++)
     write_faults(work, g_array_index(work->rules, rule, i).id, page);
+  write_blind_faults(work, page);
   write_variants(work, page);
   return page;
 }

@@ -1,13 +1,13 @@
 // A test for each planted fault and legitimate variant. The argument chooses `faults`,
-// `huge_faults` or `variants`.
+// `large_faults`, `huge_faults` or `variants`.
 #include <fnmatch.h>
 #include <string.h>
 
 #include "conformance/driver/explain.h"
 #include "conformance/planted/scope.h"
 
-// Cases are tried in three walks: most faults show in a small one, and many in any sample of those.
-typedef enum stage { SAMPLE, SMALL, LARGE } stage;
+// Cases are tried in four walks: most faults show in a small one, and many in any sample of those.
+typedef enum stage { SAMPLE, SMALL, MEDIUM, LARGE } stage;
 #define SAMPLED_ONE_IN 13
 #define SMALL_BYTES 16384
 
@@ -20,10 +20,11 @@ typedef struct hunt {
 } hunt;
 
 static stage stage_of(const karat_case *visited) {
+  if (visited->origin == KARAT_LARGE) return LARGE;
   karat_call call = visited->call;
   if (karat_plan(&call) == KARAT_OK &&
       karat_byte_count(&call.inputs[0]) + karat_byte_count(&call.outputs[0]) > SMALL_BYTES)
-    return LARGE;
+    return MEDIUM;
   return g_str_hash(visited->id) % SAMPLED_ONE_IN == 0 ? SAMPLE : SMALL;
 }
 
@@ -33,7 +34,7 @@ static bool catches(const karat_change *fault, const karat_case *tested,
   const bool blamed = g_strcmp0(verdict->rule, fault->rule) == 0;
   if (fault->kind == KARAT_INEXACT_FAULT) return verdict->grade == KARAT_GRADE_BOUNDED && blamed;
   return (verdict->grade == KARAT_GRADE_FAIL || verdict->grade == KARAT_GRADE_CRASH) &&
-         (blamed || karat_case_names(tested, fault->rule));
+         (blamed || karat_case_names(tested, fault->rule) || fault->kind == KARAT_BLIND_FAULT);
 }
 
 static bool try_to_catch(const karat_case *tested, void *context) {
@@ -49,7 +50,7 @@ static bool try_to_catch(const karat_case *tested, void *context) {
   g_assert_no_error(error);
   if (catches(work->change, tested, &outcome.verdict)) {
     g_test_message("%s %s", outcome.verdict.rule ? outcome.verdict.rule : "-", tested->id);
-    work->open &= ~matched;
+    work->open &= work->change->kind == KARAT_BLIND_FAULT ? 0 : ~matched;
   }
   return work->open != 0;
 }
@@ -62,8 +63,11 @@ static void fault_is_caught(const void *data) {
   hunt work = {fault, session, globs, (UINT64_C(1) << g_strv_length(globs)) - 1, SAMPLE};
   const karat_choice choice = {.depth = fault->kind == KARAT_HUGE_FAULT ? KARAT_FULL : KARAT_QUICK,
                                .filters = globs};
-  for (; work.open && work.stage <= LARGE; work.stage++)
+  const stage usual[] = {SAMPLE, SMALL, MEDIUM, LARGE}, large[] = {SAMPLE, MEDIUM, LARGE, SMALL};
+  for (size_t turn = 0; work.open && turn < G_N_ELEMENTS(usual); turn++) {
+    work.stage = (karat_needs_large_cases(fault) ? large : usual)[turn];
     karat_walk_cases(&choice, try_to_catch, &work);
+  }
 
   g_autoptr(GString) survives = g_string_new(NULL);
   for (guint i = 0; globs[i]; i++) {
@@ -79,8 +83,14 @@ typedef struct survey {
   int grades[KARAT_GRADE_COUNT];
 } survey;
 
+// Each variant takes another share of the large cases, since all of them would take hours.
+static bool is_sampled(const karat_case *tested, const karat_change *variant) {
+  return karat_shard_of(tested->id, SAMPLED_ONE_IN) == (variant - karat_changes) % SAMPLED_ONE_IN;
+}
+
 static bool try_to_pass(const karat_case *tested, void *context) {
   survey *work = context;
+  if (tested->origin == KARAT_LARGE && !is_sampled(tested, work->change)) return true;
   g_auto(karat_outcome) outcome = {0};
   g_autoptr(GError) error = NULL;
   karat_session_try(work->session, tested, &outcome, &error);
@@ -124,8 +134,8 @@ int main(int argc, char **argv) {
   guint64 chosen = 0;
   for (const karat_change *change = karat_changes; change < karat_changes + KARAT_CHANGE_COUNT;
        change++) {
-    if (argc != 2 || strcmp(argv[1], parts[change->kind]) != 0 ||
-        (only && fnmatch(only, change->name, 0) != 0))
+    const char *part = karat_needs_large_cases(change) ? "large_faults" : parts[change->kind];
+    if (argc != 2 || strcmp(argv[1], part) != 0 || (only && fnmatch(only, change->name, 0) != 0))
       continue;
     const guint64 number = chosen++;
     if (shards && number % g_ascii_strtoull(shards, NULL, 10) != g_ascii_strtoull(shard, NULL, 10))

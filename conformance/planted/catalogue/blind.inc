@@ -1,0 +1,10 @@
+// Whoever includes this defines BLIND(name, rule, where, what). The faults are in blind/.
+#define ROUND 1
+#include "conformance/planted/blind/round1/faults.inc"
+#undef ROUND
+#define ROUND 2
+#include "conformance/planted/blind/round2/faults.inc"
+#undef ROUND
+#define ROUND 3
+#include "conformance/planted/blind/round3/faults.inc"
+#undef ROUND
