@@ -71,7 +71,7 @@ static void list_layers(karat_sink *sink, karat_pooling variant) {
     const bool has_turn = karat_has_turn(call.dtype, 3, i + call.layout);
     karat_sink_names_layer(sink, layers[i].name);
     // Values of one sign make a wrong divisor show, and a maximum that starts from zero.
-    const int64_t usual = call.op == KARAT_MAX_POOL2D ? i % 3 : 3 * (i % 3 != 1);
+    const int64_t usual = call.op == KARAT_MAX_POOL2D ? i % 3 : (i % 3 == 1 ? 0 : 3);
     if (has_turn || elements < 1 << 18) emit(sink, call, usual);
     g_autofree char *name = g_strconcat("near_", layers[i].name, NULL);
     karat_sink_names_layer(sink, name);

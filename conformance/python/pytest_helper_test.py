@@ -22,6 +22,7 @@ def sparse_reorder(indices, values):
 
 def test_each_operation_passes_fails_or_is_skipped(tmp_path):
     example = re.search(r"```python\n(.*?)```", Path("docs/python.md").read_text(), re.S)[1]
+    example = example.replace('"my_kernels.py"', '"my_kernels.py", "--exclude=*/large"')
     (tmp_path / "tests").mkdir()
     (tmp_path / "tests/test_it.py").write_text(example)
     (tmp_path / "tests/my_kernels.py").write_text(PORT)

@@ -164,7 +164,7 @@ static void list_long_extents(karat_sink *sink, karat_op op, int64_t dtype) {
   KARAT_EACH(length, 4099, 65539) {
     KARAT_EACH(step, 1, -1, 2) {
       emit_rows(sink, op, dtype, length, step == 1 ? 33 : lanes + 1, step);
-      emit_rows(sink, op, dtype, length < 65536 ? 67 : 5, length + 13 * (step == 1), step);
+      emit_rows(sink, op, dtype, length < 65536 ? 67 : 5, length + (step == 1 ? 13 : 0), step);
     }
     emit_rows(sink, op, dtype, length + 1, 2 * lanes, 1);
     for (int64_t dim = 0; dim < 2; dim++) {

@@ -84,7 +84,7 @@ static void make_clustered(const matrix *indices, const karat_call *call, bool t
   for (int64_t i = 0; i < rank; i++) {
     order[transposed ? rank - 1 - i : i] =
         call->op == KARAT_SPARSE_TO_DENSE ? i : call->params.sparse.order.at[i];
-    steps[i] = indices->shape->at[i] / radix[i];
+    steps[i] = indices->shape->at[i] / MAX(radix[i], 1);
   }
   int64_t cell = -1, run = 0;
   for (int64_t row = 0; row < rows; row++) {

@@ -126,6 +126,7 @@ def test_a_call_is_read_as_people_type_it(typed):
         "\ufeff{0}\r\n{1}\r\n",
         "# The stem\r\r{0}  # and a remark\r{1}\r{0}\r",
         "- `{0}`\n- `{1}`\n\n",
+        "```text\n{0}\n{1}\n```\n",
         "1. {0}\n2. {1}\n",
         "  --call '{0}' \\\n  --call=\u201c{1}\u201d\n",
         '"{0}",\n"{1}"\n',

@@ -21,11 +21,12 @@ static bool add_call(reader *work, const char *text, GError **error) {
          KARAT_FAIL(error, "there are more than %d different calls", MOST_CALLS);
 }
 
-// A line may have a comment, be an item of a list, or be copied from a command line, with the
-// option's name, quotation marks of any kind and a backslash. No call has any of those.
+// A line may have a comment, be a fence of Markdown or an item of a list, or be copied from a
+// command line, with the option's name, quotation marks of any kind and a backslash. No call has
+// any of those.
 static char *bare_call(const char *line) {
   g_autoptr(GRegex) extras = g_regex_new(
-      "(#|//).*|\\\\\\s*$|[\"'`\\x{2018}\\x{2019}\\x{201c}\\x{201d}]|"
+      "(#|//|^\\s*```).*|\\\\\\s*$|[\"'`\\x{2018}\\x{2019}\\x{201c}\\x{201d}]|"
       "^\\s*(--call[= ]|[-*\\x{2022}]\\s|\\d+[.)]\\s)",
       0, 0, NULL);
   return g_strstrip(g_regex_replace_literal(extras, line, -1, 0, " ", 0, NULL));

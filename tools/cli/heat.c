@@ -194,10 +194,9 @@ bool karat_run_heat(karat_heat *heat, GError **error) {
   first_place += (jobs - first_place % jobs) % jobs;  // So that a case has one lane for every port.
 
   heat->deadline = g_get_monotonic_time() + (gint64)(heat->options->within * G_USEC_PER_SEC);
-  g_autoptr(GArray) ranks = heat->ranks =
-      heat->options->within > 0 ? karat_rank_cases(&heat->options->choice, has_kernel,
-                                                   heat->sessions->pdata[0], &heat->ranked)
-                                : NULL;
+  if (heat->options->within > 0)
+    heat->ranks = karat_rank_cases(&heat->options->choice, has_kernel, heat->sessions->pdata[0],
+                                   &heat->ranked);
 
   GMutex lock;
   g_mutex_init(&lock);
@@ -224,6 +223,6 @@ bool karat_run_heat(karat_heat *heat, GError **error) {
     if (lanes[i].error) g_propagate_error(*error ? NULL : error, lanes[i].error);
   }
   karat_progress_hide(&heat->progress);
-  heat->ranks = NULL;
+  g_clear_pointer(&heat->ranks, g_array_unref);
   return !*error;
 }
