@@ -22,6 +22,7 @@ class Finding:
     rules: list[str]
     spec_version: int
     digest: str
+    refused: bool
     difference: str  # Where the reference and the model first disagree, or nothing.
     sample: bytes | None  # The file, if it would make a good sample.
 
@@ -69,6 +70,7 @@ def _examine(path: Path) -> Finding:
         rules=case.metadata["rules"].split(),
         spec_version=int(case.metadata["spec_version"]),
         digest=manifest.digest(case.inputs, ours),
+        refused=ours.error is not None,
         difference=_difference(case.result, ours),
         sample=path.read_bytes() if fits and ours.error is None else None,
     )

@@ -61,7 +61,7 @@ def test_fresh_cases_are_valid_and_invalid_and_the_model_agrees(drawn, tmp_path)
     assert karat("export", tmp_path, *(f"--filter={each}" for each in drawn)).status == 0
     findings = survey.survey(tmp_path)
     assert sorted(findings) == sorted(drawn)
-    assert [each.id for each in findings.values() if not each.agrees] == []
+    assert [each.id for each in findings.values() if each.difference] == []
     kinds = {(each.id.partition("/")[0], each.refused) for each in findings.values()}
     assert len(kinds) == 17 * 2
 
