@@ -4,6 +4,7 @@
 
 #include "conformance/planted/machine.h"
 #include "conformance/planted/planted.h"
+#include "conformance/pool/window.h"
 #include "reference/element.h"
 
 #define LANES 8

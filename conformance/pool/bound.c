@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "conformance/judge/comparison.h"
-#include "reference/pool/window.h"
+#include "conformance/pool/window.h"
 
 static double element_of(const karat_comparison *comparison, const karat_window *window,
                          int64_t place) {

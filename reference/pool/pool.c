@@ -42,21 +42,21 @@ static void take_average(karat_call *call, const karat_window *window, int64_t o
   karat_store(&call->outputs[0], output, average);
 }
 
-// POOL-1: every plane has the windows of the first. NCHW is NHWC with N * C images of one channel.
+// POOL-1: every plane has the windows of the first.
 static karat_status pool(karat_call *call,
                          void (*take)(karat_call *call, const karat_window *, int64_t output)) {
   const karat_pool_params *params = &call->params.pool;
   const int64_t *in = call->inputs[0].shape.at + karat_pool_dim(params, 0);
   const int64_t *out = call->outputs[0].shape.at + karat_pool_dim(params, 0);
-  const int64_t channels = params->layout == KARAT_NCHW ? 1 : in[2];
+  const int64_t channels = karat_pool_pitch(call);
   const int64_t per_image = out[0] * out[1] * channels;
   const int64_t images = karat_element_count(&call->outputs[0]) / per_image;
-  for (int64_t first = 0; first < per_image; first += channels) {
-    karat_window window = karat_window_of(call, first);
+  for (int64_t pixel = 0; pixel < out[0] * out[1]; pixel++) {
+    karat_window window = karat_window_at(call, pixel / out[1], pixel % out[1]);
     for (int64_t image = 0; image < images; image++) {
       for (int64_t channel = 0; channel < channels; channel++) {
         window.plane = image * in[0] * in[1] * channels + channel;
-        take(call, &window, image * per_image + first + channel);
+        take(call, &window, image * per_image + pixel * channels + channel);
       }
     }
   }

@@ -24,21 +24,14 @@ static karat_taps taps_of(const karat_pool_params *params, int axis, int64_t ext
   };
 }
 
-// POOL-1. NCHW is NHWC with N * C images of one channel.
-karat_window karat_window_of(const karat_call *call, int64_t output_index) {
+karat_window karat_window_at(const karat_call *call, int64_t y, int64_t x) {
   const karat_pool_params *params = &call->params.pool;
   const int64_t *in = call->inputs[0].shape.at + karat_pool_dim(params, 0);
-  const int64_t *out = call->outputs[0].shape.at + karat_pool_dim(params, 0);
-  const int64_t channels = params->layout == KARAT_NCHW ? 1 : in[2];
-  const int64_t pixel = output_index / channels;
-  const int64_t image = pixel / (out[0] * out[1]);
-
   karat_window window = {
-      .rows = taps_of(params, 0, in[0], pixel / out[1] % out[0]),
-      .columns = taps_of(params, 1, in[1], pixel % out[1]),
+      .rows = taps_of(params, 0, in[0], y),
+      .columns = taps_of(params, 1, in[1], x),
       .width = in[1],
-      .plane = image * in[0] * in[1] * channels + output_index % channels,
-      .pitch = channels,
+      .pitch = karat_pool_pitch(call),
   };
   window.size = window.rows.count * window.columns.count;
   window.divisor = params->count_include_pad

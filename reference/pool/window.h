@@ -9,6 +9,11 @@ static inline int karat_pool_dim(const karat_pool_params *params, int axis) {
   return (params->layout == KARAT_NCHW ? 2 : 1) + axis;
 }
 
+// POOL-1: the elements from one pixel to the next. NCHW is NHWC with N * C images of one channel.
+static inline int64_t karat_pool_pitch(const karat_call *call) {
+  return call->params.pool.layout == KARAT_NCHW ? 1 : call->inputs[0].shape.at[3];
+}
+
 // One output's taps along one axis.
 typedef struct karat_taps {
   int64_t first, step, count;  // Those inside the image.
@@ -23,8 +28,8 @@ typedef struct karat_window {
   int64_t plane, pitch;  // Place y * width + x of its plane is input element plane + pitch * place.
 } karat_window;
 
-// The window of an output element of a planned call, by its row-major index.
-karat_window karat_window_of(const karat_call *call, int64_t output_index);
+// The window of output (y, x) in the first plane of a planned call.
+karat_window karat_window_at(const karat_call *call, int64_t y, int64_t x);
 
 // y * W + x of the element in this row and column of the window.
 static inline int64_t karat_tap_place(const karat_window *window, int64_t row, int64_t column) {
