@@ -7,12 +7,21 @@
 #include "conformance/planted/machine.h"
 #include "karat/reference.h"
 #include "reference/element.h"
+#include "reference/slice/selection.h"
 
 #define BLIND_RUN(name) karat_status karat_blind_##name(karat_call *call)
 
 #define BLIND(name, ...) BLIND_RUN(name);
 #include "conformance/planted/catalogue/blind.inc"
 #undef BLIND
+
+// What a planned slice of either kind selects.
+static inline karat_selection karat_blind_selection(const karat_call *call) {
+  karat_call copy = *call;
+  karat_selection selection;
+  (void)karat_select(&copy, &selection);
+  return selection;
+}
 
 typedef karat_status (*karat_run_function)(karat_call *call);
 

@@ -10,58 +10,12 @@ typedef struct nest {
   bool contiguous;
 } nest;
 
-typedef struct range {
-  int64_t start, step, count;
-} range;
-
-static bool has_bit(int64_t mask, int64_t bit) { return ((uint64_t)mask >> bit) & 1; }
-
-static int64_t clamp_bound(int64_t bound, int64_t extent, bool forwards) {
-  const int64_t low = forwards ? 0 : -1, high = extent + low;
-  if (bound < 0) bound += extent;
-  if (bound < low) return low;
-  return bound > high ? high : bound;
-}
-
-// The range of one entry of a strided slice whose result is not empty.
-static range range_of(const karat_strided_slice_params *p, int64_t i, int64_t extent) {
-  const int64_t step = p->strides.at[i], begin = p->begin.at[i];
-  if (has_bit(p->shrink_axis_mask, i)) return (range){begin < 0 ? begin + extent : begin, 1, 1};
-  const int64_t back = step > 0 ? INT64_MIN : INT64_MAX, front = step > 0 ? INT64_MAX : INT64_MIN;
-  const int64_t start = clamp_bound(has_bit(p->begin_mask, i) ? back : begin, extent, step > 0);
-  const int64_t end = clamp_bound(has_bit(p->end_mask, i) ? front : p->end.at[i], extent, step > 0);
-  return (range){start, step, (end - start + (step > 0 ? -1 : 1)) / step + 1};
-}
-
-static void select_ranges(const karat_call *call, range *ranges) {
-  const karat_list *shape = &call->inputs[0].shape;
-  for (int64_t d = 0; d < shape->length; d++) {
-    ranges[d] = call->op == KARAT_SLICE
-                    ? (range){call->params.slice.begin.at[d], 1, call->outputs[0].shape.at[d]}
-                    : (range){0, 1, shape->at[d]};
-  }
-  if (call->op == KARAT_SLICE) return;
-  const karat_strided_slice_params *p = &call->params.strided_slice;
-  int64_t unused = shape->length, d = 0;
-  for (int64_t i = 0; i < p->begin.length; i++) {
-    unused -= !has_bit(p->ellipsis_mask, i) && !has_bit(p->new_axis_mask, i);
-  }
-  for (int64_t i = 0; i < p->begin.length; i++) {
-    if (has_bit(p->ellipsis_mask, i)) {
-      d += unused;
-    } else if (!has_bit(p->new_axis_mask, i)) {
-      ranges[d] = range_of(p, i, shape->at[d]);
-      d++;
-    }
-  }
-}
-
 // Returns false if there is nothing to copy.
 static bool nest_of(const karat_call *call, nest *n) {
   *n = (nest){.rank = 1, .count = {1}, .bytes = (int64_t)karat_byte_count(&call->outputs[0])};
   if (n->bytes == 0 || call->view >= 0) return false;
-  range ranges[8] = {{0}};
-  select_ranges(call, ranges);
+  const karat_selection selection = karat_blind_selection(call);
+  const karat_range *ranges = selection.ranges;
   n->element = (int64_t)karat_dtype_size(call->inputs[0].dtype);
   int64_t stride = (int64_t)karat_byte_count(&call->inputs[0]);
   for (int64_t d = 0; d < call->inputs[0].shape.length; d++) {

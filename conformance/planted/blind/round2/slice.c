@@ -1,65 +1,21 @@
 // Mistakes in optimised slices.
 #include "conformance/planted/blind/blind.h"
 
-// What a slice selects from one dimension of its input.
-typedef struct selection {
-  int64_t start, step, count;
-} selection;
-
 // The loops of a copy, innermost first and in elements, with contiguous neighbours merged.
 typedef struct loop_nest {
   int64_t depth, first, total, size;
   int64_t count[8], stride[8];
 } loop_nest;
 
-static bool has_bit(int64_t mask, int64_t bit) { return ((uint64_t)mask >> bit) & 1; }
-
-static int64_t clamp_bound(int64_t bound, int64_t extent, bool backwards) {
-  const int64_t low = backwards ? -1 : 0, wrapped = bound < 0 ? bound + extent : bound;
-  if (wrapped < low) return low;
-  return wrapped > extent + low ? extent + low : wrapped;
-}
-
-// This is for an entry that selects at least one element.
-static selection select_entry(const karat_strided_slice_params *p, int64_t i, int64_t extent) {
-  const int64_t step = p->strides.at[i];
-  const bool backwards = step < 0;
-  int64_t begin = clamp_bound(p->begin.at[i], extent, backwards);
-  int64_t end = clamp_bound(p->end.at[i], extent, backwards);
-  if (has_bit(p->shrink_axis_mask, i)) return (selection){begin, 1, 1};
-  if (has_bit(p->begin_mask, i)) begin = backwards ? extent - 1 : 0;
-  if (has_bit(p->end_mask, i)) end = backwards ? -1 : extent;
-  return (selection){begin, step, (end - begin + (backwards ? 1 : -1)) / step + 1};
-}
-
-static selection select_dimension(const karat_call *call, int64_t dim) {
-  const karat_list *shape = &call->inputs[0].shape;
-  if (call->op == KARAT_SLICE) {
-    return (selection){call->params.slice.begin.at[dim], 1, call->outputs[0].shape.at[dim]};
-  }
-  const karat_strided_slice_params *p = &call->params.strided_slice;
-  int64_t spare = shape->length, next = 0;
-  for (int64_t i = 0; i < p->begin.length; i++) {
-    spare -= !has_bit(p->ellipsis_mask | p->new_axis_mask, i);
-  }
-  for (int64_t i = 0; i < p->begin.length; i++) {
-    if (has_bit(p->ellipsis_mask, i)) {
-      next += spare;
-    } else if (!has_bit(p->new_axis_mask, i) && next++ == dim) {
-      return select_entry(p, i, shape->at[dim]);
-    }
-  }
-  return (selection){0, 1, shape->at[dim]};
-}
-
 // A view, an empty result and a single element have no loops.
 static loop_nest loops_of(const karat_call *call) {
   loop_nest nest = {.total = karat_element_count(&call->outputs[0]),
                     .size = (int64_t)karat_dtype_size(call->outputs[0].dtype)};
   if (nest.total == 0 || call->view >= 0) return nest;
+  const karat_selection selection = karat_blind_selection(call);
   int64_t pitch = 1;
   for (int64_t dim = call->inputs[0].shape.length - 1; dim >= 0; dim--) {
-    const selection part = select_dimension(call, dim);
+    const karat_range part = selection.ranges[dim];
     const int64_t last = nest.depth - 1;
     nest.first += part.start * pitch;
     if (part.count > 1 && last >= 0 && part.step * pitch == nest.count[last] * nest.stride[last]) {

@@ -17,53 +17,6 @@ typedef struct copy_plan {
   copy_loop loops[8];
 } copy_plan;
 
-typedef struct axis_range {
-  int64_t start, step, count;
-} axis_range;
-
-static bool has_bit(int64_t mask, int64_t bit) { return (((uint64_t)mask >> bit) & 1) != 0; }
-
-static int64_t clamped_bound(int64_t bound, int64_t extent, int64_t step) {
-  const int64_t low = step > 0 ? 0 : -1, high = step > 0 ? extent : extent - 1;
-  if (bound < 0) bound += extent;
-  if (bound < low) return low;
-  return bound > high ? high : bound;
-}
-
-// The range of an entry that is a shrink or a range, and selects something.
-static axis_range range_of(const karat_strided_slice_params *p, int64_t entry, int64_t extent) {
-  const int64_t step = p->strides.at[entry];
-  int64_t begin = clamped_bound(p->begin.at[entry], extent, step);
-  int64_t end = clamped_bound(p->end.at[entry], extent, step);
-  if (has_bit(p->shrink_axis_mask, entry)) return (axis_range){begin, 1, 1};
-  if (has_bit(p->begin_mask, entry)) begin = step > 0 ? 0 : extent - 1;
-  if (has_bit(p->end_mask, entry)) end = step > 0 ? extent : -1;
-  return (axis_range){begin, step, (end - begin + (step > 0 ? -1 : 1)) / step + 1};
-}
-
-static void select_ranges(const karat_call *call, axis_range ranges[8]) {
-  const karat_list *shape = &call->inputs[0].shape;
-  for (int64_t i = 0; i < shape->length; i++) {
-    ranges[i] = call->op == KARAT_SLICE
-                    ? (axis_range){call->params.slice.begin.at[i], 1, call->outputs[0].shape.at[i]}
-                    : (axis_range){0, 1, shape->at[i]};
-  }
-  if (call->op == KARAT_SLICE) return;
-  const karat_strided_slice_params *p = &call->params.strided_slice;
-  int64_t unused = shape->length;
-  for (int64_t i = 0; i < p->begin.length; i++) {
-    if (!has_bit(p->ellipsis_mask, i) && !has_bit(p->new_axis_mask, i)) unused--;
-  }
-  for (int64_t i = 0, axis = 0; i < p->begin.length; i++) {
-    if (has_bit(p->ellipsis_mask, i)) {
-      axis += unused;
-    } else if (!has_bit(p->new_axis_mask, i)) {
-      ranges[axis] = range_of(p, i, shape->at[axis]);
-      axis++;
-    }
-  }
-}
-
 // Drops loops of one turn and merges the others where it can. False if there is nothing to copy.
 static bool plan_copy(const karat_call *call, copy_plan *plan) {
   const int64_t size = (int64_t)karat_dtype_size(call->inputs[0].dtype);
@@ -74,11 +27,10 @@ static bool plan_copy(const karat_call *call, copy_plan *plan) {
                       .size = size,
                       .bytes = bytes,
                       .run = size};
-  axis_range ranges[8] = {{0}};
-  select_ranges(call, ranges);
+  const karat_selection selection = karat_blind_selection(call);
   int64_t pitch = size;
   for (int64_t axis = call->inputs[0].shape.length - 1; axis >= 0; axis--) {
-    const axis_range range = ranges[axis];
+    const karat_range range = selection.ranges[axis];
     plan->first += range.start * pitch;
     if (range.count > 1) {
       const int64_t stride = range.step * pitch;
