@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "conformance/cases/family.h"
+
 void karat_crop_init(karat_crop *crop, const karat_case *base) {
   *crop = (karat_crop){.base = base, .call = base->call};
   for (int i = 0; i < KARAT_MAX_TENSORS; i++)
@@ -32,11 +34,10 @@ static bool parse_change(karat_crop *crop, const char *change) {
   const karat_op_info *op = &karat_ops[crop->call.op];
   g_autofree char *name = g_strndup(change, strspn(change, G_CSET_a_2_z "_"));
   g_auto(GStrv) lists = g_strsplit(change + strlen(name), "@", 2);
-  for (int i = 0; lists[0] && i < op->input_count; i++) {
-    if (strcmp(name, op->inputs[i]) == 0)
-      return parse_list(lists[0], "x", &crop->call.inputs[i].shape) &&
-             (!lists[1] || parse_list(lists[1], ",", &crop->starts[i]));
-  }
+  const int input = karat_input_named(crop->call.op, name);
+  if (lists[0] && input >= 0)
+    return parse_list(lists[0], "x", &crop->call.inputs[input].shape) &&
+           (!lists[1] || parse_list(lists[1], ",", &crop->starts[input]));
   for (int param = 0; lists[0] && param < op->param_count; param++) {
     const karat_param_info *info = &op->params[param];
     karat_list value = karat_param_get(&crop->call.params, info);

@@ -60,8 +60,8 @@ karat_placements karat_placements_for(const karat_case *tested, const karat_call
   }
 
   // A long fill has no long input to read past, and canaries see what it writes past its output.
-  // A case with one guard has that after its tensors if the
-  // first placement is aligned, and otherwise the aligned one before them.
+  // A case with one guard has that after its tensors if the first placement is aligned, and
+  // otherwise the aligned one before them.
   if (!no_guard_pages && planned && (is_long_fill(planned) || tested->one_guard)) {
     const bool aligned =
         tested->has_offsets && !tested->source_offset && !tested->destination_offset;

@@ -72,10 +72,9 @@ static bool has_empty_window(const karat_call *unplanned) {
   if (karat_element_count(&call.outputs[0]) == 0) return false;
   // The first row and the first column of windows have every set of taps.
   const int64_t *out = call.outputs[0].shape.at + karat_pool_dim(&call.params.pool, 0);
-  const int64_t pitch = call.params.pool.layout == KARAT_NCHW ? 1 : out[2];
   for (int64_t i = 0; i < MAX(out[0], out[1]); i++) {
-    if (karat_window_of(&call, i % out[1] * pitch).size == 0 ||
-        karat_window_of(&call, i % out[0] * out[1] * pitch).size == 0)
+    if (karat_window_at(&call, 0, i % out[1]).size == 0 ||
+        karat_window_at(&call, i % out[0], 0).size == 0)
       return true;
   }
   return false;

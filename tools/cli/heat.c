@@ -70,15 +70,13 @@ static bool comes_late(const lane *self, const karat_case *tested) {
 }
 
 // A case with no kernel takes no time, and is counted on the first walk.
-static bool is_in_band(const lane *self, int64_t place) {
-  const guint rank = g_array_index(self->heat->ranks, guint, place - self->first_place);
+static bool is_in_band(const lane *self, guint rank) {
   return rank == KARAT_UNRANKED ? self->band_start == 0
                                 : rank >= self->band_start && rank < self->band_end;
 }
 
 // Even the shortest run has a case.
-static bool is_out_of_time(const lane *self, int64_t place) {
-  const guint rank = g_array_index(self->heat->ranks, guint, place - self->first_place);
+static bool is_out_of_time(const lane *self, guint rank) {
   return rank != 0 && rank != KARAT_UNRANKED && g_get_monotonic_time() >= self->heat->deadline;
 }
 
@@ -88,8 +86,9 @@ static bool feed(const karat_case *tested, void *context) {
   // Huge cases go one at a time, so that --memory holds.
   if ((tested->scale ? 0 : place % self->heat->options->jobs) != self->number) return true;
   if (self->heat->ranks) {
-    if (!is_in_band(self, place)) return true;
-    if (is_out_of_time(self, place)) return self->band_start == 0;
+    const guint rank = g_array_index(self->heat->ranks, guint, place - self->first_place);
+    if (!is_in_band(self, rank)) return true;
+    if (is_out_of_time(self, rank)) return self->band_start == 0;
   } else if (self->heat->options->fresh == 0 && comes_late(self, tested) != self->late) {
     self->put_off = true;
     return true;
