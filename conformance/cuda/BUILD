@@ -112,7 +112,11 @@ TOP = [
     "//accelerated/cuda:libkarat_cuda.so",
     "//accelerated/cuda:libkarat_cuda_scalar.so",
     "//tools:karat",
-] + ([] if why_missing(["cudnn"]) else ["//conformance/adapters/native:libcudnn.so"])
+] + [
+    "//conformance/adapters/native:lib{}.so".format(name)
+    for name in ("cublas", "cudnn")
+    if not why_missing([name])
+]
 
 RESOURCES = ["//tools:resources"]
 

@@ -54,6 +54,7 @@ def find_cuda_toolkit(ctx, on_path, compiler):
         host_compiler = host_compiler,
         runtime = runtime,
         headers = headers if headers and headers.exists else None,
+        has_cublas = _holds(ctx, compiler, headers, "CUBLAS_VER_MAJOR == 13", "cublas_v2.h"),
         has_cudnn = _holds(ctx, compiler, headers, "CUDNN_MAJOR == 9", "cudnn_version.h"),
         has_curand = _holds(ctx, compiler, headers, "__has_include(<curand_kernel.h>)"),
     )

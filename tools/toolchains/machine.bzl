@@ -14,6 +14,7 @@ _ADVICE = {
     "avx2": "this CPU has no AVX2",
     "avx512": "this CPU has no AVX-512",
     "x86": "no compiler for x86-64 with OpenMP",
+    "cublas": "no cuBLAS 13 headers (install the whole CUDA toolkit 13)",
     "cudnn": "no cuDNN 9 headers (install them in the CUDA toolkit or the system)",
     "curand": "no cuRAND headers (install the whole CUDA toolkit)",
     "llvm_cov": "no Clang with coverage (apt-get install clang libclang-rt-dev llvm)",
@@ -138,6 +139,7 @@ def _impl(ctx):
     present = others | {
         "avx2": _cpu_has(ctx, "avx2", "fma"),
         "avx512": _cpu_has(ctx, "avx512f", "avx512bw", "avx512dq", "avx512vl"),
+        "cublas": cuda and cuda.has_cublas,
         "cudnn": cuda and cuda.has_cudnn,
         "curand": cuda and cuda.has_curand,
         "gpu": True,  # Unless KARAT_WITHOUT names it. gpu.bzl looks for one when a test needs it.

@@ -45,17 +45,23 @@ cc_library(
     "xnnpack",
 ]]
 
-cc_binary(
-    name = "libcudnn.so",
-    srcs = ["cudnn.c"],
+# These need a GPU. Each has the name under which its library is loaded.
+ON_GPU = {
+    "cublas": "libcublas.so.13",
+    "cudnn": "libcudnn.so.9",
+}
+
+[cc_binary(
+    name = "lib{}.so".format(name),
+    srcs = [name + ".c"],
     linkshared = True,
-    target_compatible_with = needs("nvcc", "cudnn"),
+    target_compatible_with = needs("nvcc", name),
     deps = [
         ":translate",
         "//accelerated/cuda",
         "@karat_machine//:cuda_headers",
     ],
-)
+) for name in ON_GPU]
 
 # confirm/LIBRARY_NAME.c uses only that library, and ends with status 0 if the difference shows.
 CONFIRMATIONS = {source.removesuffix(".c"): source for source in glob(["confirm/*.c"])}
@@ -82,31 +88,28 @@ filegroup(
 
 X86 = ["@platforms//cpu:x86_64"]
 
-cc_binary(
-    name = "mock/libcudnn.so.9",
-    srcs = ["cudnn_mock.c"],
+[cc_binary(
+    name = "mock/" + library,
+    srcs = [name + "_mock.c"],
     linkshared = True,
-    target_compatible_with = needs("nvcc", "cudnn"),
+    target_compatible_with = needs("nvcc", name),
     deps = [
         "//reference",
         "@karat_machine//:cuda_headers",
     ],
-)
+) for name, library in ON_GPU.items()]
 
-cc_binary(
-    name = "libcudnn_simulated.so",
-    srcs = [
-        "cudnn.c",
-        "cudnn_runtime_mock.c",
-    ],
+[cc_binary(
+    name = "lib{}_simulated.so".format(name),
+    srcs = [name + ".c"] + (["cudnn_runtime_mock.c"] if name == "cudnn" else []),
     linkshared = True,
-    target_compatible_with = needs("nvcc", "cudnn"),
+    target_compatible_with = needs("nvcc", name),
     deps = [
         ":translate",
         "//accelerated/cuda:simulated",
         "@karat_machine//:cuda_headers",
     ],
-)
+) for name in ON_GPU]
 
 filegroup(
     name = "suite",
@@ -123,9 +126,13 @@ filegroup(
         ":suite",
     ] + data,
 ) for name, data in {
+    "cublas": [
+        ":libcublas_simulated.so",
+        ":mock/" + ON_GPU["cublas"],
+    ],
     "cudnn": [
         ":libcudnn_simulated.so",
-        ":mock/libcudnn.so.9",
+        ":mock/" + ON_GPU["cudnn"],
     ],
     "curand": [],
     "onednn": [":onednn_waivers"],

@@ -153,8 +153,9 @@ static cudnnStatus_t describe_convolution(const karat_call *call, const karat_ge
                                               INTS(g->dilation), CUDNN_CROSS_CORRELATION,
                                               sums_in_half ? CUDNN_DATA_HALF : CUDNN_DATA_FLOAT);
   }
-  // By default it may round f32 inputs to TF32.
-  return status ? status : cudnn.SetConvolutionMathType(convolution, CUDNN_FMA_MATH);
+  // Half goes to the tensor cores, as in the frameworks. They would round f32 inputs to TF32.
+  const cudnnMathType_t math = type == CUDNN_DATA_HALF ? CUDNN_TENSOR_OP_MATH : CUDNN_FMA_MATH;
+  return status ? status : cudnn.SetConvolutionMathType(convolution, math);
 }
 
 // Its own Winograd where it has one. Its heuristics might pick an FFT, which no bound admits.
@@ -218,14 +219,8 @@ static karat_status start(karat_device *device) {
     (void)snprintf(device->note, sizeof device->note, "cuDNN cannot be loaded (%s)", dlerror());
     return KARAT_UNSUPPORTED;
   }
-  karat_device gpu = {0};
-  if (karat_cuda_open(&gpu) != KARAT_OK) {
-    *device = gpu;
-    return KARAT_UNSUPPORTED;
-  }
-  const size_t version = cudnn.GetVersion();
-  (void)snprintf(device->name, sizeof device->name, "cuDNN %zu.%zu.%zu, %.160s", version / 10000,
-                 version / 100 % 100, version % 100, gpu.name);
+  if (karat_cuda_open(device) != KARAT_OK) return KARAT_UNSUPPORTED;
+  karat_name_library(device, "cuDNN", (int)cudnn.GetVersion());
 
   cudnnStatus_t status = cudnn.Create(&handle);
   if (!status) status = cudnn.CreateTensorDescriptor(&input);

@@ -53,3 +53,9 @@ karat_status karat_report(karat_call *call, karat_status status, const char *lib
   (void)snprintf(call->note, sizeof call->note, "%s answered: %s", library, answer);
   return status;
 }
+
+void karat_name_library(karat_device *device, const char *library, int version) {
+  const karat_device bare = *device;
+  (void)snprintf(device->name, sizeof device->name, "%s %d.%d.%d, %.160s", library, version / 10000,
+                 version / 100 % 100, version % 100, bare.name);
+}

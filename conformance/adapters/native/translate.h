@@ -22,6 +22,9 @@ bool karat_geometry_fits(const karat_geometry *geometry, int64_t limit);
 // Whether an average's divisor counts padding. It does not where there is none.
 bool karat_counts_padding(const karat_call *call);
 
+// Puts a library before the device's name. NVIDIA writes the version 9.19.1 as 91901.
+void karat_name_library(karat_device *device, const char *library, int version);
+
 // Both write the call's note, and return the status.
 karat_status karat_decline(karat_call *call, const char *why);
 karat_status karat_report(karat_call *call, karat_status status, const char *library,
