@@ -52,6 +52,15 @@ __device__ void store(Element *to, const Pack<Element, kLanes> &pack) {
   }
 }
 
+// At most `count` elements, one at a time, to any address.
+template <typename Element, int kLanes>
+__device__ void store_first(Element *to, const Pack<Element, kLanes> &pack, uint64_t count) {
+#pragma unroll
+  for (unsigned i = 0; i < kLanes; i++) {
+    if (i < count) to[i] = pack.at[i];
+  }
+}
+
 inline bool is_aligned(const void *address, size_t bytes) {
   return reinterpret_cast<uintptr_t>(address) % bytes == 0;
 }

@@ -54,11 +54,24 @@ struct Average {
   __device__ float result(float divisor) const { return __fdiv_rn(sum, divisor); }
 };
 
-// POOL-4, POOL-5 and POOL-8, on integers that are ordered as IEEE's maximum wants: -0 below +0, and
-// every NaN equal and on top.
-template <bool kIndexed>
+// POOL-4 and POOL-8. The instruction orders the zeros as IEEE's maximum does, but drops a NaN.
 struct Maximum {
-  static constexpr bool kHasPlace = kIndexed;
+  static constexpr bool kHasPlace = false;
+  float best = -INFINITY;
+  bool has_nan = false;
+
+  __device__ void take(float value, int64_t /*place*/) {
+    best = max(best, value);
+    has_nan |= isnan(value);
+  }
+
+  __device__ float result(float /*divisor*/) const { return has_nan ? NAN : best; }
+};
+
+// With POOL-5's index, on integers that are ordered as the maximum wants: -0 below +0, and every
+// NaN equal and on top.
+struct IndexedMaximum {
+  static constexpr bool kHasPlace = true;
   int32_t best = INT32_MIN;  // Below -inf.
   int64_t place = -1;
 
@@ -67,7 +80,7 @@ struct Maximum {
 
   __device__ void take(float value, int64_t at) {
     const int32_t key = isnan(value) ? INT32_MAX : ordered(__float_as_int(value));
-    if (kIndexed && key > best) place = at;
+    if (key > best) place = at;
     best = key > best ? key : best;
   }
 

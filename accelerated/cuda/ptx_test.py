@@ -24,12 +24,12 @@ def widths(body, verb):
 
 # Two widths of bits and of integers, and four types of three distributions.
 VECTOR_FILLS, SCALAR_FILLS = (rf"fill_chunksIL\w*StoresE{number}E" for number in (0, 1))
-CHANNEL_VECTORS = r"pool_windows\w*Li[48]E"
+CHANNEL_VECTORS = r"pool_(windows|small)\w*Li[48]E"
 
 
 @pytest.mark.parametrize(
     ("pattern", "count"),
-    [(VECTOR_FILLS, 16), ("philox_blocksILi4E", 1), ("gather_chunks", 5), (CHANNEL_VECTORS, 9)],
+    [(VECTOR_FILLS, 16), ("philox_blocksILi4E", 1), ("gather_chunks", 5), (CHANNEL_VECTORS, 27)],
 )
 def test_16_byte_stores_where_they_are_promised(pattern, count):
     assert all(16 in widths(body, "st") for body in kernels(pattern, count))
@@ -37,7 +37,7 @@ def test_16_byte_stores_where_they_are_promised(pattern, count):
 
 @pytest.mark.parametrize(
     ("pattern", "count"),
-    [(r"gather_chunks\w*Pack", 1), ("AlignedPairs", 1), ("pool_2x2", 9), (CHANNEL_VECTORS, 9)],
+    [(r"gather_chunks\w*Pack", 1), ("AlignedPairs", 1), ("pool_halvingILi2E", 9), (CHANNEL_VECTORS, 27)],
 )
 def test_16_byte_loads_where_they_are_promised(pattern, count):
     assert all(set(widths(body, "ld")) == {16} for body in kernels(pattern, count))
@@ -47,7 +47,7 @@ def test_kernels_for_any_alignment_access_single_elements():
     assert all(max(widths(body, "st")) == 8 for body in kernels(SCALAR_FILLS, 16))
     for body in kernels(SCALAR_FILLS + r"\w*F32", 3):
         assert widths(body, "st").count(8) == 2  # The halves of output_counter.
-    for body in kernels(r"pool_windows\w*Li1E", 9):
+    for body in kernels(r"pool_(windows|small)\w*Li1E", 27):
         assert set(widths(body, "ld")) == {4 if "ld.global.f32" in body else 2}
 
 

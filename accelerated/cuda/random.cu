@@ -28,14 +28,6 @@ __device__ Pack<Element, kLanesOf<Element>> chunk_of(const Distribution &distrib
   return bits_as<Pack<Element, kLanesOf<Element>>>(groups);
 }
 
-template <typename Element, int kLanes>
-__device__ void store_elements(Element *to, const Pack<Element, kLanes> &chunk, int count) {
-#pragma unroll
-  for (int i = 0; i < kLanes; i++) {
-    if (i < count) to[i] = chunk.at[i];
-  }
-}
-
 template <Stores kStores, typename Distribution>
 __global__ void __launch_bounds__(kThreads)
     fill_chunks(const Fill fill, const __grid_constant__ Distribution distribution) {
@@ -43,7 +35,7 @@ __global__ void __launch_bounds__(kThreads)
   constexpr int kLanes = kLanesOf<Element>;
   const Stream stream = {fill.key[0], fill.counter[0], fill.counter[1]};
   const uint64_t threads = thread_count(), whole = fill.count / kLanes;
-  const int ragged = static_cast<int>(fill.count % kLanes);
+  const uint64_t ragged = fill.count % kLanes;
   Element *output = static_cast<Element *>(fill.output);
 
   uint64_t number = thread_number();
@@ -51,11 +43,11 @@ __global__ void __launch_bounds__(kThreads)
     if constexpr (kStores == Stores::kVector) {
       store(output + at, chunk_of(distribution, stream, number));
     } else {
-      store_elements(output + at, chunk_of(distribution, stream, number), kLanes);
+      store_first(output + at, chunk_of(distribution, stream, number), kLanes);
     }
   }
   if (number == whole && ragged > 0)
-    store_elements(output + whole * kLanes, chunk_of(distribution, stream, whole), ragged);
+    store_first(output + whole * kLanes, chunk_of(distribution, stream, whole), ragged);
 
   if (thread_number() == 0 && fill.output_counter != nullptr) {  // RAND-11.
     const uint64_t blocks = fill.count * KARAT_RESERVED_PER_VALUE, low = stream.low + blocks;

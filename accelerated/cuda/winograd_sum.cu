@@ -34,68 +34,125 @@ struct Position {
         sums(static_cast<Stored *>(all.sums) + number * all.rows * all.filters) {}
 };
 
-// A block makes a square of sums, kDepth channels at a time. A thread has kEach by kEach of them.
+// A block makes a square of sums, from two panels of its factors at a time. A thread has kParts by
+// kParts parts of the square, each of 4 by 4 sums, and fetches 4 channels of each panel.
 
-constexpr unsigned kSquare = 64, kEach = 4, kDepth = 16, kSide = kSquare / kEach;
-static_assert(kSide * kSide == kThreads && kDepth == kSide);
+constexpr unsigned kQuad = 4, kPartPitch = 64;
+static_assert(kPartPitch * kPartPitch == kThreads * kQuad * kQuad);
 
-template <typename Number>
-struct Panels {
+template <typename Sum, unsigned kParts>
+struct Square {
+  using Number = typename Sum::Number;
+  using Quad = Pack<typename Sum::Stored, kQuad>;
+  static constexpr unsigned kSide = kParts * kPartPitch, kEach = kParts * kQuad;
+  static constexpr unsigned kDepth = kThreads * kQuad / kSide;
   // The padding spreads a column over the banks, and keeps each row aligned for vectors.
-  Number inputs[kDepth][kSquare + kEach], weights[kDepth][kSquare + kEach];
+  using Panel = Number[kDepth][kSide + kQuad];
+  // One pair is filled while slower threads still read the other.
+  struct Panels {
+    Panel inputs[2], weights[2];
+  };
+
+  Number sums[kEach][kEach];
+
+  __device__ Square() {
+#pragma unroll
+    for (unsigned k = 0; k < kEach * kEach; k++) assign(&sums[k / kEach][k % kEach], 0.0f);
+  }
+
+  // Whatever lies past the last channel is `padding`.
+  __device__ static Quad fetch(const typename Sum::Stored *line, uint64_t first, uint64_t channels,
+                               float padding) {
+    if (channels % kQuad == 0 && first < channels) return load<kQuad>(line + first);
+    Number absent;
+    assign(&absent, padding);
+    Quad quad;
+#pragma unroll
+    for (unsigned i = 0; i < kQuad; i++)
+      quad.at[i] = first + i < channels ? line[first + i] : Sum::narrow(absent);
+    return quad;
+  }
+
+  __device__ static void put(Panel &panel, unsigned channel, unsigned line, const Quad &quad) {
+#pragma unroll
+    for (unsigned i = 0; i < kQuad; i++) panel[channel + i][line] = Sum::widen(quad.at[i]);
+  }
+
+  __device__ void add_products(const Panel &inputs, const Panel &weights, unsigned y, unsigned x) {
+#pragma unroll
+    for (unsigned c = 0; c < kDepth; c++) {
+      Pack<Number, kQuad> v[kParts], u[kParts];
+#pragma unroll
+      for (unsigned part = 0; part < kParts; part++) {
+        v[part] = load<kQuad>(&inputs[c][part * kPartPitch + y]);
+        u[part] = load<kQuad>(&weights[c][part * kPartPitch + x]);
+      }
+#pragma unroll
+      for (unsigned k = 0; k < kEach * kEach; k++) {
+        const unsigned i = k / kEach, j = k % kEach;
+        sums[i][j] = Sum::step(sums[i][j], v[i / kQuad].at[i % kQuad], u[j / kQuad].at[j % kQuad]);
+      }
+    }
+  }
+
+  __device__ void write(const Products &all, typename Sum::Stored *to, uint64_t row,
+                        uint64_t filter) const {
+#pragma unroll
+    for (unsigned k = 0; k < kEach * kParts; k++) {
+      const unsigned i = k / kParts, part = k % kParts;
+      const uint64_t y = row + (i / kQuad * kPartPitch + i % kQuad);
+      const uint64_t x = filter + uint64_t{part} * kPartPitch;
+      if (y >= all.rows || x >= all.filters) continue;
+      Quad quad;
+#pragma unroll
+      for (unsigned j = 0; j < kQuad; j++) quad.at[j] = Sum::narrow(sums[i][part * kQuad + j]);
+      if (all.filters % kQuad == 0) {
+        store(to + y * all.filters + x, quad);
+      } else {
+        store_first(to + y * all.filters + x, quad, all.filters - x);
+      }
+    }
+  }
 };
 
-template <typename Sum>
-__global__ void __launch_bounds__(kThreads)
+__device__ uint64_t at_most(uint64_t value, uint64_t most) { return value < most ? value : most; }
+
+template <typename Sum, unsigned kParts>
+__global__ void __launch_bounds__(kThreads, 2)
     sum_squares(const __grid_constant__ Products all, Divisor across, Divisor down) {
-  using Number = typename Sum::Number;
-  auto &panels = shared_memory<Panels<Number>>();
-  const size_t tx = threadIdx.x % kSide, ty = threadIdx.x / kSide;
+  using Tile = Square<Sum, kParts>;
+  auto &panels = shared_memory<typename Tile::Panels>();
+  // A warp's parts lie 4 down and 8 across, which reads the least from the panels.
+  const unsigned warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+  const unsigned y = (warp / 2 * 4 + lane / 8) * kQuad, x = (warp % 2 * 8 + lane % 8) * kQuad;
+  const unsigned line = threadIdx.x * kQuad / Tile::kDepth,
+                 channel = threadIdx.x * kQuad % Tile::kDepth;
+  unsigned turn = 0;
   for (uint64_t square = blockIdx.x; square < 36 * down.by * across.by; square += gridDim.x) {
     const auto [band, j] = across.divide(square);
     const auto [number, i] = down.divide(band);
     const Position<typename Sum::Stored> position(all, number);
-    const uint64_t row = i * kSquare + ty * kEach, filter = j * kSquare;
-    Number sums[kEach][kEach];
-#pragma unroll
-    for (unsigned k = 0; k < kEach * kEach; k++) assign(&sums[k / kEach][k % kEach], 0.0f);
+    const uint64_t row = i * Tile::kSide, filter = j * Tile::kSide;
+    const bool has_sums = row + y < all.rows && filter + x < all.filters;
+    // A line past the matrix's last repeats that one. Its sums are not written.
+    const auto *inputs = position.inputs + at_most(row + line, all.rows - 1) * all.channels;
+    const auto *weights =
+        position.weights + at_most(filter + line, all.filters - 1) * 36 * all.channels;
 
-    for (uint64_t first = 0; first < all.channels; first += kDepth) {
-      const uint64_t channel = first + tx;
-#pragma unroll
-      for (unsigned k = 0; k < kEach; k++) {
-        const uint64_t loaded = filter + ty * kEach + k;
-        const bool has_input = channel < all.channels && row + k < all.rows;
-        const bool has_weight = channel < all.channels && loaded < all.filters;
-        panels.inputs[tx][ty * kEach + k] =
-            Sum::widen(has_input ? position.inputs[(row + k) * all.channels + channel] : 0);
-        panels.weights[tx][ty * kEach + k] =
-            Sum::widen(has_weight ? position.weights[36 * loaded * all.channels + channel] : 0);
-      }
+    // The padding's products are -0. Adding that changes no sum, where +0 would change one of -0.
+    Tile tile;
+    auto v = Tile::fetch(inputs, channel, all.channels, -0.0f);
+    auto u = Tile::fetch(weights, channel, all.channels, 0.0f);
+    for (uint64_t next = Tile::kDepth; next < all.channels + Tile::kDepth; next += Tile::kDepth) {
+      Tile::put(panels.inputs[turn], channel, line, v);
+      Tile::put(panels.weights[turn], channel, line, u);
       __syncthreads();  // The panels are full.
-      // Their padding is not summed: adding +0 would turn a sum of -0 into +0.
-      const uint64_t left =
-          row < all.rows && filter + tx * kEach < all.filters ? all.channels - first : 0;
-      const unsigned depth = left < kDepth ? static_cast<unsigned>(left) : kDepth;
-#pragma unroll 4
-      for (unsigned c = 0; c < depth; c++) {
-        const auto v = load<kEach>(&panels.inputs[c][ty * kEach]);
-        const auto u = load<kEach>(&panels.weights[c][tx * kEach]);
-#pragma unroll
-        for (unsigned k = 0; k < kEach * kEach; k++) {
-          Number &sum = sums[k / kEach][k % kEach];
-          sum = Sum::step(sum, v.at[k / kEach], u.at[k % kEach]);
-        }
-      }
-      __syncthreads();  // They may be filled again.
+      v = Tile::fetch(inputs, next + channel, all.channels, -0.0f);
+      u = Tile::fetch(weights, next + channel, all.channels, 0.0f);
+      if (has_sums) tile.add_products(panels.inputs[turn], panels.weights[turn], y, x);
+      turn ^= 1;
     }
-
-#pragma unroll
-    for (unsigned k = 0; k < kEach * kEach; k++) {
-      const uint64_t y = row + k / kEach, x = filter + tx * kEach + k % kEach;
-      if (y < all.rows && x < all.filters)
-        position.sums[y * all.filters + x] = Sum::narrow(sums[k / kEach][k % kEach]);
-    }
+    tile.write(all, position.sums, row + y, filter + x);
   }
 }
 
@@ -118,12 +175,23 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
+template <typename Sum, unsigned kParts>
+void launch_squares(Queue &queue, const Products &all) {
+  using Tile = Square<Sum, kParts>;
+  const Divisor across(divide_up(all.filters, Tile::kSide)), down(divide_up(all.rows, Tile::kSide));
+  queue.launch_blocks(sum_squares<Sum, kParts>, 36 * down.by * across.by,
+                      sizeof(typename Tile::Panels), all, across, down);
+}
+
 template <typename Sum>
 const char *launch_sums(Queue &queue, const Products &all) {
+  // Large squares are faster, once there are enough of them to fill the device.
+  if (std::min(all.rows, all.filters) > kPartPitch && all.rows * all.filters >= 1 << 15) {
+    launch_squares<Sum, 2>(queue, all);
+    return "large panels";
+  }
   if (all.rows >= 4 && all.filters >= 16) {
-    const Divisor across(divide_up(all.filters, kSquare)), down(divide_up(all.rows, kSquare));
-    queue.launch_blocks(sum_squares<Sum>, 36 * down.by * across.by,
-                        sizeof(Panels<typename Sum::Number>), all, across, down);
+    launch_squares<Sum, 1>(queue, all);
     return "shared panels";
   }
   queue.launch(sum_singly<Sum>, 36 * all.rows * all.filters, all, Divisor(all.filters),

@@ -105,25 +105,36 @@ __device__ float dot(const float (&row)[3], float first, float second, float thi
   return add(add(add(0.0f, mul(row[0], first)), mul(row[1], second)), mul(row[2], third));
 }
 
-template <typename Format, typename Stored = typename Format::Stored>
+// A thread takes kLanes channels of a filter, so `groups` of them make one position.
+template <typename Format, int kLanes, typename Stored = typename Format::Stored>
 __global__ void __launch_bounds__(kThreads)
-    filter_tiles(const __grid_constant__ Matrix<float, 6, 3> g, Divisor channels, uint64_t items,
+    filter_tiles(const __grid_constant__ Matrix<float, 6, 3> g, Divisor groups, uint64_t items,
                  const Stored *weights, Stored *output) {
+  const uint64_t channels = groups.by * kLanes;
   for (uint64_t item = thread_number(); item < items; item += thread_count()) {
-    const auto [filter, channel] = channels.divide(item);
-    float w[9];
+    const auto [filter, group] = groups.divide(item);
+    float w[kLanes][9];
 #pragma unroll
-    for (unsigned i = 0; i < 9; i++)
-      w[i] = Format::widen(weights[(9 * filter + i) * channels.by + channel]);
-    Stored *to = output + 36 * filter * channels.by + channel;
+    for (unsigned i = 0; i < 9; i++) {
+      const auto values = load<kLanes>(weights + (9 * filter + i) * channels + group * kLanes);
+#pragma unroll
+      for (int lane = 0; lane < kLanes; lane++) w[lane][i] = Format::widen(values.at[lane]);
+    }
+    Stored *to = output + 36 * filter * channels + group * kLanes;
 #pragma unroll
     for (const auto &row : g.at) {
-      const float t[3] = {dot(row, w[0], w[3], w[6]), dot(row, w[1], w[4], w[7]),
-                          dot(row, w[2], w[5], w[8])};
+      float t[kLanes][3];
+#pragma unroll
+      for (int i = 0; i < 3 * kLanes; i++)
+        t[i / 3][i % 3] = dot(row, w[i / 3][i % 3], w[i / 3][i % 3 + 3], w[i / 3][i % 3 + 6]);
 #pragma unroll
       for (const auto &column : g.at) {
-        *to = Format::narrow(dot(column, t[0], t[1], t[2]));
-        to += channels.by;
+        Pack<Stored, kLanes> results;
+#pragma unroll
+        for (int lane = 0; lane < kLanes; lane++)
+          results.at[lane] = Format::narrow(dot(column, t[lane][0], t[lane][1], t[lane][2]));
+        store(to, results);
+        to += channels;
       }
     }
   }
@@ -187,18 +198,20 @@ const char *transform_output(Queue &queue, const karat_call *call, Transformed i
 
 const char *transform_filter(Queue &queue, const karat_tensor &weights, void *output) {
   const auto launch = [&](auto format) {
-    using Stored = typename decltype(format)::Stored;
-    const uint64_t items = count_of(weights) / 9;
-    queue.launch(filter_tiles<decltype(format)>, items, Matrix<float, 6, 3>(karat_winograd_g),
-                 Divisor(weights.shape.at[3]), items, static_cast<const Stored *>(weights.data),
-                 static_cast<Stored *>(output));
+    using Format = decltype(format);
+    using Stored = typename Format::Stored;
+    constexpr int kWide = 4;
+    const bool wide = weights.shape.at[3] % kWide == 0 &&
+                      is_aligned(weights.data, kWide * sizeof(Stored)) &&
+                      is_aligned(output, kWide * sizeof(Stored));
+    const int lanes = wide ? kWide : 1;
+    const uint64_t items = count_of(weights) / 9 / static_cast<uint64_t>(lanes);
+    queue.launch(wide ? filter_tiles<Format, kWide> : filter_tiles<Format, 1>, items,
+                 Matrix<float, 6, 3>(karat_winograd_g), Divisor(weights.shape.at[3] / lanes), items,
+                 static_cast<const Stored *>(weights.data), static_cast<Stored *>(output));
+    return wide ? "four channels" : "one channel";
   };
-  if (weights.dtype == KARAT_F32) {
-    launch(F32{});
-  } else {
-    launch(F16{});
-  }
-  return "f32";
+  return weights.dtype == KARAT_F32 ? launch(F32{}) : launch(F16{});
 }
 
 }  // namespace karat_cuda

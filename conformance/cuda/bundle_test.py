@@ -103,9 +103,10 @@ def test_each_stage_is_reported_and_one_failure_fails_the_run(rehearsal):
     }
 
 
-def test_cudnn_is_skipped_with_a_reason(rehearsal):
-    reasons = "no NVIDIA GPU can be used|cuDNN cannot be loaded|without cuDNN's headers"
-    assert re.search(rf"^cudnn +SKIPPED: .*({reasons})", rehearsal[0].stdout, re.M)
+@pytest.mark.parametrize("library", ["cudnn", "cublas"])
+def test_a_library_is_skipped_with_a_reason(rehearsal, library):
+    reasons = "no NVIDIA GPU can be used|cannot be loaded|without its headers"
+    assert re.search(rf"^{library} +SKIPPED: .*({reasons})", rehearsal[0].stdout, re.M)
 
 
 def test_the_sample_takes_every_path_that_the_manual_lists(rehearsal):

@@ -1,5 +1,7 @@
 """The `cuda` port's own code and its scalar build, on the simulated runtime."""
 
+import pytest
+
 from conformance.tests.support import karat
 
 FAILING, SCALAR = (f"conformance/cuda/libcuda_{name}.so" for name in ("failing", "scalar"))
@@ -26,3 +28,24 @@ def test_the_scalar_build_is_exact_and_has_no_vector_stores():
     done = karat("run", SCALAR, "--filter=random_*/4097/*", "--filter=random_*/75/*")
     assert done.statuses == {"exact"}
     assert {path for case in done.cases for path in case["paths"]} == {"element stores"}
+
+
+@pytest.mark.parametrize(
+    ("call", "path"),
+    [
+        ("winograd_conv2d f32 input=9x21x21x9 weights=131x3x3x9 padding=1", "large panels"),
+        ("winograd_conv2d f16 input=8x24x24x12 weights=132x3x3x12 padding=1", "large panels"),
+        ("max_pool2d f16 input=1x3x7x24 kernel=3 stride=2 padding=1,1,0,0", "3x3 vectors"),
+        ("avg_pool2d bf16 input=1x3x6x24 kernel=3 stride=2 padding=1", "3x3 vectors"),
+        (
+            "avg_pool2d f32 input=1x3x6x8 kernel=3 stride=2 padding=1 count_include_pad=true",
+            "3x3 vectors",
+        ),
+    ],
+)
+def test_a_path_that_few_built_in_cases_take_is_exact(call, path):
+    # Tiny products give sums of -0, which a panel's padding must leave alone.
+    data = ["*/relu/*", "*/tiny/*"] if call.startswith("winograd") else ["*"]
+    done = karat("run", SCALAR, "--call", call, *(f"--filter={each}" for each in data))
+    assert done.statuses == {"exact"}
+    assert any(path in case["paths"] for case in done.cases)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs Karat's CUDA port on this machine's GPU: the suite, compute-sanitizer and the benchmarks. Then it
-# runs the suite on cuDNN, which has no say in the status.
+# runs the suite on cuDNN and cuBLAS, which have no say in the status.
 #
 #   ./run.sh [--rehearse] [--sample] [--jobs N] [--seconds N] FOLDER
 #
@@ -13,7 +13,7 @@ usage="usage: run.sh [--rehearse] [--sample] [--jobs N] [--seconds N] FOLDER"
 
 # The percentage of the whole time by which each stage must have ended. So a stage also gets what
 # those before it have left.
-declare -A deadline=([suite]=32 [memcheck]=45 [racecheck]=55 [synccheck]=62 [bench]=98 [cudnn]=100)
+declare -A deadline=([suite]=30 [memcheck]=42 [racecheck]=52 [synccheck]=59 [bench]=85 [cudnn]=95 [cublas]=100)
 
 die() {
   echo "run.sh: $1" >&2
@@ -65,11 +65,12 @@ if nvidia-smi --query-gpu=compute_mode --format=csv,noheader 2>/dev/null | grep 
 
 work=$(mktemp -d)
 # Also after a signal. The folder may hold other files, which stay out of the archive.
-reports=(summary.txt {suite,memcheck,racecheck,synccheck,bench,cudnn}.txt {suite,cudnn}.json.gz bench.json)
+reports=(summary.txt {suite,memcheck,racecheck,synccheck,bench,cudnn,cublas}.txt {suite,cudnn,cublas}.json.gz bench.json)
 trap 'tar --create --gzip --file="$out/results.tar.gz" --directory="$out" --ignore-failed-read \
   --warning=no-failed-read "${reports[@]}"; rm -rf "$work"' EXIT
-# A sample of the small cases, which takes every path of every operation.
+# A sample of the small cases, and the few others that it needs to take every path of every operation.
 mapfile -t sample < <("$here/karat" list --exclude '*/large' | sed -n '1~31s/^/--filter=/p')
+sample+=(--filter='*_pool2d/f32/nchw/2x5x8x12/k3x3s2x2*/then_extent?+1' --filter='winograd_conv2d/*/1x89x89x3/*')
 
 note() { printf '%-10s %s\n' "$1" "$2" | tee -a "$out/summary.txt"; }
 status=0
@@ -119,26 +120,28 @@ done
 
 stage bench "$bench" --json "$out/bench.json"
 
-# Prints how cuDNN did. What falls short there is a finding about cuDNN, and not about Karat's port.
-try_cudnn() {
+# try_library NAME FILTER...: prints how NVIDIA's library did. What falls short there is a finding
+# about that library, and not about Karat's port.
+try_library() {
   local start=$SECONDS left result
-  left=$(left_for cudnn)
-  if [[ ! -e $here/libcudnn.so ]]; then
-    echo "SKIPPED: the bundle was built without cuDNN's headers"
+  left=$(left_for "$1")
+  if [[ ! -e $here/lib$1.so ]]; then
+    echo "SKIPPED: the bundle was built without its headers"
   elif ((left < 10)); then
     echo "SKIPPED: no time is left"
   else
-    timeout --kill-after=2 "$left" "$here/karat" run "$here/libcudnn.so" --jobs "$jobs" --json "$work/cudnn.json" \
-      --filter '*_pool2d/*' --filter 'winograd_conv2d/*' >"$out/cudnn.txt" 2>&1
+    timeout --kill-after=2 "$left" "$here/karat" run "$here/lib$1.so" --jobs "$jobs" --json "$work/$1.json" \
+      "${@:2}" >"$out/$1.txt" 2>&1
     case $? in
       0) result="passed after $((SECONDS - start)) s." ;;
       1) result="DIFFERS after $((SECONDS - start)) s." ;;
       2) result=SKIPPED: ;;
       *) result="STOPPED after $((SECONDS - start)) s, of the $left that were left." ;;
     esac
-    [[ -e $work/cudnn.json ]] && gzip --stdout "$work/cudnn.json" >"$out/cudnn.json.gz"
-    echo "$result $(tail -n 1 "$out/cudnn.txt")"
+    [[ -e $work/$1.json ]] && gzip --stdout "$work/$1.json" >"$out/$1.json.gz"
+    echo "$result $(tail -n 1 "$out/$1.txt")"
   fi
 }
-note cudnn "$(try_cudnn)"
+note cudnn "$(try_library cudnn --filter '*_pool2d/*' --filter 'winograd_conv2d/*')"
+note cublas "$(try_library cublas --filter 'winograd_conv2d/*')"
 exit "$status"

@@ -71,6 +71,7 @@ static void add_pools(catalogue *all, karat_dtype dtype, karat_layout layout) {
   } layers[] = {
       {"resnet_3x3s2", 64, {KARAT_MAX_POOL2D, 64, 112, 3, 2, 1}},
       {"vgg_2x2s2", 64, {KARAT_MAX_POOL2D, 256, 56, 2, 2, 0}},
+      {"inception_3x3s1", 128, {KARAT_AVG_POOL2D, 288, 35, 3, 1, 1}},
       {"resnet_global", 512, {KARAT_AVG_POOL2D, 2048, 7, 7, 1, 0}},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
@@ -86,7 +87,7 @@ static void add_pools(catalogue *all, karat_dtype dtype, karat_layout layout) {
 
 static void add_winograd(catalogue *all, karat_op op, karat_dtype dtype) {
   const bool whole = op == KARAT_WINOGRAD_CONV2D;
-  const int64_t n = sized(all, whole ? 2 : 64, 1), side = sized(all, 56, 8),
+  const int64_t n = sized(all, whole ? 16 : 64, 1), side = sized(all, 56, 8),
                 c = sized(all, 128, 16);
   karat_call call =
       op == KARAT_WINOGRAD_FILTER

@@ -52,7 +52,7 @@ using uint4 = karat_sim_vector<16>;
 #define __device__
 #define __host__
 #define __grid_constant__
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 
 static const karat_sim_index &gridDim = karat_sim.grid_size;
 static const karat_sim_index &blockIdx = karat_sim.block;
@@ -90,6 +90,9 @@ inline float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
 inline double __fma_rn(double a, double b, double c) { return fma(a, b, c); }
 inline float __fsqrt_rn(float x) { return sqrtf(x); }
 inline double __dsqrt_rn(double x) { return sqrt(x); }
+
+// PTX's max.f32 passes over a NaN, and takes -0 to be below +0. C's fmaxf() may give either zero.
+inline float max(float a, float b) { return a == b && signbit(a) ? b : a >= b || isnan(b) ? a : b; }
 
 struct __half {
   uint16_t bits;
