@@ -30,6 +30,13 @@ cc_test(
 )
 
 cc_test(
+    name = "records_test",
+    srcs = ["records_test.c"],
+    data = ["records.txt"],
+    deps = ["//conformance:driver"],
+)
+
+cc_test(
     name = "pieces_test",
     srcs = ["pieces_test.c"],
     deps = ["//conformance/planted:scope"],
