@@ -23,11 +23,11 @@ cc_library(
 cc_library(
     name = "bench",
     srcs = [
-        "race.c",
+        "timing.c",
         "workloads.c",
     ],
     hdrs = [
-        "race.h",
+        "timing.h",
         "workloads.h",
     ],
     deps = [

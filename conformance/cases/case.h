@@ -25,7 +25,7 @@ typedef enum karat_origin {
 
 #define KARAT_ALL_INPUTS UINT8_MAX
 
-typedef struct karat_scale karat_scale;
+typedef struct karat_huge_layout karat_huge_layout;
 
 typedef struct karat_case karat_case;
 struct karat_case {
@@ -35,9 +35,10 @@ struct karat_case {
   char rules[KARAT_TEXT_SIZE];  // Ids, separated by spaces.
   karat_depth depth;            // The least that includes it.
   karat_origin origin;
-  bool vast;  // Its tensors are small, but a loop over its extents or its taps would hardly end.
-  karat_call call;           // Without data.
-  const karat_scale *scale;  // For a huge case: see huge.h.
+  bool long_loop;   // Its tensors are small, but a loop over its extents or its taps would hardly
+                    // end.
+  karat_call call;  // Without data.
+  const karat_huge_layout *huge_layout;  // For a huge case: see huge.h.
 
   // Changes the inputs of `call`, which hold random bits by then. May be NULL.
   void (*fill)(const karat_case *self, karat_call *call, karat_rng *rng);

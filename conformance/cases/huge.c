@@ -5,24 +5,24 @@
 #include "conformance/cases/formats.h"
 #include "reference/plan.h"
 
-int karat_brinks_of(karat_dtype dtype, karat_brink brinks[8]) {
+int karat_size_limits_of(karat_dtype dtype, karat_size_limit limits[8]) {
   int count = 0;
   for (int64_t limit = INT64_C(1) << 28; limit <= INT64_C(1) << 32; limit *= 2) {
     const int64_t bytes = limit * (int64_t)karat_dtype_size(dtype);
     if (limit >> 31 == 0 && bytes >> 31 != 1 && bytes >> 31 != 2) continue;
-    brinks[count++] = (karat_brink){limit, false};
-    brinks[count++] = (karat_brink){limit, true};
+    limits[count++] = (karat_size_limit){limit, false};
+    limits[count++] = (karat_size_limit){limit, true};
   }
   return count;
 }
 
 // Past the limit, some row must start there too.
-int64_t karat_rows_at(karat_brink brink, int64_t row_size) {
-  return (brink.limit - 2) / row_size + (brink.over ? 3 : 0);
+int64_t karat_rows_at(karat_size_limit limit, int64_t row_size) {
+  return (limit.limit - 2) / row_size + (limit.over ? 3 : 0);
 }
 
-static bool is_asked_for(const karat_scale *scale, karat_op op, int output) {
-  return output < karat_ops[op].required_outputs || scale->touch || scale->finish;
+static bool is_asked_for(const karat_huge_layout *layout, karat_op op, int output) {
+  return output < karat_ops[op].required_outputs || layout->touch || layout->finish;
 }
 
 double karat_huge_bytes(const karat_case *huge) {
@@ -32,13 +32,14 @@ double karat_huge_bytes(const karat_case *huge) {
   double bytes = 0;
   for (int i = 0; i < karat_ops[call.op].input_count; i++)
     bytes += (double)karat_byte_count(&call.inputs[i]);
-  for (int i = 0; i < karat_ops[call.op].output_count && is_asked_for(huge->scale, call.op, i); i++)
+  for (int i = 0;
+       i < karat_ops[call.op].output_count && is_asked_for(huge->huge_layout, call.op, i); i++)
     bytes += (double)karat_byte_count(&call.outputs[i]);
   return bytes;
 }
 
-bool karat_case_scale(karat_case *self, const karat_scale *scale) {
-  self->scale = scale;
+bool karat_case_make_huge(karat_case *self, const karat_huge_layout *layout) {
+  self->huge_layout = layout;
   return karat_huge_bytes(self) <= KARAT_HUGE_CASE_BYTES;
 }
 
@@ -54,10 +55,10 @@ static int64_t product(const karat_list *shape, int64_t from, int64_t to) {
   return size;
 }
 
-int64_t karat_piece_count(const karat_scale *scale, const karat_call *whole) {
-  if (scale->touch) return 1;
+int64_t karat_piece_count(const karat_huge_layout *layout, const karat_call *whole) {
+  if (layout->touch) return 1;
   const bool has_output = karat_ops[whole->op].output_count > 0;
-  const karat_cut cut = has_output ? scale->outputs[0] : scale->inputs[0];
+  const karat_cut cut = has_output ? layout->outputs[0] : layout->inputs[0];
   const karat_tensor *tensor = has_output ? &whole->outputs[0] : &whole->inputs[0];
   return karat_divide_up(tensor->shape.at[cut.axis] - cut.overlap, cut.step);
 }
@@ -77,25 +78,25 @@ karat_window_request karat_piece_window(const karat_tensor *whole, karat_cut cut
                                 .pitch = whole->shape.at[cut.axis] * inner};
 }
 
-static void adjust(const karat_scale *scale, const karat_call *whole, int64_t number,
+static void adjust(const karat_huge_layout *layout, const karat_call *whole, int64_t number,
                    karat_call *piece) {
-  if (!scale->adjust) return;
-  scale->adjust(
-      piece, number * scale->outputs[0].step,
-      piece_length(&whole->outputs[0], scale->outputs[0], number, karat_piece_count(scale, whole)));
+  if (!layout->adjust) return;
+  layout->adjust(piece, number * layout->outputs[0].step,
+                 piece_length(&whole->outputs[0], layout->outputs[0], number,
+                              karat_piece_count(layout, whole)));
 }
 
-static void build_thin(const karat_case *huge, karat_order *order) {
+static void build_thin(const karat_case *huge, karat_request *request) {
   g_autoptr(GArray) places = g_array_new(false, false, sizeof(int64_t));
-  huge->scale->touch(&order->call, places);
-  const karat_dtype dtype = order->call.inputs[0].dtype;
-  karat_source *source = &order->sources[0];
+  huge->huge_layout->touch(&request->call, places);
+  const karat_dtype dtype = request->call.inputs[0].dtype;
+  karat_source *source = &request->sources[0];
   *source = (karat_source){.tile = new_vector(dtype, 0),
                            .places = new_vector(KARAT_I64, places->len),
                            .values = new_vector(dtype, places->len)};
   memcpy(source->places.data, places->data, karat_byte_count(&source->places));
   karat_rng rng = karat_rng_from(huge->id);
-  if (karat_ops[order->call.op].moves_data) {
+  if (karat_ops[request->call.op].moves_data) {
     karat_fill_bits(&source->values, &rng);
   } else {
     karat_fill_pattern(&source->values, KARAT_BELL, &rng);
@@ -103,64 +104,64 @@ static void build_thin(const karat_case *huge, karat_order *order) {
 }
 
 // The case's own `fill` makes the first piece, and the others repeat it.
-static void build_cut(const karat_case *huge, karat_order *order) {
-  const karat_scale *scale = huge->scale;
+static void build_cut(const karat_case *huge, karat_request *request) {
+  const karat_huge_layout *layout = huge->huge_layout;
   const int input_count = karat_ops[huge->call.op].input_count;
   karat_case small = *huge;
   for (int i = 0; i < input_count; i++) {
-    const karat_cut cut = scale->inputs[i];
+    const karat_cut cut = layout->inputs[i];
     if (cut.step) small.call.inputs[i].shape.at[cut.axis] = cut.step + cut.overlap;
   }
-  if (scale->inputs[0].step) adjust(scale, &order->call, 0, &small.call);
+  if (layout->inputs[0].step) adjust(layout, &request->call, 0, &small.call);
   karat_call first;
   karat_case_build(&small, &first);
 
   for (int i = 0; i < input_count; i++) {
     const karat_tensor *input = &first.inputs[i];
-    const karat_cut cut = scale->inputs[i];
+    const karat_cut cut = layout->inputs[i];
     if (!cut.step) {
-      order->call.inputs[i].data = input->data;
+      request->call.inputs[i].data = input->data;
       continue;
     }
-    const bool has_last = i == 0 && scale->has_last;
+    const bool has_last = i == 0 && layout->has_last;
     const int64_t inner = product(&input->shape, cut.axis + 1, input->shape.length);
-    order->sources[i] = (karat_source){
+    request->sources[i] = (karat_source){
         .tile = {.dtype = input->dtype, .shape = KARAT_LIST(cut.step * inner), .data = input->data},
-        .rise = i == 0 ? scale->rise : 0,
-        .rise_spacing = i == 0 && scale->rise ? inner : 0,
+        .rise = i == 0 ? layout->rise : 0,
+        .rise_spacing = i == 0 && layout->rise ? inner : 0,
         .places = new_vector(KARAT_I64, has_last),
         .values = new_vector(input->dtype, has_last)};
     if (!has_last) continue;
-    karat_set_bits(&order->sources[i].places, 0,
-                   (uint64_t)karat_element_count(&order->call.inputs[i]) - 1);
-    karat_set_bits(&order->sources[i].values, 0, (uint64_t)scale->last);
+    karat_set_bits(&request->sources[i].places, 0,
+                   (uint64_t)karat_element_count(&request->call.inputs[i]) - 1);
+    karat_set_bits(&request->sources[i].values, 0, (uint64_t)layout->last);
   }
-  for (int i = 0; i < KARAT_MAX_TENSORS; i++) order->held[i] = scale->outputs[i].step > 0;
+  for (int i = 0; i < KARAT_MAX_TENSORS; i++) request->held[i] = layout->outputs[i].step > 0;
 }
 
-void karat_huge_build(const karat_case *huge, karat_order *order) {
-  *order = (karat_order){.call = huge->call};
-  karat_plan(&order->call);
-  (huge->scale->touch ? build_thin : build_cut)(huge, order);
+void karat_huge_build(const karat_case *huge, karat_request *request) {
+  *request = (karat_request){.call = huge->call};
+  karat_plan(&request->call);
+  (huge->huge_layout->touch ? build_thin : build_cut)(huge, request);
 }
 
-void karat_order_release(karat_order *order) {
-  karat_call_release(&order->call);
+void karat_request_release(karat_request *request) {
+  karat_call_release(&request->call);
   for (int i = 0; i < KARAT_MAX_TENSORS; i++) {
-    g_clear_pointer(&order->sources[i].tile.data, g_free);
-    g_clear_pointer(&order->sources[i].places.data, g_free);
-    g_clear_pointer(&order->sources[i].values.data, g_free);
+    g_clear_pointer(&request->sources[i].tile.data, g_free);
+    g_clear_pointer(&request->sources[i].places.data, g_free);
+    g_clear_pointer(&request->sources[i].values.data, g_free);
   }
 }
 
-bool karat_piece_build(const karat_scale *scale, const karat_order *whole, int64_t number,
+bool karat_piece_build(const karat_huge_layout *layout, const karat_request *whole, int64_t number,
                        karat_call *piece) {
-  const int64_t count = karat_piece_count(scale, &whole->call);
+  const int64_t count = karat_piece_count(layout, &whole->call);
   *piece = whole->call;
   for (int i = 0; i < KARAT_MAX_TENSORS; i++) piece->inputs[i].data = piece->outputs[i].data = NULL;
   for (int i = 0; i < karat_ops[piece->op].input_count; i++) {
     const karat_tensor *input = &whole->call.inputs[i];
-    const karat_cut cut = scale->inputs[i];
+    const karat_cut cut = layout->inputs[i];
     karat_tensor *part = &piece->inputs[i];
     if (cut.step) part->shape.at[cut.axis] = piece_length(input, cut, number, count);
     // The pages of a thin input that hold only zeros are never touched, and take no memory.
@@ -177,6 +178,6 @@ bool karat_piece_build(const karat_scale *scale, const karat_order *whole, int64
           (char *)part->data + (size_t)(run * window.length) * karat_dtype_size(part->dtype));
     }
   }
-  adjust(scale, &whole->call, number, piece);
+  adjust(layout, &whole->call, number, piece);
   return true;
 }

@@ -18,7 +18,7 @@ typedef struct karat_cut {
   int64_t step, overlap;  // A tensor whose step is 0 is not cut.
 } karat_cut;
 
-struct karat_scale {
+struct karat_huge_layout {
   // For a thin case: adds the indices of the elements that the call selects.
   void (*touch)(const karat_call *planned, GArray *places);
 
@@ -37,32 +37,32 @@ struct karat_scale {
 };
 
 // A size of a tensor, in elements, just under or just over a limit.
-typedef struct karat_brink {
+typedef struct karat_size_limit {
   int64_t limit;
   bool over;
-} karat_brink;
+} karat_size_limit;
 
 // Both sides of 2^31 and 2^32 in bytes and in elements, in ascending order. Returns their number.
-int karat_brinks_of(karat_dtype dtype, karat_brink brinks[8]);
+int karat_size_limits_of(karat_dtype dtype, karat_size_limit limits[8]);
 
 // How many rows of this size come nearest to the limit from below, or pass it by a few.
-int64_t karat_rows_at(karat_brink brink, int64_t row_size);
+int64_t karat_rows_at(karat_size_limit limit, int64_t row_size);
 
 // The memory that a case's tensors take. It must have sound parameters.
 double karat_huge_bytes(const karat_case *huge);
 
 // Makes the case a huge one. False if it would take too much memory to be listed.
-bool karat_case_scale(karat_case *self, const karat_scale *scale);
+bool karat_case_make_huge(karat_case *self, const karat_huge_layout *layout);
 
 // The whole call, planned, and without data for a huge tensor.
-void karat_huge_build(const karat_case *huge, karat_order *order);
-void karat_order_release(karat_order *order);
+void karat_huge_build(const karat_case *huge, karat_request *request);
+void karat_request_release(karat_request *request);
 
 // A thin case has one piece, which is all of it.
-int64_t karat_piece_count(const karat_scale *scale, const karat_call *whole);
+int64_t karat_piece_count(const karat_huge_layout *layout, const karat_call *whole);
 
 // A piece's call with its inputs, for karat_call_release() to free. False if memory runs out.
-bool karat_piece_build(const karat_scale *scale, const karat_order *whole, int64_t number,
+bool karat_piece_build(const karat_huge_layout *layout, const karat_request *whole, int64_t number,
                        karat_call *piece);
 
 // Where a piece of a cut tensor lies in the whole.

@@ -86,7 +86,7 @@ static float real_value(karat_dtype dtype, int64_t index, karat_pattern pattern,
       return either_sign(rng, (significand_in(format, rng) - 1) * (float)format->smallest_normal);
     case KARAT_TINY:
       return either_sign(rng, significand_in(format, rng) * (float)format->smallest_normal);
-    case KARAT_HUGE:
+    case KARAT_NEAR_MAX:
       return either_sign(rng, ldexpf(significand_in(format, rng), ilogb(format->largest)));
     case KARAT_LOWEST:
       return -(float)format->largest;

@@ -30,7 +30,7 @@ typedef enum karat_pattern {
   KARAT_BOTH_ZEROS,
   KARAT_SUBNORMAL,
   KARAT_TINY,      // Just above the subnormals, so that results fall among them.
-  KARAT_HUGE,      // Near the largest number, of either sign.
+  KARAT_NEAR_MAX,  // Near the largest number, of either sign.
   KARAT_LOWEST,    // The most negative finite number.
   KARAT_WIDE,      // Magnitudes far apart.
   KARAT_CANCEL,    // Large values of one magnitude and either sign, among small ones.

@@ -118,7 +118,7 @@ static double size_without_zeros(const karat_tensor *tensor) {
   return size;
 }
 
-bool karat_is_vast(const karat_call *planned) {
+bool karat_has_long_loop(const karat_call *planned) {
   const karat_suite *suite = karat_suite_of(planned->op);
   const double steps =
       size_without_zeros(&planned->outputs[0]) * (suite->taps ? suite->taps(planned) : 1);
@@ -160,7 +160,8 @@ static void settle(karat_case *self) {
     return;
   }
   // A user's layer may take long, but that excuses nothing.
-  self->vast = !self->scale && self->origin != KARAT_OWN_CALL && karat_is_vast(&planned);
+  self->long_loop =
+      !self->huge_layout && self->origin != KARAT_OWN_CALL && karat_has_long_loop(&planned);
   karat_case_tests(self, rules->shape);
   for (int i = 0; i < karat_ops[planned.op].output_count; i++)
     karat_case_tests(self, rules->outputs[i]);
@@ -328,8 +329,8 @@ static bool emit_shrunk(const karat_case *base, void *context) {
   karat_crop crop;
   karat_case shrunk;
   karat_crop_init(&crop, base);
-  if (!base->scale && karat_crop_parse(&crop, work->changes) && karat_crop_case(&crop, &shrunk) &&
-      admit(work->sink, shrunk.id))
+  if (!base->huge_layout && karat_crop_parse(&crop, work->changes) &&
+      karat_crop_case(&crop, &shrunk) && admit(work->sink, shrunk.id))
     work->sink->ended = !work->sink->visit(&shrunk, work->sink->context);
   return false;
 }

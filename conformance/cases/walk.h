@@ -36,8 +36,8 @@ GPtrArray *karat_ids_of(const karat_choice *choice);
 bool karat_visit_fresh(const karat_choice *choice, karat_op op, bool large, uint64_t number,
                        karat_visitor visit, void *context);
 
-// See `vast` in karat_case.
-bool karat_is_vast(const karat_call *planned);
+// See `long_loop` in karat_case.
+bool karat_has_long_loop(const karat_call *planned);
 
 // Whether there is anything to compute.
 bool karat_has_elements(const karat_call *planned);

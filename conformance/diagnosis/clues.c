@@ -18,7 +18,7 @@ const karat_clue *karat_clue_of(karat_op op, int number) {
   return NULL;
 }
 
-uint32_t karat_clues_of(const karat_specimen *failure) {
+uint32_t karat_clues_of(const karat_judged_case *failure) {
   uint32_t shown = 0;
   const karat_clue *clue;
   for (int i = 0; !karat_is_huge(failure) && (clue = karat_clue_of(failure->call->op, i)); i++)
@@ -59,8 +59,8 @@ const karat_op *karat_parts_of(karat_op op) {
   }
 }
 
-bool karat_wrong_share(const karat_specimen *failure, double share,
-                       bool (*test)(const karat_specimen *failure, int64_t element)) {
+bool karat_wrong_share(const karat_judged_case *failure, double share,
+                       bool (*test)(const karat_judged_case *failure, int64_t element)) {
   const karat_verdict *verdict = &failure->outcome.verdict;
   if (!verdict->wrong || verdict->wrong_output != 0) return false;
   const int64_t count = karat_element_count(karat_expected_of(failure));
@@ -76,16 +76,16 @@ bool karat_wrong_share(const karat_specimen *failure, double share,
   return (double)passed >= share * (double)examined;
 }
 
-double karat_due(const karat_specimen *failure, int64_t element) {
+double karat_expected_at(const karat_judged_case *failure, int64_t element) {
   return karat_real_at(karat_expected_of(failure), element);
 }
 
-double karat_given(const karat_specimen *failure, int64_t element) {
+double karat_got_at(const karat_judged_case *failure, int64_t element) {
   return karat_real_at(karat_got_of(failure), element);
 }
 
-bool karat_is_due_among(const karat_specimen *failure, int64_t element, int64_t first, int64_t step,
-                        int64_t count) {
+bool karat_is_expected_among(const karat_judged_case *failure, int64_t element, int64_t first,
+                             int64_t step, int64_t count) {
   const uint64_t bits = karat_bits_at(karat_got_of(failure), element);
   for (int64_t i = 0; i < count; i++) {
     if (karat_bits_at(karat_expected_of(failure), first + i * step) == bits) return true;

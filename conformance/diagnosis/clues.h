@@ -3,13 +3,13 @@
 #ifndef KARAT_CONFORMANCE_DIAGNOSIS_CLUES_H_
 #define KARAT_CONFORMANCE_DIAGNOSIS_CLUES_H_
 
-#include "conformance/diagnosis/specimen.h"
+#include "conformance/diagnosis/judged_case.h"
 
 #define KARAT_MAX_CLUES 32
 
 typedef struct karat_clue {
-  const char *rule, *reason;                     // The rule may be NULL.
-  bool (*shows)(const karat_specimen *failure);  // Not for a huge one.
+  const char *rule, *reason;                        // The rule may be NULL.
+  bool (*shows)(const karat_judged_case *failure);  // Not for a huge one.
   int percent;  // Of the failures that must show it. At least one must.
 } karat_clue;
 
@@ -23,7 +23,7 @@ static const karat_clue *const karat_unwritten_clue = karat_general_clues;
 const karat_clue *karat_clue_of(karat_op op, int number);
 
 // A bit for each that a failure shows.
-uint32_t karat_clues_of(const karat_specimen *failure);
+uint32_t karat_clues_of(const karat_judged_case *failure);
 
 // The rule that says which element of the first output is which.
 const char *karat_layout_rule(karat_op op);
@@ -32,16 +32,16 @@ const char *karat_layout_rule(karat_op op);
 const karat_op *karat_parts_of(karat_op op);
 
 // Whether the first output has wrong elements, and at least this share of them pass a test.
-bool karat_wrong_share(const karat_specimen *failure, double share,
-                       bool (*test)(const karat_specimen *failure, int64_t element));
+bool karat_wrong_share(const karat_judged_case *failure, double share,
+                       bool (*test)(const karat_judged_case *failure, int64_t element));
 
 // The spec's value of an element of that output, and the port's.
-double karat_due(const karat_specimen *failure, int64_t element);
-double karat_given(const karat_specimen *failure, int64_t element);
+double karat_expected_at(const karat_judged_case *failure, int64_t element);
+double karat_got_at(const karat_judged_case *failure, int64_t element);
 
 // Whether the spec has the port's bits for an element at one of `count` places: `first`, and each
 // `step` further on.
-bool karat_is_due_among(const karat_specimen *failure, int64_t element, int64_t first, int64_t step,
-                        int64_t count);
+bool karat_is_expected_among(const karat_judged_case *failure, int64_t element, int64_t first,
+                             int64_t step, int64_t count);
 
 #endif  // KARAT_CONFORMANCE_DIAGNOSIS_CLUES_H_

@@ -10,13 +10,13 @@
 #define MOST_ROWS 100000
 
 // A validator that passes over rows misses faults of every kind.
-static const char *symptom_of(const karat_specimen *failure) {
+static const char *symptom_of(const karat_judged_case *failure) {
   const char *rule = failure->outcome.verdict.rule;
   const char *const of_rows[] = {"SPARSE-4", "SPARSE-5", "SPARSE-6", NULL};
   return rule && g_strv_contains(of_rows, rule) ? "SPARSE-3" : rule;
 }
 
-karat_signature karat_signature_of(karat_specimen *failure) {
+karat_signature karat_signature_of(karat_judged_case *failure) {
   const karat_grade grade = failure->outcome.verdict.grade;
   const karat_convention_set conventions = karat_conventions_of(failure);
   return (karat_signature){
@@ -43,8 +43,8 @@ karat_cluster *karat_cluster_new(karat_signature sign) {
   *cluster = (karat_cluster){.sign = sign,
                              .rows = g_array_new(false, false, sizeof(karat_row)),
                              .tickets = g_array_new(false, false, sizeof(guint)),
-                             .absorbed = g_ptr_array_new_with_free_func(karat_specimen_unref),
-                             .samples = g_ptr_array_new_with_free_func(karat_specimen_unref)};
+                             .absorbed = g_ptr_array_new_with_free_func(karat_judged_case_unref),
+                             .samples = g_ptr_array_new_with_free_func(karat_judged_case_unref)};
   return cluster;
 }
 
@@ -54,52 +54,52 @@ void karat_cluster_free(void *pointer) {
   g_array_unref(cluster->tickets);
   g_ptr_array_unref(cluster->samples);
   g_ptr_array_unref(cluster->absorbed);
-  karat_specimen_unref(cluster->smallest);
-  karat_specimen_unref(cluster->pictured);
-  for (int i = 0; i < KARAT_MAX_CLUES; i++) karat_specimen_unref(cluster->best_with[i].failure);
+  karat_judged_case_unref(cluster->smallest);
+  karat_judged_case_unref(cluster->pictured);
+  for (int i = 0; i < KARAT_MAX_CLUES; i++) karat_judged_case_unref(cluster->best_with[i].failure);
   g_free(cluster);
 }
 
-static uint64_t lot_of(const karat_specimen *specimen) {
-  return XXH3_64bits_withSeed(specimen->id, strlen(specimen->id), 1);
+static uint64_t lot_of(const karat_judged_case *judged) {
+  return XXH3_64bits_withSeed(judged->id, strlen(judged->id), 1);
 }
 
-void karat_sample(GPtrArray *samples, guint most, karat_specimen *specimen) {
-  const uint64_t lot = lot_of(specimen);
+void karat_sample(GPtrArray *samples, guint most, karat_judged_case *judged) {
+  const uint64_t lot = lot_of(judged);
   guint place = samples->len;
   while (place > 0 && lot < lot_of(samples->pdata[place - 1])) place--;
-  if (place == most || !karat_is_handy(specimen)) return;
-  g_ptr_array_insert(samples, (gint)place, karat_specimen_ref(specimen));
+  if (place == most || !karat_is_handy(judged)) return;
+  g_ptr_array_insert(samples, (gint)place, karat_judged_case_ref(judged));
   if (samples->len > most) g_ptr_array_remove_index(samples, most);
 }
 
-static void keep_best(karat_specimen **kept, karat_specimen *other,
-                      double (*merit)(const karat_specimen *failure)) {
+static void keep_best(karat_judged_case **kept, karat_judged_case *other,
+                      double (*merit)(const karat_judged_case *failure)) {
   if (*kept) {
     const double lead = merit(other) - merit(*kept);
     if (lead < 0 || (lead == 0 && strcmp(other->id, (*kept)->id) >= 0)) return;
   }
-  karat_specimen_unref(*kept);
-  *kept = karat_specimen_ref(other);
+  karat_judged_case_unref(*kept);
+  *kept = karat_judged_case_ref(other);
 }
 
-// A case that is small only by being empty or vast makes a poor example.
-static double smallness(const karat_specimen *failure) {
+// A case that is small only by being empty or a long loop makes a poor example.
+static double smallness(const karat_judged_case *failure) {
   const karat_call *call = failure->call;
-  const bool odd = karat_element_count(&call->inputs[0]) == 0 || karat_is_vast(call);
+  const bool odd = karat_element_count(&call->inputs[0]) == 0 || karat_has_long_loop(call);
   return -(failure->elements + 200 * odd);
 }
 
-static void offer_for_clue(karat_cluster *cluster, int clue, karat_specimen *failure,
+static void offer_for_clue(karat_cluster *cluster, int clue, karat_judged_case *failure,
                            bool plainly) {
   if (plainly < cluster->best_with[clue].plainly) return;
   if (plainly > cluster->best_with[clue].plainly)
-    g_clear_pointer(&cluster->best_with[clue].failure, karat_specimen_unref);
+    g_clear_pointer(&cluster->best_with[clue].failure, karat_judged_case_unref);
   cluster->best_with[clue].plainly = plainly;
   keep_best(&cluster->best_with[clue].failure, failure, smallness);
 }
 
-void karat_cluster_add(karat_cluster *cluster, karat_specimen *failure, const karat_row *row) {
+void karat_cluster_add(karat_cluster *cluster, karat_judged_case *failure, const karat_row *row) {
   cluster->count++;
   cluster->by_op[failure->call->op]++;
   if (cluster->rows->len < MOST_ROWS) g_array_append_vals(cluster->rows, row, 1);
@@ -143,7 +143,7 @@ void karat_cluster_join(karat_cluster *cluster, const karat_cluster *other) {
 
 void karat_cluster_absorb(karat_cluster *cluster, const karat_cluster *other) {
   count_as_own(cluster, other);
-  g_ptr_array_add(cluster->absorbed, karat_specimen_ref(other->smallest));
+  g_ptr_array_add(cluster->absorbed, karat_judged_case_ref(other->smallest));
 }
 
 int karat_cluster_clue(const karat_cluster *cluster) {

@@ -12,12 +12,12 @@ typedef struct karat_signature {
   karat_grade grade;
   const char *symptom;  // The rule that verdicts cite, or one that stands for several; or NULL.
   karat_convention_set conventions;
-  const char *exception, *waivable;  // See specimen.h.
+  const char *exception, *waivable;  // See judged_case.h.
   uint32_t clues;
   bool by_placement;  // The values are right in another placement.
 } karat_signature;
 
-karat_signature karat_signature_of(karat_specimen *failure);
+karat_signature karat_signature_of(karat_judged_case *failure);
 
 // Whether they differ in nothing but their clues.
 bool karat_look_alike(const karat_signature *a, const karat_signature *b);
@@ -32,9 +32,9 @@ typedef struct karat_cluster {
 
   // These are of its own operation alone.
   int64_t examined, clues[KARAT_MAX_CLUES];
-  karat_specimen *smallest, *pictured;
+  karat_judged_case *smallest, *pictured;
   struct {
-    karat_specimen *failure;
+    karat_judged_case *failure;
     bool plainly;  // It shows no clue that comes before this one.
   } best_with[KARAT_MAX_CLUES];
   GPtrArray *samples;
@@ -46,7 +46,7 @@ karat_cluster *karat_cluster_new(karat_signature sign);
 void karat_cluster_free(void *pointer);
 
 // For a failure that has the cluster's signature.
-void karat_cluster_add(karat_cluster *cluster, karat_specimen *failure, const karat_row *row);
+void karat_cluster_add(karat_cluster *cluster, karat_judged_case *failure, const karat_row *row);
 
 // Becomes what it would be if the other's failures, which look alike, had been added to it.
 void karat_cluster_join(karat_cluster *cluster, const karat_cluster *other);
@@ -57,8 +57,8 @@ void karat_cluster_absorb(karat_cluster *cluster, const karat_cluster *other);
 // The number of the first clue that enough of its failures show, or -1.
 int karat_cluster_clue(const karat_cluster *cluster);
 
-// Keeps a handy specimen if it is among the first so many in an order that is arbitrary, and does
+// Keeps a handy case if it is among the first so many in an order that is arbitrary, and does
 // not depend on when they come.
-void karat_sample(GPtrArray *samples, guint most, karat_specimen *specimen);
+void karat_sample(GPtrArray *samples, guint most, karat_judged_case *judged);
 
 #endif  // KARAT_CONFORMANCE_DIAGNOSIS_CLUSTER_H_

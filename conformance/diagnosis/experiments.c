@@ -40,19 +40,19 @@ static const karat_dependence dependences[FACTOR_COUNT] = {
 };
 
 typedef struct subject {
-  const karat_specimen *failure;
+  const karat_judged_case *failure;
   karat_session *session;
 } subject;
 
 // False too if it could not be run.
 static bool passes(subject on, karat_placement placement, bool with_earlier) {
   g_auto(karat_outcome) outcome = {0};
-  return karat_specimen_run(on.failure, on.session, placement, with_earlier, &outcome) &&
+  return karat_judged_case_run(on.failure, on.session, placement, with_earlier, &outcome) &&
          outcome.verdict.grade < MIN(on.failure->outcome.verdict.grade, KARAT_GRADE_FAIL);
 }
 
 // Between canaries, with each tensor as far from an aligned address as it was beside a guard.
-static karat_placement with_offsets(const karat_specimen *failure) {
+static karat_placement with_offsets(const karat_judged_case *failure) {
   karat_placement placement = failure->outcome.where;
   for (int i = 0; placement.edge == KARAT_AT_END_GUARD && i < KARAT_MAX_TENSORS; i++) {
     placement.input_offsets[i] = (uint8_t)(-karat_byte_count(&failure->call->inputs[i]) % 64);
@@ -80,7 +80,7 @@ static bool follows_poison(subject on) {
   zeroed.poison = 0;
   g_auto(karat_outcome) outcome = {0};
   return on.failure->outcome.verdict.wrong &&
-         karat_specimen_run(on.failure, on.session, zeroed, false, &outcome) &&
+         karat_judged_case_run(on.failure, on.session, zeroed, false, &outcome) &&
          outcome.verdict.grade <= KARAT_GRADE_FAIL &&
          !karat_same_results(on.failure->call, &on.failure->outcome, &outcome);
 }
@@ -118,7 +118,7 @@ static const karat_dependence *try_history(subject on) {
   return whole.result ? &earlier_call : &in_earlier_call;
 }
 
-bool karat_depends_on(const karat_specimen *failure, const karat_dependence *dependence,
+bool karat_depends_on(const karat_judged_case *failure, const karat_dependence *dependence,
                       karat_session *session) {
   for (unsigned i = 0; i < FACTOR_COUNT; i++) {
     if (dependence != &dependences[i]) continue;
@@ -131,7 +131,7 @@ bool karat_depends_on(const karat_specimen *failure, const karat_dependence *dep
 }
 
 const karat_dependence *karat_find_dependence(const karat_cluster *cluster,
-                                              const karat_specimen *example,
+                                              const karat_judged_case *example,
                                               karat_session *session) {
   if (karat_is_huge(example) || cluster->sign.grade == KARAT_GRADE_TIMEOUT) return NULL;
   g_autoptr(GTimer) clock = g_timer_new();

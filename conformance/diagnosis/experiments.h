@@ -13,11 +13,11 @@ typedef struct karat_dependence {
 
 // The first that holds of the example and of all the other failures that were tried, or NULL.
 const karat_dependence *karat_find_dependence(const karat_cluster *cluster,
-                                              const karat_specimen *example,
+                                              const karat_judged_case *example,
                                               karat_session *session);
 
 // Whether it holds of this failure too.
-bool karat_depends_on(const karat_specimen *failure, const karat_dependence *dependence,
+bool karat_depends_on(const karat_judged_case *failure, const karat_dependence *dependence,
                       karat_session *session);
 
 #endif  // KARAT_CONFORMANCE_DIAGNOSIS_EXPERIMENTS_H_

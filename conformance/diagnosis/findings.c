@@ -23,7 +23,7 @@ static void append_number(GString *text, const karat_tensor *tensor, int64_t ind
   if (space) g_string_truncate(text, (gsize)(space - text->str));
 }
 
-static json_t *inputs_of(const karat_specimen *example) {
+static json_t *inputs_of(const karat_judged_case *example) {
   const karat_op_info *op = &karat_ops[example->call->op];
   json_t *lines = json_array();
   for (int i = 0; i < op->input_count; i++) {
@@ -41,7 +41,7 @@ static json_t *inputs_of(const karat_specimen *example) {
   return lines;
 }
 
-static json_t *repeat_of(const karat_suspect *suspect, const karat_specimen *example,
+static json_t *repeat_of(const karat_suspect *suspect, const karat_judged_case *example,
                          const karat_inquiry *inquiry) {
   if (suspect->dependence && suspect->dependence->needs_other_cases)
     return karat_json_text(inquiry->whole_command);
@@ -57,7 +57,7 @@ static json_t *repeat_of(const karat_suspect *suspect, const karat_specimen *exa
   return karat_json_text(command->str);
 }
 
-static json_t *case_json(karat_specimen *example) {
+static json_t *case_json(karat_judged_case *example) {
   karat_outcome *outcome = &example->outcome;
   g_autofree char *detail = g_strchomp(g_strdup(outcome->verdict.detail->str));
   return json_pack(
@@ -69,13 +69,13 @@ static json_t *case_json(karat_specimen *example) {
       "printed", karat_json_text(outcome->printed), "besides", karat_besides_json(outcome));
 }
 
-static json_t *shared_json(const karat_suspect *suspect, const karat_specimen *example,
-                           karat_ledger *ledger, json_t *finding) {
+static json_t *shared_json(const karat_suspect *suspect, const karat_judged_case *example,
+                           karat_port_results *results, json_t *finding) {
   karat_cluster *cluster = suspect->cluster;
   // Shrinking has undone much of what the suite's failures share only by chance.
   if (example != suspect->example) {
     const karat_op op = example->call->op;
-    const karat_row row = karat_row_of(&karat_ops[op], example, true, &ledger->columns[op]);
+    const karat_row row = karat_row_of(&karat_ops[op], example, true, &results->columns[op]);
     const karat_spread spread = karat_spread_of(example);
     g_array_append_val(cluster->rows, row);
     karat_spread_add(&cluster->spread, &spread);
@@ -85,7 +85,7 @@ static json_t *shared_json(const karat_suspect *suspect, const karat_specimen *e
   // A condition is said to hold of every failure, and a very long run does not keep them all.
   g_autofree char *conditions =
       cluster->rows->len - (example != suspect->example) == cluster->count
-          ? karat_shared_conditions(ledger->columns, cluster->rows, ledger->passes, &passing)
+          ? karat_shared_conditions(results->columns, cluster->rows, results->passes, &passing)
           : NULL;
   if (conditions) {
     g_ptr_array_add(lines, g_strconcat("only when ", conditions, NULL));
@@ -99,11 +99,11 @@ static json_t *shared_json(const karat_suspect *suspect, const karat_specimen *e
   return karat_json_texts(lines);
 }
 
-static json_t *change_json(const karat_likeness *likeness) {
-  const karat_change *change = likeness->change;
+static json_t *change_json(const karat_similar_fault *similar) {
+  const karat_change *change = similar->change;
   return json_pack("{ss ss ss si sb}", "kind", change->kind == KARAT_VARIANT ? "variant" : "fault",
-                   "name", change->name, "text", change->what, "cases", likeness->compared,
-                   "same_values", likeness->same_values);
+                   "name", change->name, "text", change->what, "cases", similar->compared,
+                   "same_values", similar->same_values);
 }
 
 // Only what has the port's very values, since a waiver may name it.
@@ -115,15 +115,14 @@ static json_t *matches_json(const karat_suspect *suspect) {
   if (name)
     json_array_append_new(matches, json_pack("{ss ss ss sI}", "kind", "convention", "name", name,
                                              "text", text, "cases", (json_int_t)cluster->count));
-  if (suspect->likeness.same_values)
-    json_array_append_new(matches, change_json(&suspect->likeness));
+  if (suspect->similar.same_values) json_array_append_new(matches, change_json(&suspect->similar));
   return matches;
 }
 
 static void clear_finding(void *pointer) {
   karat_finding *finding = pointer;
   json_decref(finding->json);
-  karat_specimen_unref(finding->example);
+  karat_judged_case_unref(finding->example);
 }
 
 typedef struct claims {
@@ -133,9 +132,9 @@ typedef struct claims {
   uint32_t rivals;  // Clues that say more than the suspect's, and that its example does not show.
 } claims;
 
-static bool shows_the_signs(karat_specimen *failure, void *context) {
+static bool shows_the_signs(karat_judged_case *failure, void *context) {
   const claims *made = context;
-  const karat_specimen *example = made->suspect->example;
+  const karat_judged_case *example = made->suspect->example;
   // A rule that no clue points to is that of the wrong output, or of a fault that is tried as well.
   const bool same_op = failure->call->op == example->call->op;
   if (!same_op && (made->suspect->clue ||
@@ -149,7 +148,7 @@ static bool shows_the_signs(karat_specimen *failure, void *context) {
 }
 
 // That takes further runs.
-static bool bears_out_all(karat_specimen *failure, void *context) {
+static bool bears_out_all(karat_judged_case *failure, void *context) {
   const claims *made = context;
   const karat_dependence *dependence = made->suspect->dependence;
   return shows_the_signs(failure, context) &&
@@ -157,53 +156,53 @@ static bool bears_out_all(karat_specimen *failure, void *context) {
          (!dependence || karat_depends_on(failure, dependence, made->port));
 }
 
-static karat_specimen *shrunk(karat_specimen *start, claims *made) {
-  g_autoptr(karat_specimen) quick = karat_shrink(start, shows_the_signs, made, made->port);
+static karat_judged_case *shrunk(karat_judged_case *start, claims *made) {
+  g_autoptr(karat_judged_case) quick = karat_shrink(start, shows_the_signs, made, made->port);
   return quick == start || bears_out_all(quick, made)
              ? g_steal_pointer(&quick)
              : karat_shrink(start, bears_out_all, made, made->port);
 }
 
 // A case cannot grow in one direction to shrink in another, so a large result gets further starts.
-static karat_specimen *smallest_of(const karat_suspect *suspect, karat_session *session) {
+static karat_judged_case *smallest_of(const karat_suspect *suspect, karat_session *session) {
   g_autoptr(karat_session) planted =
-      suspect->likeness.same_values ? karat_open_likeness(suspect->likeness.change) : NULL;
+      suspect->similar.same_values ? karat_open_known_fault(suspect->similar.change) : NULL;
   claims made = {suspect, session, planted, .clue = 0};
   while (suspect->clue && karat_clue_of(suspect->cluster->sign.op, made.clue) != suspect->clue)
     made.clue++;
   made.rivals = ((1u << made.clue) - 1) & ~karat_clues_of(suspect->example);
 
   const GPtrArray *absorbed = suspect->cluster->absorbed, *samples = suspect->cluster->samples;
-  karat_specimen *best = shrunk(suspect->example, &made);
+  karat_judged_case *best = shrunk(suspect->example, &made);
   g_autoptr(GTimer) clock = g_timer_new();
   for (guint i = 0; i < absorbed->len + samples->len && best->elements > SMALL_ENOUGH &&
                     g_timer_elapsed(clock, NULL) < SECONDS_FOR_STARTS;
        i++) {
-    karat_specimen *start =
+    karat_judged_case *start =
         i < absorbed->len ? absorbed->pdata[i] : samples->pdata[i - absorbed->len];
     if (start->outcome.verdict.grade != best->outcome.verdict.grade || !bears_out_all(start, &made))
       continue;
-    karat_specimen *other = shrunk(start, &made);
-    karat_specimen *larger = other->elements < best->elements ? best : other;
+    karat_judged_case *other = shrunk(start, &made);
+    karat_judged_case *larger = other->elements < best->elements ? best : other;
     best = larger == best ? other : best;
-    karat_specimen_unref(larger);
+    karat_judged_case_unref(larger);
   }
   return best;
 }
 
-static karat_finding finding_of(const karat_suspect *suspect, karat_ledger *ledger,
+static karat_finding finding_of(const karat_suspect *suspect, karat_port_results *results,
                                 const karat_inquiry *inquiry) {
   const karat_cluster *cluster = suspect->cluster;
   const karat_dependence *dependence = suspect->dependence;
-  karat_specimen *example = inquiry->session && !(dependence && dependence->needs_other_cases)
-                                ? smallest_of(suspect, inquiry->session)
-                                : karat_specimen_ref(suspect->example);
+  karat_judged_case *example = inquiry->session && !(dependence && dependence->needs_other_cases)
+                                   ? smallest_of(suspect, inquiry->session)
+                                   : karat_judged_case_ref(suspect->example);
   json_t *ops = json_array();
   json_int_t ran = 0;
   for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
     if (cluster->by_op[op] == 0) continue;
     json_array_append_new(ops, json_string(karat_ops[op].name));
-    ran += ledger->ran[op];
+    ran += results->ran[op];
   }
   const karat_rule *rule = karat_rule_named(suspect->rule);
   json_t *json =
@@ -211,10 +210,10 @@ static karat_finding finding_of(const karat_suspect *suspect, karat_ledger *ledg
                 "rule", suspect->rule, "title", rule ? rule->title : NULL, "text",
                 rule ? rule->text : NULL, "reason", suspect->clue ? suspect->clue->reason : NULL,
                 "also", suspect->also, "count", (json_int_t)cluster->count, "of", ran, "ops", ops);
-  json_object_set_new(json, "shared", shared_json(suspect, example, ledger, json));
+  json_object_set_new(json, "shared", shared_json(suspect, example, results, json));
   json_object_set_new(json, "matches", matches_json(suspect));
-  if (suspect->likeness.change && !suspect->likeness.same_values)
-    json_object_set_new(json, "resembles", change_json(&suspect->likeness));
+  if (suspect->similar.change && !suspect->similar.same_values)
+    json_object_set_new(json, "resembles", change_json(&suspect->similar));
   if (karat_exception_of(example))
     json_object_set_new(json, "exception", karat_json_text(example->outcome.result->note));
   json_object_set_new(json, "case", case_json(example));
@@ -223,13 +222,13 @@ static karat_finding finding_of(const karat_suspect *suspect, karat_ledger *ledg
   return (karat_finding){json, example, dependence && dependence->needs_earlier_call};
 }
 
-GArray *karat_findings_of(karat_ledger *ledger, const karat_inquiry *inquiry) {
-  g_autoptr(GArray) suspects = karat_suspects_of(ledger, inquiry);
+GArray *karat_findings_of(karat_port_results *results, const karat_inquiry *inquiry) {
+  g_autoptr(GArray) suspects = karat_suspects_of(results, inquiry);
   GArray *findings = g_array_new(false, false, sizeof(karat_finding));
   g_array_set_clear_func(findings, clear_finding);
   for (guint i = 0; i < suspects->len; i++) {
     const karat_finding finding =
-        finding_of(&g_array_index(suspects, karat_suspect, i), ledger, inquiry);
+        finding_of(&g_array_index(suspects, karat_suspect, i), results, inquiry);
     g_array_append_val(findings, finding);
   }
   return findings;

@@ -8,11 +8,11 @@
 
 typedef struct karat_finding {
   json_t *json;  // As in a report.
-  karat_specimen *example;
+  karat_judged_case *example;
   bool needs_earlier_call;
 } karat_finding;
 
-// An array of them, the worst first. It uses the ledger up.
-GArray *karat_findings_of(karat_ledger *ledger, const karat_inquiry *inquiry);
+// An array of them, the worst first. It uses the results up.
+GArray *karat_findings_of(karat_port_results *results, const karat_inquiry *inquiry);
 
 #endif  // KARAT_CONFORMANCE_DIAGNOSIS_FINDINGS_H_

@@ -45,7 +45,7 @@ static void ignore_rare_dependence(GPtrArray *parts) {
 
 // A failure that lacks the clue of the rest goes with them only if its call is like theirs. Any
 // other may well be a second bug.
-static karat_cluster *take_one_cause(GPtrArray *parts, const karat_ledger *ledger) {
+static karat_cluster *take_one_cause(GPtrArray *parts, const karat_port_results *results) {
   const karat_signature kind = cluster_at(parts, 0)->sign;
   karat_cluster *all = gather(parts, kind, 0, false);
   const int clue = karat_cluster_clue(all);
@@ -57,7 +57,7 @@ static karat_cluster *take_one_cause(GPtrArray *parts, const karat_ledger *ledge
   for (guint i = parts->len; i-- > 0;) {
     const karat_cluster *part = cluster_at(parts, i);
     if (!karat_look_alike(&part->sign, &kind) ||
-        !karat_meet_conditions(ledger->columns, rows, ledger->passes, part->rows))
+        !karat_meet_conditions(results->columns, rows, results->passes, part->rows))
       continue;
     karat_cluster_join(cause, part);
     g_ptr_array_remove_index(parts, i);
@@ -117,13 +117,13 @@ static int by_operation(const void *first, const void *second) {
   return strcmp(a->smallest->id, b->smallest->id);
 }
 
-void karat_group_failures(karat_ledger *ledger) {
-  g_autoptr(GPtrArray) parts = ledger->clusters;
+void karat_group_failures(karat_port_results *results) {
+  g_autoptr(GPtrArray) parts = results->clusters;
   g_ptr_array_sort(parts, by_operation);
   ignore_rare_dependence(parts);
-  ledger->clusters = g_ptr_array_new_with_free_func(karat_cluster_free);
-  while (parts->len > 0) g_ptr_array_add(ledger->clusters, take_one_cause(parts, ledger));
-  g_ptr_array_sort(ledger->clusters, by_operation);
-  absorb(ledger->clusters, is_milder_form);
-  absorb(ledger->clusters, has_wrong_part);
+  results->clusters = g_ptr_array_new_with_free_func(karat_cluster_free);
+  while (parts->len > 0) g_ptr_array_add(results->clusters, take_one_cause(parts, results));
+  g_ptr_array_sort(results->clusters, by_operation);
+  absorb(results->clusters, is_milder_form);
+  absorb(results->clusters, has_wrong_part);
 }

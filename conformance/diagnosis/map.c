@@ -11,7 +11,7 @@
 #define MOST_CELLS 64  // Along either side.
 #define WRAP 32        // A single axis is folded into rows of this length.
 
-double karat_map_merit(const karat_specimen *failure) {
+double karat_map_merit(const karat_judged_case *failure) {
   const bool *wrong = failure->outcome.verdict.wrong;
   if (!wrong) return 0;
   const karat_tensor *output = karat_expected_of(failure);
@@ -33,7 +33,7 @@ static double contrast(const karat_list *shape, int dim, const bool *wrong, int6
   return (double)(most - least) / (double)most + 0.1 * log2((double)MIN(extent, WRAP));
 }
 
-static char *name_of(const karat_specimen *failure, int dim) {
+static char *name_of(const karat_judged_case *failure, int dim) {
   const karat_axes axes = karat_output_axes(failure->call, failure->outcome.verdict.wrong_output);
   for (const karat_axis *axis = axes.at; axis < axes.at + axes.count; axis++) {
     if (axis->dim == dim && axes.count == KARAT_MAX_AXES) return g_strdup(axis->index);
@@ -54,7 +54,7 @@ static void choose_dims(const karat_list *shape, const bool *wrong, int64_t coun
   dims[1] = dims[0] < 0 ? -1 : MAX(chosen[0], chosen[1]);
 }
 
-json_t *karat_map_of(const karat_specimen *failure) {
+json_t *karat_map_of(const karat_judged_case *failure) {
   const bool *wrong = failure->outcome.verdict.wrong;
   const karat_list *shape = &karat_expected_of(failure)->shape;
   const int64_t count = karat_element_count(karat_expected_of(failure));

@@ -4,11 +4,11 @@
 
 #include <jansson.h>
 
-#include "conformance/diagnosis/specimen.h"
+#include "conformance/diagnosis/judged_case.h"
 
 // How well a failure would show the pattern: the more the better, and 0 if not at all.
-double karat_map_merit(const karat_specimen *failure);
+double karat_map_merit(const karat_judged_case *failure);
 
-json_t *karat_map_of(const karat_specimen *failure);
+json_t *karat_map_of(const karat_judged_case *failure);
 
 #endif  // KARAT_CONFORMANCE_DIAGNOSIS_MAP_H_

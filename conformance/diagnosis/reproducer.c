@@ -92,7 +92,7 @@ static void append_call(GString *code, const char *name, const karat_call *call,
 }
 
 // Where only their errors together are too large, that is all of them.
-static void append_wrong(GString *code, const karat_specimen *example) {
+static void append_wrong(GString *code, const karat_judged_case *example) {
   const karat_outcome *outcome = &example->outcome;
   const bool *wrong = outcome->verdict.wrong;
   const bool has_values =
@@ -108,7 +108,7 @@ static void append_wrong(GString *code, const karat_specimen *example) {
 
 static void append_case(GString *code, const karat_finding *finding) {
   static const char *const edges[] = {"BETWEEN_CANARIES", "AT_END_GUARD", "AT_START_GUARD"};
-  const karat_specimen *example = finding->example;
+  const karat_judged_case *example = finding->example;
   const karat_placement *where = &example->outcome.where;
   const karat_op_info *op = &karat_ops[example->call->op];
   const karat_call *earlier =
@@ -151,7 +151,7 @@ static GString *program_for(const karat_finding *finding, const char *path, GErr
 
 bool karat_write_reproducers(const karat_finding *finding, const char *stem, bool in_c,
                              GError **error) {
-  const karat_specimen *example = finding->example;
+  const karat_judged_case *example = finding->example;
   if (karat_is_huge(example)) return true;
   in_c &= example->elements <= MOST_ELEMENTS_IN_C;
   g_autoptr(GString) file = karat_case_file_bytes(karat_trial_case(example->trial), example->call,

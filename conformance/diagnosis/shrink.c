@@ -17,7 +17,7 @@ typedef struct knob {
 } knob;
 
 typedef struct search {
-  karat_specimen *failure, *best;
+  karat_judged_case *failure, *best;
   karat_claim claim;
   void *context;
   karat_session *session;
@@ -94,18 +94,19 @@ static bool is_sound(const search *work, const karat_crop *crop) {
   return karat_plan(&planned) == work->planned &&
          (work->planned == KARAT_OK || have_one_reason(planned.note, work->failure->call->note)) &&
          karat_elements_of(&crop->call) <= work->best->elements &&
-         (work->crop.base->vast || work->planned != KARAT_OK || !karat_is_vast(&planned));
+         (work->crop.base->long_loop || work->planned != KARAT_OK ||
+          !karat_has_long_loop(&planned));
 }
 
 // NULL unless it fails as the failure does.
-static karat_specimen *run(search *work, karat_crop *crop) {
+static karat_judged_case *run(search *work, karat_crop *crop) {
   karat_case shrunk;
   if (!karat_crop_case(crop, &shrunk)) return NULL;
   karat_trial *trial = karat_session_prepare(work->session, &shrunk);
   karat_outcome outcome;
   const bool ran = karat_session_run(work->session, trial, &outcome, NULL);
   work->tries = ran ? work->tries + 1 : MOST_TRIES;
-  g_autoptr(karat_specimen) tried = karat_specimen_of_trial(trial, outcome);
+  g_autoptr(karat_judged_case) tried = karat_judged_case_of_trial(trial, outcome);
   const karat_verdict *wanted = &work->failure->outcome.verdict;
   for (guint i = 0; ran && i < karat_outcome_count(&tried->outcome); i++) {
     if (!karat_same_kind(karat_outcome_verdict(&tried->outcome, i), wanted)) continue;
@@ -117,9 +118,9 @@ static karat_specimen *run(search *work, karat_crop *crop) {
 }
 
 static bool attempt(search *work, karat_crop *crop) {
-  karat_specimen *smaller = is_spent(work) ? NULL : run(work, crop);
+  karat_judged_case *smaller = is_spent(work) ? NULL : run(work, crop);
   if (!smaller) return false;
-  karat_specimen_unref(work->best);
+  karat_judged_case_unref(work->best);
   work->best = smaller;
   work->crop = *crop;
   return true;
@@ -202,16 +203,16 @@ static bool search_from(const karat_case *base, void *context) {
   if (work->best == work->failure) return false;
   // The search itself may have been the cause.
   karat_session_reset(work->session);
-  karat_specimen *alone = run(work, &work->crop);
-  karat_specimen_unref(work->best);
-  work->best = alone ? alone : karat_specimen_ref(work->failure);
+  karat_judged_case *alone = run(work, &work->crop);
+  karat_judged_case_unref(work->best);
+  work->best = alone ? alone : karat_judged_case_ref(work->failure);
   return false;
 }
 
-karat_specimen *karat_shrink(karat_specimen *failure, karat_claim claim, void *context,
-                             karat_session *session) {
+karat_judged_case *karat_shrink(karat_judged_case *failure, karat_claim claim, void *context,
+                                karat_session *session) {
   g_autoptr(GTimer) clock = g_timer_new();
-  search work = {failure, karat_specimen_ref(failure), claim, context, session, .clock = clock};
+  search work = {failure, karat_judged_case_ref(failure), claim, context, session, .clock = clock};
   const karat_case *tested = karat_trial_case(failure->trial);
   if (!karat_is_huge(failure) && tested->origin != KARAT_SHRUNK &&
       failure->outcome.verdict.grade != KARAT_GRADE_TIMEOUT)

@@ -47,18 +47,18 @@ static unsigned kinds_of(const karat_tensor *tensor, int64_t index) {
                     (tiny && value != 0) << SUBNORMAL | (signbit(value) != 0) << NEGATIVE);
 }
 
-static karat_reach due_of(const karat_tensor *expected, const bool *wrong) {
+static karat_reach expected_of(const karat_tensor *expected, const bool *wrong) {
   const int64_t count = karat_is_real(expected->dtype) ? karat_element_count(expected) : 0;
-  karat_reach due = {.places = count ? (1u << KIND_COUNT) - 1 : 0};
+  karat_reach reach = {.places = count ? (1u << KIND_COUNT) - 1 : 0};
   double members[KIND_COUNT] = {0};
-  for (int64_t i = 0; i < count && due.places; i++) {
+  for (int64_t i = 0; i < count && reach.places; i++) {
     const unsigned kinds = kinds_of(expected, i);
-    if (wrong[i]) due.places &= kinds;
+    if (wrong[i]) reach.places &= kinds;
     for (int kind = 0; kind < KIND_COUNT; kind++) members[kind] += kinds >> kind & 1;
   }
-  for (int kind = 0; due.places && kind < KIND_COUNT; kind++)
-    due.surprise[kind] = log2((double)count / fmax(members[kind], 1));
-  return due;
+  for (int kind = 0; reach.places && kind < KIND_COUNT; kind++)
+    reach.surprise[kind] = log2((double)count / fmax(members[kind], 1));
+  return reach;
 }
 
 static void combine(karat_reach *reach, const karat_reach *other) {
@@ -68,13 +68,13 @@ static void combine(karat_reach *reach, const karat_reach *other) {
     reach->surprise[place] += other->surprise[place];
 }
 
-karat_spread karat_spread_of(const karat_specimen *failure) {
+karat_spread karat_spread_of(const karat_judged_case *failure) {
   const karat_verdict *verdict = &failure->outcome.verdict;
   karat_spread spread = {.failures = 1};
   if (!verdict->wrong) return spread;
   const karat_list *shape = &karat_expected_of(failure)->shape;
   const int64_t count = karat_element_count(karat_expected_of(failure));
-  spread.due = due_of(karat_expected_of(failure), verdict->wrong);
+  spread.expected = expected_of(karat_expected_of(failure), verdict->wrong);
   const karat_axes axes = karat_output_axes(failure->call, verdict->wrong_output);
   for (const karat_axis *axis = axes.at; axis < axes.at + axes.count; axis++) {
     int64_t pitch = 1;
@@ -94,7 +94,7 @@ void karat_spread_add(karat_spread *spread, const karat_spread *more) {
     return;
   }
   spread->failures += more->failures;
-  combine(&spread->due, &more->due);
+  combine(&spread->expected, &more->expected);
   int kept = 0;
   for (int i = 0; i < spread->count; i++) {
     karat_reach reach = spread->along[i];
@@ -128,9 +128,9 @@ void karat_spread_describe(const karat_spread *spread, GPtrArray *lines) {
   static const char *const kinds[] = {"a NaN", "an infinity", "a zero", "a subnormal",
                                       "a negative number"};
   if (spread->count == 0) return;
-  const int kind = narrowest_place(&spread->due);
+  const int kind = narrowest_place(&spread->expected);
   if (kind < KIND_COUNT)
-    g_ptr_array_add(lines, g_strdup_printf("only where %s is due", kinds[kind]));
+    g_ptr_array_add(lines, g_strdup_printf("only where %s is expected", kinds[kind]));
   const karat_reach *flat = &spread->along[spread->count - 1], *tail = NULL, *late = NULL;
   const bool one_element = narrowest_place(flat) <= FIRST;
   const guint before = lines->len;

@@ -1,10 +1,10 @@
 // Where in the output the wrong elements of many failures lie: "only the last row", or "only where
-// a NaN is due".
+// a NaN is expected".
 #ifndef KARAT_CONFORMANCE_DIAGNOSIS_SPREAD_H_
 #define KARAT_CONFORMANCE_DIAGNOSIS_SPREAD_H_
 
 #include "conformance/diagnosis/axes.h"
-#include "conformance/diagnosis/specimen.h"
+#include "conformance/diagnosis/judged_case.h"
 
 #define KARAT_PLACE_COUNT 11
 
@@ -21,10 +21,10 @@ typedef struct karat_spread {
   int count;
   karat_reach along[KARAT_MAX_AXES + 2];  // And then the last dimension, and all elements.
   karat_reach
-      due;  // Its places are kinds of value, such as NaN, that the wrong elements should have.
+      expected;  // Its places are kinds of value, such as NaN, that the wrong elements should have.
 } karat_spread;
 
-karat_spread karat_spread_of(const karat_specimen *failure);
+karat_spread karat_spread_of(const karat_judged_case *failure);
 void karat_spread_add(karat_spread *spread, const karat_spread *more);
 
 // Adds a line for each axis on which there is something to say.

@@ -22,7 +22,7 @@ static bool is_witnessed(const karat_cluster *cluster) {
 
 // For a failure whose verdict could not compare results. A port that goes on with a call that it
 // should refuse may do anything.
-static const char *likely_rule(const karat_cluster *cluster, const karat_specimen *failure) {
+static const char *likely_rule(const karat_cluster *cluster, const karat_judged_case *failure) {
   if (cluster->sign.symptom && !is_witnessed(cluster)) return NULL;
   bool all_refused = failure->status != KARAT_OK;
   for (guint i = 0; i < cluster->rows->len; i++)
@@ -40,7 +40,7 @@ static void name_rules(karat_suspect *suspect) {
   const char *clued = suspect->clue ? suspect->clue->rule : NULL;
   const char *tested = suspect->dependence ? suspect->dependence->rule : NULL;
   const bool unwritten = suspect->clue == karat_unwritten_clue;
-  const char *borrowed = suspect->likeness.same_values ? suspect->likeness.change->rule : NULL;
+  const char *borrowed = suspect->similar.same_values ? suspect->similar.change->rule : NULL;
   const karat_convention_set conventions = cluster->sign.conventions;
   // From the best evidence to the weakest. Where elements are left out, those that are written are
   // right, so their own rule is not broken.
@@ -95,11 +95,11 @@ static bool have_one_rule(const karat_suspect *a, const karat_suspect *b) {
          (a->rule ? is_inexact(a) == is_inexact(b) : ours->grade == theirs->grade);
 }
 
-static bool have_one_likeness(const karat_suspect *a, const karat_suspect *b) {
+static bool resemble_one_fault(const karat_suspect *a, const karat_suspect *b) {
   return have_one_rule(a, b) ||
-         (a->likeness.change && a->likeness.change == b->likeness.change &&
+         (a->similar.change && a->similar.change == b->similar.change &&
           !a->cluster->sign.conventions &&
-          (!b->cluster->sign.conventions || (a->likeness.same_values && b->likeness.same_values)));
+          (!b->cluster->sign.conventions || (a->similar.same_values && b->similar.same_values)));
 }
 
 // The first of two stands for both.
@@ -122,28 +122,28 @@ static void merge(GArray *suspects,
   g_array_sort(suspects, by_count);
 }
 
-GArray *karat_suspects_of(karat_ledger *ledger, const karat_inquiry *inquiry) {
+GArray *karat_suspects_of(karat_port_results *results, const karat_inquiry *inquiry) {
   GArray *suspects = g_array_new(false, false, sizeof(karat_suspect));
-  karat_group_failures(ledger);
-  for (guint i = 0; i < ledger->clusters->len; i++) {
-    const karat_suspect suspect = examine(ledger->clusters->pdata[i], inquiry->session);
+  karat_group_failures(results);
+  for (guint i = 0; i < results->clusters->len; i++) {
+    const karat_suspect suspect = examine(results->clusters->pdata[i], inquiry->session);
     g_array_append_val(suspects, suspect);
   }
   merge(suspects, have_one_rule);
   for (guint i = 0; i < suspects->len && !inquiry->unmatched; i++) {
     karat_suspect *suspect = suspect_at(suspects, i);
-    suspect->likeness =
-        karat_find_likeness(suspect->cluster, suspect->example,
-                            ledger->passed[suspect->cluster->sign.op], inquiry->left_out);
+    suspect->similar =
+        karat_find_similar_fault(suspect->cluster, suspect->example,
+                                 results->passed[suspect->cluster->sign.op], inquiry->left_out);
     name_rules(suspect);
   }
-  merge(suspects, have_one_likeness);
+  merge(suspects, resemble_one_fault);
   for (guint i = suspects->len; i-- > 0;) {
     karat_signature *sign = &suspect_at(suspects, i)->cluster->sign;
     if (sign->waivable && inquiry->waive(suspect_at(suspects, i), inquiry->context))
       g_array_remove_index(suspects, i);
     sign->waivable = NULL;
   }
-  merge(suspects, have_one_likeness);
+  merge(suspects, resemble_one_fault);
   return suspects;
 }

@@ -3,8 +3,8 @@
 #define KARAT_CONFORMANCE_DIAGNOSIS_SUSPECTS_H_
 
 #include "conformance/diagnosis/experiments.h"
-#include "conformance/diagnosis/ledger.h"
-#include "conformance/diagnosis/likeness.h"
+#include "conformance/diagnosis/port_results.h"
+#include "conformance/diagnosis/similar_faults.h"
 
 typedef struct karat_suspect karat_suspect;
 
@@ -21,18 +21,18 @@ typedef struct karat_inquiry {
 } karat_inquiry;
 
 struct karat_suspect {
-  karat_cluster *cluster;  // The ledger's, with the others of this suspect absorbed.
+  karat_cluster *cluster;  // That of the results, with the others of this suspect absorbed.
   // The rule that seems to be the cause, and another that is seen to be broken. Either may be NULL.
   const char *rule, *also;
-  bool rule_is_borrowed;    // From the known fault that a sample of its failures matches.
-  const karat_clue *clue;   // NULL if none holds.
-  karat_specimen *example;  // The cluster's smallest that shows it.
+  bool rule_is_borrowed;       // From the known fault that a sample of its failures matches.
+  const karat_clue *clue;      // NULL if none holds.
+  karat_judged_case *example;  // The cluster's smallest that shows it.
   const karat_dependence *dependence;
   bool disputed;  // Some of the failures that it has absorbed do not depend on that.
-  karat_likeness likeness;
+  karat_similar_fault similar;
 };
 
-// An array of them, the worst first. It uses the ledger up.
-GArray *karat_suspects_of(karat_ledger *ledger, const karat_inquiry *inquiry);
+// An array of them, the worst first. It uses the results up.
+GArray *karat_suspects_of(karat_port_results *results, const karat_inquiry *inquiry);
 
 #endif  // KARAT_CONFORMANCE_DIAGNOSIS_SUSPECTS_H_

@@ -60,10 +60,10 @@ static void put_axes(writer *to, const char *prefix, karat_axes axes, const kara
                tensor->shape.at[MAX(axis->dim, 0)]);
 }
 
-static void put_shapes(writer *to, const karat_specimen *specimen) {
-  const karat_call *call = specimen->call;
+static void put_shapes(writer *to, const karat_judged_case *judged) {
+  const karat_call *call = judged->call;
   const karat_tensor *output = &call->outputs[0];
-  const bool known = specimen->status == KARAT_OK && karat_ops[call->op].output_count > 0;
+  const bool known = judged->status == KARAT_OK && karat_ops[call->op].output_count > 0;
   const int64_t rank = output->shape.length;
   put_axes(to, "", karat_input_axes(call, 0), &call->inputs[0], true);
   put(to, "rank", "", (karat_trait){.kind = KARAT_NUMBER}, (int32_t)call->inputs[0].shape.length);
@@ -134,13 +134,13 @@ static void put_params(writer *to, const karat_op_info *op, const karat_call *ca
   }
 }
 
-static void put_values(writer *to, const karat_specimen *specimen, bool thorough) {
+static void put_values(writer *to, const karat_judged_case *judged, bool thorough) {
   enum { NOT_A_NUMBER, INFINITE, SUBNORMAL, MINUS_ZERO, NEGATIVE, KINDS };
   static const char *const names[KINDS] = {"a NaN", "an infinity", "a subnormal", "-0",
                                            "a negative number"};
-  const karat_call *call = specimen->call;
+  const karat_call *call = judged->call;
   const bool read =
-      !karat_is_huge(specimen) && (thorough || specimen->elements <= ELEMENTS_ALWAYS_READ);
+      !karat_is_huge(judged) && (thorough || judged->elements <= ELEMENTS_ALWAYS_READ);
   bool found[KINDS] = {false};
   for (int input = 0; read && input < karat_ops[call->op].input_count; input++) {
     const karat_tensor *tensor = &call->inputs[input];
@@ -159,18 +159,18 @@ static void put_values(writer *to, const karat_specimen *specimen, bool thorough
     put_flag(to, "an input has ", names[kind], read ? found[kind] : KARAT_UNSEEN_TRAIT);
 }
 
-karat_row karat_row_of(const karat_op_info *op, const karat_specimen *specimen, bool thorough,
+karat_row karat_row_of(const karat_op_info *op, const karat_judged_case *judged, bool thorough,
                        karat_traits *columns) {
-  const karat_call *call = specimen->call;
-  writer to = {.row = {.op = call->op, .refused = specimen->status != KARAT_OK},
+  const karat_call *call = judged->call;
+  writer to = {.row = {.op = call->op, .refused = judged->status != KARAT_OK},
                .columns = columns->count ? NULL : columns};
-  put(&to, "the due result", "", (karat_trait){.kind = KARAT_CHOICE, .choice = status_choice},
-      specimen->status);
-  put_shapes(&to, specimen);
+  put(&to, "the expected result", "", (karat_trait){.kind = KARAT_CHOICE, .choice = status_choice},
+      judged->status);
+  put_shapes(&to, judged);
   put_params(&to, op, call);
-  put_values(&to, specimen, thorough);
+  put_values(&to, judged, thorough);
   if (karat_ops[call->op].family == KARAT_FAMILY_SPARSE)
-    put_extent(&to, "the bad row", "", karat_statuses[specimen->status].index_name,
+    put_extent(&to, "the bad row", "", karat_statuses[judged->status].index_name,
                call->error_index);
   return to.row;
 }

@@ -3,7 +3,7 @@
 #ifndef KARAT_CONFORMANCE_DIAGNOSIS_TRAITS_H_
 #define KARAT_CONFORMANCE_DIAGNOSIS_TRAITS_H_
 
-#include "conformance/diagnosis/specimen.h"
+#include "conformance/diagnosis/judged_case.h"
 
 #define KARAT_MAX_TRAITS 48
 #define KARAT_NO_TRAIT INT32_MIN            // The call has no such thing.
@@ -38,7 +38,7 @@ typedef struct karat_row {
 
 // Fills in the columns too, if their count is 0. Large inputs are read only if `thorough`.
 // `op` describes the parameters.
-karat_row karat_row_of(const karat_op_info *op, const karat_specimen *specimen, bool thorough,
+karat_row karat_row_of(const karat_op_info *op, const karat_judged_case *judged, bool thorough,
                        karat_traits *columns);
 
 #endif  // KARAT_CONFORMANCE_DIAGNOSIS_TRAITS_H_

@@ -10,7 +10,7 @@ static karat_row row_with_array_of(int length, karat_traits *columns) {
   karat_call_init(&call, KARAT_PHILOX_BLOCK);
   call.inputs[0].dtype = call.inputs[1].dtype = KARAT_U32;
   for (int i = 0; i < length; i++) call.params.reserved[i] = 100 + i;
-  return karat_row_of(&op, &(karat_specimen){.call = &call}, false, columns);
+  return karat_row_of(&op, &(karat_judged_case){.call = &call}, false, columns);
 }
 
 static void each_entry_of_an_array_has_a_column(void) {

@@ -155,8 +155,8 @@ bool karat_expect_golden(const karat_case *built, karat_call *call, karat_status
   const bool sound = karat_has_golden(built)
                          ? compare(call->op, built->id, digest_of(call, *status), error)
                      : built->origin == KARAT_ENUMERATED ? check_group(built, error)
-                                                         : karat_vouch_for(call->op, error);
-  if (sound && *status == KARAT_OK && !built->scale && built->origin != KARAT_SHRUNK)
+                                                         : karat_check_reference(call->op, error);
+  if (sound && *status == KARAT_OK && !built->huge_layout && built->origin != KARAT_SHRUNK)
     karat_offer_result(built->id, call, microseconds);
   return sound;
 }
@@ -173,13 +173,13 @@ static bool check_if_small(const karat_case *visited, void *error) {
   return matches;
 }
 
-bool karat_vouch_for(karat_op op, GError **error) {
-  static bool vouched[KARAT_OP_COUNT];
+bool karat_check_reference(karat_op op, GError **error) {
+  static bool checked[KARAT_OP_COUNT];
   LOCKED();
-  if (vouched[op]) return true;
+  if (checked[op]) return true;
   g_autofree char *filter = g_strconcat(karat_ops[op].name, "/*", NULL);
   const karat_choice choice = {.filters = (char *[]){filter, NULL},
                                .excluded = (char *[]){KARAT_LARGE_CASES, NULL}};
-  vouched[op] = karat_walk_cases(&choice, check_if_small, error);
-  return vouched[op];
+  checked[op] = karat_walk_cases(&choice, check_if_small, error);
+  return checked[op];
 }

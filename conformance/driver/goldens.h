@@ -19,6 +19,6 @@ bool karat_has_golden(const karat_case *tested);
 bool karat_adopt_result(const karat_case *built, karat_call *call, const karat_result *result);
 
 // Checks the reference on an operation's small cases, once in a process. For judging other calls.
-bool karat_vouch_for(karat_op op, GError **error);
+bool karat_check_reference(karat_op op, GError **error);
 
 #endif  // KARAT_CONFORMANCE_DRIVER_GOLDENS_H_

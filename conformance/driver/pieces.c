@@ -7,8 +7,8 @@ typedef struct digests {
 } digests;
 
 struct karat_pieces {
-  const karat_scale *scale;
-  const karat_order *whole;
+  const karat_huge_layout *layout;
+  const karat_request *whole;
   int64_t count;
   GArray *expected;  // The digests of the pieces prepared so far.
   // The first error of any of them.
@@ -17,11 +17,11 @@ struct karat_pieces {
   bool has_elements;
 };
 
-karat_pieces *karat_pieces_new(const karat_scale *scale, const karat_order *whole) {
+karat_pieces *karat_pieces_new(const karat_huge_layout *layout, const karat_request *whole) {
   karat_pieces *pieces = g_new(karat_pieces, 1);
-  *pieces = (karat_pieces){.scale = scale,
+  *pieces = (karat_pieces){.layout = layout,
                            .whole = whole,
-                           .count = karat_piece_count(scale, &whole->call),
+                           .count = karat_piece_count(layout, &whole->call),
                            .expected = g_array_new(false, false, sizeof(digests))};
   return pieces;
 }
@@ -32,7 +32,7 @@ void karat_pieces_free(karat_pieces *pieces) {
 }
 
 static bool repeats_the_first(const karat_pieces *pieces, int64_t number) {
-  return pieces->scale->inputs[0].step && !pieces->scale->rise && number < pieces->count - 1;
+  return pieces->layout->inputs[0].step && !pieces->layout->rise && number < pieces->count - 1;
 }
 
 static int held_count(const karat_pieces *pieces) {
@@ -43,13 +43,13 @@ static int held_count(const karat_pieces *pieces) {
 
 static karat_window_request window_of(const karat_pieces *pieces, int output, int64_t number) {
   karat_window_request window = karat_piece_window(
-      &pieces->whole->call.outputs[output], pieces->scale->outputs[output], number, pieces->count);
+      &pieces->whole->call.outputs[output], pieces->layout->outputs[output], number, pieces->count);
   window.output = output;
   return window;
 }
 
 static karat_status expect(const karat_pieces *pieces, int64_t number, karat_call *piece) {
-  const karat_status status = karat_piece_build(pieces->scale, pieces->whole, number, piece)
+  const karat_status status = karat_piece_build(pieces->layout, pieces->whole, number, piece)
                                   ? karat_expect(piece, true)
                                   : KARAT_FAILED;
   if (status == KARAT_FAILED) g_error("out of memory");
@@ -65,7 +65,7 @@ bool karat_pieces_prepare(karat_pieces *pieces) {
   } else {
     karat_call piece;
     pieces->status = expect(pieces, number, &piece);
-    pieces->error_index = number * pieces->scale->inputs[0].step + piece.error_index;
+    pieces->error_index = number * pieces->layout->inputs[0].step + piece.error_index;
     for (int i = 0; i < held_count(pieces) && pieces->status == KARAT_OK; i++) {
       karat_window_request window = window_of(pieces, i, number);
       g_assert(window.runs * window.length == karat_element_count(&piece.outputs[i]));
@@ -100,10 +100,10 @@ karat_verdict karat_pieces_judge_result(karat_pieces *pieces, const karat_result
   pieces->has_elements = true;
   for (int i = 0; i < KARAT_MAX_TENSORS; i++) {
     const bool is_sent =
-        !pieces->whole->held[i] && (i < result->output_count || pieces->scale->finish);
+        !pieces->whole->held[i] && (i < result->output_count || pieces->layout->finish);
     call.outputs[i].data = g_malloc0((is_sent ? karat_byte_count(&call.outputs[i]) : 0) + 1);
   }
-  if (pieces->scale->finish) pieces->scale->finish(&call);
+  if (pieces->layout->finish) pieces->layout->finish(&call);
   // With the held outputs made empty, the rest is an ordinary result.
   karat_result rest = *result;
   for (int i = 0; i < held_count(pieces); i++) {
@@ -145,7 +145,7 @@ static karat_transfer judge_piece(const karat_pieces *pieces, int64_t number,
     transfer = ask(worker, window_of(pieces, i, number), &(uint64_t){0}, &result.outputs[i]);
   }
   if (transfer == KARAT_TRANSFERRED) {
-    const karat_cut cut = pieces->scale->outputs[0];
+    const karat_cut cut = pieces->layout->outputs[0];
     allowances.axis = cut.axis;
     allowances.start = number * cut.step;
     g_auto(karat_verdict) found = karat_judge(&piece, KARAT_OK, &result, allowances);

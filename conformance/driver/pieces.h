@@ -10,7 +10,7 @@
 typedef struct karat_pieces karat_pieces;
 
 // The order must outlive it.
-karat_pieces *karat_pieces_new(const karat_scale *scale, const karat_order *whole);
+karat_pieces *karat_pieces_new(const karat_huge_layout *layout, const karat_request *whole);
 void karat_pieces_free(karat_pieces *pieces);
 
 // Runs the reference on one more piece, as there is time for while the port works. False once all

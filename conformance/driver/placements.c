@@ -53,10 +53,11 @@ karat_placements karat_placements_for(const karat_case *tested, const karat_call
   }
 
   // One run of a cut case takes long enough. It is aligned, as fast paths want.
-  if (tested->scale && !tested->scale->touch) {
+  if (tested->huge_layout && !tested->huge_layout->touch) {
     return (karat_placements){
         1,
-        {{.poison = 0xff, .optional_outputs = kernel->optional_outputs && tested->scale->finish}}};
+        {{.poison = 0xff,
+          .optional_outputs = kernel->optional_outputs && tested->huge_layout->finish}}};
   }
 
   // A long fill has no long input to read past, and canaries see what it writes past its output.

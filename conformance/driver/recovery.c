@@ -21,7 +21,7 @@ void karat_recovery_note(karat_recovery *recovery, const karat_trial *trial,
   karat_status status;
   const karat_call *expected = karat_trial_expected(trial, &status);
   if (recovery->ops[op].passed || !outcome->computed || !expected || expected->view >= 0 ||
-      outcome->verdict.grade > KARAT_GRADE_BOUNDED || tested->vast ||
+      outcome->verdict.grade > KARAT_GRADE_BOUNDED || tested->long_loop ||
       karat_trial_bytes(trial) > MOST_CONTROL_BYTES)
     return;
   recovery->ops[op].passed = g_strdup(tested->id);

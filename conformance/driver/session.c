@@ -10,8 +10,8 @@
 // A huge case gets one more timeout for each so many bytes.
 #define BYTES_A_TIMEOUT 256e6
 
-// A vast case gets this share of a timeout, but at least a second.
-#define VAST_SHARE 0.05
+// A long loop gets this share of a timeout, but at least a second.
+#define LONG_LOOP_SHARE 0.05
 
 #define MOST_TIMEOUTS_OF_A_CASE 2
 #define MOST_BYTES_AHEAD (8 << 20)
@@ -35,7 +35,7 @@ struct karat_session {
   uint64_t used[KARAT_OP_COUNT];  // Those in which any worker has.
   bool compiles;                  // A first call has been slow.
   bool hangs;  // The time for a first call has not helped, and nothing has since.
-  bool too_slow[KARAT_OP_COUNT];  // For vast cases.
+  bool too_slow[KARAT_OP_COUNT];  // For long loops.
   bool skipped[KARAT_OP_COUNT];
   int drops;
   karat_recovery recovery;
@@ -112,7 +112,7 @@ void karat_session_skip(karat_session *session, karat_op op, bool skipped) {
 }
 
 static double huge_bytes_of(const karat_case *tested) {
-  return tested->scale ? karat_huge_bytes(tested) : 0;
+  return tested->huge_layout ? karat_huge_bytes(tested) : 0;
 }
 
 // The worker keeps a copy of what is in device memory, and a device may share the host's.
@@ -135,8 +135,8 @@ static bool is_withheld(const karat_session *session, const karat_case *tested,
   } else if (session->skipped[tested->call.op]) {
     why = KARAT_WHY_NOT_RUN;
     reason = g_strdup("its operation had timed out too often");
-  } else if (tested->vast && session->too_slow[tested->call.op]) {
-    reason = g_strdup(KARAT_TOO_VAST);
+  } else if (tested->long_loop && session->too_slow[tested->call.op]) {
+    reason = g_strdup(KARAT_LOOP_TOO_LONG);
   } else if (memory > session->settings.memory) {
     reason = g_strdup_printf("it needs %.1f GB (see --memory)", memory / 1e9);
   } else {
@@ -189,7 +189,7 @@ static bool is_warm(const karat_session *session, const karat_call *call) {
 static double timeout_for(const karat_session *session, const karat_case *tested) {
   const double usual = session->settings.timeout;
   const bool warm = is_warm(session, &tested->call);
-  if (tested->vast) return warm ? fmax(usual * VAST_SHARE, 1) : usual;
+  if (tested->long_loop) return warm ? fmax(usual * LONG_LOOP_SHARE, 1) : usual;
   const bool quick = !session->compiles &&
                      session->used[tested->call.op] & KARAT_TYPE(karat_call_type(&tested->call));
   return (warm || quick || session->hangs ? usual : karat_time_to_start(usual)) +
@@ -237,10 +237,10 @@ static karat_ending hear(karat_session *session, const pending *next, bool with_
   if (next->after_mark) karat_printing_advance(&session->worker.process.printed);
   const karat_ending ending = karat_trial_finish(
       next->trial, (karat_patience){timeout_for(session, tested), with_link}, outcome);
-  const bool first = !tested->vast && !is_warm(session, &tested->call);
+  const bool first = !tested->long_loop && !is_warm(session, &tested->call);
   const double seconds = (double)(g_get_monotonic_time() - next->since) / G_USEC_PER_SEC;
   if (ending == KARAT_TIMED_OUT) {
-    session->too_slow[tested->call.op] |= tested->vast;
+    session->too_slow[tested->call.op] |= tested->long_loop;
     session->hangs |= first;
     return ending;
   }
@@ -313,7 +313,8 @@ static bool can_go_on(karat_session *session, const pending *last, const karat_o
   const karat_case *tested = karat_trial_case(last->trial);
   karat_recovery_note(&session->recovery, last->trial, outcome);
   // QEMU keeps its tables for every page that was ever mapped.
-  if (!session->worker.process.pid || (last->sent && tested->scale && session->worker.emulated))
+  if (!session->worker.process.pid ||
+      (last->sent && tested->huge_layout && session->worker.emulated))
     return false;
   if (!outcome->gave_up) return true;
   if (karat_recovery_wants_restart(&session->recovery, tested->call.op)) return false;
@@ -374,11 +375,11 @@ bool karat_session_drain(karat_session *session, karat_receiver receive, void *c
 bool karat_session_feed(karat_session *session, const karat_case *tested, karat_receiver receive,
                         void *context, GError **error) {
   // A huge case has the worker to itself, and does not outlive its walk.
-  if (tested->scale && !karat_session_drain(session, receive, context, error)) return false;
+  if (tested->huge_layout && !karat_session_drain(session, receive, context, error)) return false;
   g_autoptr(karat_trial) work = karat_session_prepare(session, tested);
   // What a pipe cannot hold is sent when the worker is free to read it. The worker then has all of
   // it, and is busy while the next case is built.
-  if (!tested->scale && karat_trial_bytes(work) > KARAT_PIPE_BYTES &&
+  if (!tested->huge_layout && karat_trial_bytes(work) > KARAT_PIPE_BYTES &&
       !(karat_trial_expect(work, error) && karat_session_drain(session, receive, context, error)))
     return false;
   if (!enqueue(session, g_steal_pointer(&work), true, error)) return false;
@@ -386,7 +387,7 @@ bool karat_session_feed(karat_session *session, const karat_case *tested, karat_
          (session->queue->len > 1 && session->bytes > MOST_BYTES_AHEAD)) {
     if (!deliver_oldest(session, receive, context, error)) return false;
   }
-  return !tested->scale || karat_session_drain(session, receive, context, error);
+  return !tested->huge_layout || karat_session_drain(session, receive, context, error);
 }
 
 void karat_session_stage(karat_session *session, karat_trial *work) {

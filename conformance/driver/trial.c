@@ -8,7 +8,7 @@
 #include "conformance/driver/placements.h"
 
 // Larger cases have a call before them only if they ask for it, since it costs a third more.
-#define MAX_BYTES_WITH_PRELUDE 16384
+#define MAX_BYTES_WITH_EARLIER_CALL 16384
 
 // For a larger case the reference gets a thread, so that the worker is served meanwhile.
 #define MAX_BYTES_IN_PLACE 32768
@@ -16,8 +16,8 @@
 struct karat_trial {
   karat_case tested;
   karat_call planned;
-  bool sound, has_prelude;
-  karat_order order, prelude;
+  bool sound, has_earlier;
+  karat_request request, earlier_call;
   size_t bytes, frame_limit;
   // What is expected: of a cut case, its pieces; of any other, this call and status.
   karat_pieces *pieces;
@@ -30,7 +30,7 @@ struct karat_trial {
 
   karat_connection *worker;
   int first;         // The placement that the worker starts with.
-  int index;         // That whose answer is due.
+  int index;         // That whose answer comes next.
   karat_grade last;  // Of the last observation, which a result that is not sent again repeats.
   bool spoilt;       // The worker's memory can no longer be trusted.
   bool cut_short;    // It has not gone on to the later placements.
@@ -39,7 +39,7 @@ struct karat_trial {
 };
 
 static const karat_placement *placement_of(const karat_trial *work) {
-  return &work->order.placements.at[work->index];
+  return &work->request.placements.at[work->index];
 }
 
 static void observe(karat_trial *work, karat_verdict verdict, const karat_result *result) {
@@ -94,8 +94,8 @@ static void settle_expected(karat_trial *work, const karat_result *result) {
 static void consider(karat_trial *work, const karat_result *result) {
   work->outcome->gave_up |= result->status == KARAT_FAILED;
   work->cut_short = result->status == KARAT_FAILED;
-  if (work->tested.vast && is_out_of_memory(result)) {
-    observe(work, karat_verdict_unsupported(KARAT_WHY_TOO_LARGE, KARAT_TOO_VAST), NULL);
+  if (work->tested.long_loop && is_out_of_memory(result)) {
+    observe(work, karat_verdict_unsupported(KARAT_WHY_TOO_LARGE, KARAT_LOOP_TOO_LONG), NULL);
     return;
   }
   settle_expected(work, result);
@@ -118,21 +118,21 @@ static karat_verdict verdict_on(const karat_sighting *seen, karat_grade grade) {
   return verdict;
 }
 
-static void note_pass(karat_trial *work, const karat_pass *pass) {
+static void note_pass(karat_trial *work, const karat_placement_report *report) {
   GPtrArray *paths = work->outcome->paths;
-  if (pass->path[0] && !g_ptr_array_find_with_equal_func(paths, pass->path, g_str_equal, NULL))
-    g_ptr_array_add(paths, g_strdup(pass->path));
-  for (int i = 0; i < KARAT_BREACH_KINDS && pass->seen[i].breach != KARAT_NO_BREACH; i++) {
-    observe(work, verdict_on(&pass->seen[i], KARAT_GRADE_FAIL), NULL);
+  if (report->path[0] && !g_ptr_array_find_with_equal_func(paths, report->path, g_str_equal, NULL))
+    g_ptr_array_add(paths, g_strdup(report->path));
+  for (int i = 0; i < KARAT_BREACH_KINDS && report->seen[i].breach != KARAT_NO_BREACH; i++) {
+    observe(work, verdict_on(&report->seen[i], KARAT_GRADE_FAIL), NULL);
     work->cut_short = true;
     // The worker puts the mode back, but a stray write may have gone anywhere else too.
-    work->spoilt |= pass->seen[i].breach != KARAT_CHANGED_MODE || !pass->last;
+    work->spoilt |= report->seen[i].breach != KARAT_CHANGED_MODE || !report->last;
   }
   count_placement(work);
 }
 
 // Reads answers until the last one. `fault` gets what the worker said, if anything, before dying.
-static karat_transfer collect(karat_trial *work, double timeout, karat_pass *fault) {
+static karat_transfer collect(karat_trial *work, double timeout, karat_placement_report *fault) {
   karat_bytes *frame = &work->worker->frame;
   for (bool answered = false;;) {
     int64_t type = 0;
@@ -141,7 +141,7 @@ static karat_transfer collect(karat_trial *work, double timeout, karat_pass *fau
         karat_process_receive(&work->worker->process, work->frame_limit, &type, frame);
     if (transfer != KARAT_TRANSFERRED) return transfer;
     if (type == KARAT_FRAME_FAULT) {
-      const bool sound = karat_get_pass(frame, fault);
+      const bool sound = karat_get_placement_report(frame, fault);
       fault->last = true;
       return sound ? KARAT_CLOSED : KARAT_GARBLED;
     }
@@ -153,13 +153,13 @@ static karat_transfer collect(karat_trial *work, double timeout, karat_pass *fau
       consider(work, &result);
       answered = true;
     } else {
-      karat_pass pass;
-      if (type != KARAT_FRAME_PASS || !karat_get_pass(frame, &pass) ||
+      karat_placement_report report;
+      if (type != KARAT_FRAME_PLACEMENT_REPORT || !karat_get_placement_report(frame, &report) ||
           (work->index == work->first && !answered))
         return KARAT_GARBLED;
-      note_pass(work, &pass);
-      if (pass.last || work->spoilt) return KARAT_TRANSFERRED;
-      if (work->index + 1 == work->order.placements.count) return KARAT_GARBLED;
+      note_pass(work, &report);
+      if (report.last || work->spoilt) return KARAT_TRANSFERRED;
+      if (work->index + 1 == work->request.placements.count) return KARAT_GARBLED;
       work->index++;
       answered = false;
     }
@@ -169,7 +169,7 @@ static karat_transfer collect(karat_trial *work, double timeout, karat_pass *fau
 // A worker that is killed as it sends a frame leaves the watcher's FAULT inside that one.
 static bool ends_in_fault(const karat_bytes *unfinished) {
   karat_bytes fault = {0};
-  karat_put_pass(&fault, KARAT_FRAME_FAULT, &(karat_pass){0});
+  karat_put_placement_report(&fault, KARAT_FRAME_FAULT, &(karat_placement_report){0});
   const bool ends =
       unfinished->size >= fault.size &&
       memcmp(unfinished->data + unfinished->size - fault.size, fault.data, fault.size) == 0;
@@ -179,14 +179,14 @@ static bool ends_in_fault(const karat_bytes *unfinished) {
 
 // Had the worker ended in any way, the process that watches it would have said so. A container
 // that is killed for its memory takes that process with it, and has a status of its own.
-static bool is_link_lost(const karat_trial *work, karat_transfer transfer, const karat_pass *fault,
-                         const char *ending) {
+static bool is_link_lost(const karat_trial *work, karat_transfer transfer,
+                         const karat_placement_report *fault, const char *ending) {
   return transfer == KARAT_CLOSED && !fault->last && work->worker->watched &&
          !ends_in_fault(&work->worker->frame) && strcmp(ending, "exited with status 137") != 0;
 }
 
 static karat_ending consider_loss(karat_trial *work, karat_patience patience,
-                                  karat_transfer transfer, const karat_pass *fault) {
+                                  karat_transfer transfer, const karat_placement_report *fault) {
   g_autofree char *ending = karat_connection_stop(work->worker, transfer);
   if (patience.with_link && is_link_lost(work, transfer, fault, ending)) return KARAT_LINK_LOST;
   karat_verdict verdict = fault->seen[0].breach != KARAT_NO_BREACH
@@ -195,9 +195,9 @@ static karat_ending consider_loss(karat_trial *work, karat_patience patience,
   if (transfer != KARAT_LATE) {
     karat_verdict_add(&verdict, KARAT_GRADE_CRASH, NULL, "the worker %s",
                       fault->path[0] && transfer == KARAT_CLOSED ? fault->path : ending);
-  } else if (work->tested.vast) {
+  } else if (work->tested.long_loop) {
     karat_verdict_clear(&verdict);
-    verdict = karat_verdict_unsupported(KARAT_WHY_TOO_LARGE, KARAT_TOO_VAST);
+    verdict = karat_verdict_unsupported(KARAT_WHY_TOO_LARGE, KARAT_LOOP_TOO_LONG);
   } else {
     karat_verdict_add(&verdict, KARAT_GRADE_TIMEOUT, NULL, "no answer within %g s (see --timeout)",
                       patience.timeout);
@@ -220,15 +220,16 @@ bool karat_trial_expect(karat_trial *work, GError **error) {
     while (!karat_process_has_spoken(&work->worker->process) && !karat_is_interrupted() &&
            karat_pieces_prepare(work->pieces))
       continue;
-    return karat_vouch_for(tested->call.op, error);
+    return karat_check_reference(tested->call.op, error);
   }
   if (work->expected) return true;
-  work->expected = tested->scale ? &work->thin : &work->order.call;
-  if (tested->scale && !karat_piece_build(tested->scale, &work->order, 0, &work->thin))
+  work->expected = tested->huge_layout ? &work->thin : &work->request.call;
+  if (tested->huge_layout &&
+      !karat_piece_build(tested->huge_layout, &work->request, 0, &work->thin))
     return KARAT_FAIL(error, "the driver ran out of memory on %s; see --memory", tested->id);
   work->put_off = work->likely_exact;
   if (work->put_off) return true;
-  if (tested->scale || work->bytes <= MAX_BYTES_IN_PLACE) {
+  if (tested->huge_layout || work->bytes <= MAX_BYTES_IN_PLACE) {
     expect(work);
     return karat_trial_await(work, error);
   }
@@ -262,34 +263,35 @@ karat_trial *karat_trial_new(const karat_case *tested, const karat_kernel *kerne
   karat_trial *work = g_new0(karat_trial, 1);
   work->tested = *tested;
   if (!kernel) return work;
-  if (tested->scale) {
-    karat_huge_build(tested, &work->order);
+  if (tested->huge_layout) {
+    karat_huge_build(tested, &work->request);
   } else {
-    karat_case_build(tested, &work->order.call);
+    karat_case_build(tested, &work->request.call);
   }
   karat_call *planned = &work->planned;
   *planned = tested->call;
   work->sound = karat_plan(planned) == KARAT_OK;
-  work->order.placements =
+  work->request.placements =
       karat_placements_for(tested, work->sound ? planned : NULL, kernel, no_guard_pages);
 
   const karat_op_info *op = &karat_ops[planned->op];
   work->likely_exact =
       kernel->level == KARAT_EXACT && work->sound && karat_has_golden(tested) &&
-      (op->required_outputs == op->output_count || work->order.placements.at[0].optional_outputs);
+      (op->required_outputs == op->output_count || work->request.placements.at[0].optional_outputs);
 
   size_t input_bytes = 0, output_bytes = 0;
   for (int i = 0; work->sound && i < karat_ops[planned->op].input_count; i++)
     input_bytes += karat_byte_count(&planned->inputs[i]);
   for (int i = 0; work->sound && i < karat_ops[planned->op].output_count; i++)
-    output_bytes += work->order.held[i] ? 0 : karat_byte_count(&planned->outputs[i]);
+    output_bytes += work->request.held[i] ? 0 : karat_byte_count(&planned->outputs[i]);
   work->bytes = input_bytes + output_bytes;
   work->frame_limit = KARAT_FRAME_ALLOWANCE + output_bytes;
 
   // GEN-8: whatever a port keeps from that call is wrong for this one.
-  work->has_prelude = tested->earlier || tested->changed_inputs ||
-                      (work->sound && !tested->scale && work->bytes <= MAX_BYTES_WITH_PRELUDE);
-  if (work->has_prelude) karat_case_build_earlier(tested, &work->prelude.call);
+  work->has_earlier =
+      tested->earlier || tested->changed_inputs ||
+      (work->sound && !tested->huge_layout && work->bytes <= MAX_BYTES_WITH_EARLIER_CALL);
+  if (work->has_earlier) karat_case_build_earlier(tested, &work->earlier_call.call);
   return work;
 }
 
@@ -297,8 +299,8 @@ void karat_trial_free(karat_trial *work) {
   (void)karat_trial_await(work, NULL);
   g_clear_error(&work->error);
   g_clear_pointer(&work->pieces, karat_pieces_free);
-  karat_order_release(&work->order);
-  karat_order_release(&work->prelude);
+  karat_request_release(&work->request);
+  karat_request_release(&work->earlier_call);
   karat_call_release(&work->thin);
   g_free(work);
 }
@@ -309,55 +311,55 @@ size_t karat_trial_bytes(const karat_trial *work) { return work->bytes; }
 
 const karat_call *karat_trial_expected(const karat_trial *work, karat_status *status) {
   *status = work->status;
-  return work->tested.scale ? NULL : work->expected;
+  return work->tested.huge_layout ? NULL : work->expected;
 }
 
 const karat_call *karat_trial_earlier(const karat_trial *work) {
-  return work->has_prelude ? &work->prelude.call : NULL;
+  return work->has_earlier ? &work->earlier_call.call : NULL;
 }
 
 karat_setup karat_trial_setup(const karat_trial *work) {
-  return (karat_setup){work->order.placements, work->has_prelude};
+  return (karat_setup){work->request.placements, work->has_earlier};
 }
 
 void karat_trial_set_up(karat_trial *work, const karat_setup *setup) {
-  work->order.placements = setup->placements;
-  work->has_prelude = setup->has_earlier;
+  work->request.placements = setup->placements;
+  work->has_earlier = setup->has_earlier;
 }
 
-static void send(karat_connection *worker, int64_t frame, const karat_order *order) {
-  karat_put_order(&worker->frame, frame, order);
+static void send(karat_connection *worker, int64_t frame, const karat_request *request) {
+  karat_put_request(&worker->frame, frame, request);
   karat_connection_send(worker, worker->timeout);
 }
 
 void karat_trial_send(karat_trial *work, karat_connection *worker) {
-  const karat_scale *scale = work->tested.scale;
+  const karat_huge_layout *layout = work->tested.huge_layout;
   work->worker = worker;
   work->first = 0;
   work->best = KARAT_GRADE_COUNT;
   g_clear_pointer(&work->pieces, karat_pieces_free);
-  if (scale && !scale->touch) work->pieces = karat_pieces_new(scale, &work->order);
-  work->prelude.placements = (karat_placements){1, {work->order.placements.at[0]}};
-  if (work->has_prelude) send(worker, KARAT_FRAME_PRELUDE, &work->prelude);
-  send(worker, KARAT_FRAME_CALL, &work->order);
+  if (layout && !layout->touch) work->pieces = karat_pieces_new(layout, &work->request);
+  work->earlier_call.placements = (karat_placements){1, {work->request.placements.at[0]}};
+  if (work->has_earlier) send(worker, KARAT_FRAME_EARLIER_CALL, &work->earlier_call);
+  send(worker, KARAT_FRAME_CALL, &work->request);
 }
 
 bool karat_trial_was_cut_short(const karat_trial *work) {
-  return work->cut_short && work->index + 1 < work->order.placements.count;
+  return work->cut_short && work->index + 1 < work->request.placements.count;
 }
 
 void karat_trial_send_rest(karat_trial *work, karat_connection *worker) {
-  const karat_placements all = work->order.placements;
-  karat_placements *rest = &work->order.placements;
+  const karat_placements all = work->request.placements;
+  karat_placements *rest = &work->request.placements;
   work->first = work->index + 1;
   rest->count -= work->first;
   memcpy(rest->at, all.at + work->first, (size_t)rest->count * sizeof *all.at);
-  send(worker, KARAT_FRAME_CALL, &work->order);
+  send(worker, KARAT_FRAME_CALL, &work->request);
   *rest = all;
 }
 
 void karat_trial_stage(karat_trial *work, karat_connection *worker) {
-  send(worker, KARAT_FRAME_STAGE, &work->order);
+  send(worker, KARAT_FRAME_STAGE, &work->request);
 }
 
 karat_ending karat_trial_finish(karat_trial *work, karat_patience patience,
@@ -366,7 +368,7 @@ karat_ending karat_trial_finish(karat_trial *work, karat_patience patience,
   work->outcome = outcome;
   work->index = work->first;
   work->spoilt = work->cut_short = false;
-  karat_pass fault = {0};
+  karat_placement_report fault = {0};
   karat_transfer transfer = collect(work, patience.timeout, &fault);
   if (transfer == KARAT_TRANSFERRED && work->pieces) {
     karat_verdict held = karat_verdict_new(KARAT_GRADE_UNSUPPORTED);

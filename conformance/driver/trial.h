@@ -67,8 +67,8 @@ void karat_trial_send_rest(karat_trial *work, karat_connection *worker);
 // Sends the call to be timed.
 void karat_trial_stage(karat_trial *work, karat_connection *worker);
 
-// For a vast case that a port cannot get through. The spec does not ask it to skip what is empty or
+// For a long loop that a port cannot get through. The spec does not ask it to skip what is empty or
 // padding, or to need no memory for it.
-#define KARAT_TOO_VAST "the port needs time or memory for every empty row or padded tap"
+#define KARAT_LOOP_TOO_LONG "the port needs time or memory for every empty row or padded tap"
 
 #endif  // KARAT_CONFORMANCE_DRIVER_TRIAL_H_

@@ -1,6 +1,6 @@
-// The reader of case files, and then the judge and the ledger, as in `karat check`.
-#include "conformance/diagnosis/ledger.h"
+// The reader of case files, and then the judge and the results, as in `karat check`.
 #include "conformance/diagnosis/map.h"
+#include "conformance/diagnosis/port_results.h"
 #include "conformance/driver/resources.h"
 #include "conformance/driver/text.h"
 #include "conformance/fuzz/target.h"
@@ -32,12 +32,12 @@ bool karat_fuzz_one(const uint8_t *data, size_t size) {
   // No tensor is larger than the file, whatever its header says.
   for (int i = 0; i < karat_ops[file.call.op].input_count; i++)
     g_assert_cmpuint(karat_byte_count(&file.call.inputs[i]), <=, size);
-  g_autoptr(karat_specimen) specimen = karat_specimen_of_file("file", &file, size % 2);
-  const karat_verdict *verdict = &specimen->outcome.verdict;
+  g_autoptr(karat_judged_case) judged = karat_judged_case_of_file("file", &file, size % 2);
+  const karat_verdict *verdict = &judged->outcome.verdict;
   g_assert_true(verdict->grade == KARAT_GRADE_EXACT ||
                 (verdict->grade <= KARAT_GRADE_FAIL && verdict->detail->len > 0));
-  g_autoptr(karat_ledger) ledger = karat_ledger_new();
-  karat_ledger_add(ledger, specimen, KARAT_EXACT);
-  if (verdict->wrong) json_decref(karat_map_of(specimen));
+  g_autoptr(karat_port_results) results = karat_port_results_new();
+  karat_port_results_add(results, judged, KARAT_EXACT);
+  if (verdict->wrong) json_decref(karat_map_of(judged));
   return true;
 }

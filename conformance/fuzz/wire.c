@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/wait.h>
 
-#include "conformance/diagnosis/ledger.h"
+#include "conformance/diagnosis/port_results.h"
 #include "conformance/driver/session.h"
 #include "conformance/fuzz/target.h"
 
@@ -61,8 +61,9 @@ static GBytes *sound_answer(guint8 number) {
   memcpy(result.outputs, call->outputs, sizeof result.outputs);
   karat_put_result(&frame, &result);
   append(bytes, &frame);
-  for (int pass = 0; pass < 2; pass++) {
-    karat_put_pass(&frame, KARAT_FRAME_PASS, &(karat_pass){.last = pass == 1, .path = "plain"});
+  for (int report = 0; report < 2; report++) {
+    karat_put_placement_report(&frame, KARAT_FRAME_PLACEMENT_REPORT,
+                               &(karat_placement_report){.last = report == 1, .path = "plain"});
     append(bytes, &frame);
     g_byte_array_append(bytes, (const guint8 *)KARAT_MARK, KARAT_FRAME_HEADER_SIZE);
   }
@@ -91,10 +92,10 @@ GPtrArray *karat_fuzz_seeds(void) {
 
 // What `karat run` goes on to do with an outcome, but for keeping the trial.
 static void study(karat_trial *trial, karat_outcome *outcome) {
-  g_autoptr(karat_specimen) specimen = karat_specimen_of_trial(trial, *outcome);
-  g_autoptr(karat_ledger) ledger = karat_ledger_new();
-  karat_ledger_add(ledger, specimen, KARAT_EXACT);
-  specimen->trial = NULL;
+  g_autoptr(karat_judged_case) judged = karat_judged_case_of_trial(trial, *outcome);
+  g_autoptr(karat_port_results) results = karat_port_results_new();
+  karat_port_results_add(results, judged, KARAT_EXACT);
+  judged->trial = NULL;
   *outcome = (karat_outcome){0};
 }
 

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Mapping
 from enum import StrEnum
 
-from conformance.mutation.ledger import Fate
+from conformance.mutation.results import Fate
 
 
 class Label(StrEnum):

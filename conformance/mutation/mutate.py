@@ -14,8 +14,8 @@ from pathlib import Path
 
 from conformance.mutation import equivalents, subjects
 from conformance.mutation.equivalents import Label
-from conformance.mutation.ledger import Fate, Ledger, Result
 from conformance.mutation.mutants import Mutant
+from conformance.mutation.results import Fate, Result, StoredResults
 from conformance.mutation.suite import NoVerdictError, Suite
 from conformance.mutation.workshop import Workshop
 
@@ -27,11 +27,15 @@ class Campaign:
     """Tries mutants, as many at once as it has workshops."""
 
     def __init__(
-        self, suite: Suite, ledger: Ledger, workshops: list[Workshop], stray: Collection[str] = ()
+        self,
+        suite: Suite,
+        stored: StoredResults,
+        workshops: list[Workshop],
+        stray: Collection[str] = (),
     ) -> None:
         self._stray = stray
         self._suite = suite
-        self._ledger = ledger
+        self._stored = stored
         self._idle: queue.SimpleQueue[Workshop] = queue.SimpleQueue()
         for workshop in workshops:
             self._idle.put(workshop)
@@ -56,8 +60,8 @@ class Campaign:
         return Result(Fate.ALIVE, sources, passed=cases)
 
     def settle(self, mutant: Mutant, *, afresh: bool) -> Result:
-        """The ledger's result if that still holds, and otherwise a new one."""
-        past = self._ledger.results.get(mutant.key)
+        """The stored result if that still holds, and otherwise a new one."""
+        past = self._stored.results.get(mutant.key)
         workshop = self._idle.get()
         try:
             sources = workshop.fingerprint(mutant.file, checked=mutant.key in self._stray)
@@ -67,7 +71,7 @@ class Campaign:
             else:
                 hint, passed = past.case if past else "", kept.passed if kept else {}
                 result = self._try(workshop, mutant, hint, passed)
-                self._ledger.record(mutant.key, result)
+                self._stored.record(mutant.key, result)
         finally:
             self._idle.put(workshop)
         if result.case:
@@ -145,7 +149,7 @@ def _run(arguments: argparse.Namespace, folder: Path) -> int:
         _require_pass(suite, workshops[0])
 
     cache = Path(os.environ.get("BUILD_WORKING_DIRECTORY", "."), arguments.cache)
-    campaign = Campaign(suite, Ledger(cache), workshops, stray)
+    campaign = Campaign(suite, StoredResults(cache), workshops, stray)
     results = {}
     with ThreadPoolExecutor(arguments.jobs) as pool:
         settled = pool.map(lambda mutant: campaign.settle(mutant, afresh=arguments.afresh), chosen)

@@ -11,9 +11,9 @@ import pytest
 from conformance.mutation import equivalents, subjects
 from conformance.mutation.coverage import read_coverage
 from conformance.mutation.equivalents import Label
-from conformance.mutation.ledger import Fate, Ledger, Result
 from conformance.mutation.mutants import mutants_of
 from conformance.mutation.mutate import Campaign, summarise
+from conformance.mutation.results import Fate, Result, StoredResults
 from conformance.mutation.suite import NoVerdictError, Suite, first_failure
 from conformance.mutation.workshop import Workshop
 
@@ -100,10 +100,10 @@ def test_a_result_holds_until_its_cases_change(tmp_path):
         Result(Fate.KILLED, "", "fail", "a/1"),
         Result(Fate.ALIVE, "", passed={"a": "x"}),
     )
-    ledger = Ledger(tmp_path / "ledger")
+    stored = StoredResults(tmp_path / "results")
     for key, result in [("one", alive), ("one", killed), ("two", alive)]:
-        ledger.record(key, result)
-    assert Ledger(tmp_path / "ledger").results == {"one": killed, "two": alive}
+        stored.record(key, result)
+    assert StoredResults(tmp_path / "results").results == {"one": killed, "two": alive}
     assert killed.holds_for(frozenset(["a/1"]), {"a": "y"})
     assert not killed.holds_for(frozenset(["a/2"]), {"a": "x"})
     assert alive.holds_for(frozenset(), {"a": "x", "b": "y"})
@@ -122,7 +122,7 @@ def test_each_fate_with_the_real_suite(tmp_path):
     mutants = mutants_of(file, source, ["KARAT_FAILED"])
     workshop = Workshop(tmp_path, SOURCES | {file: source})
     suite = Suite(Path("tools/karat").absolute(), timeout=1)
-    campaign = Campaign(suite, Ledger(tmp_path / "ledger"), [workshop])
+    campaign = Campaign(suite, StoredResults(tmp_path / "results"), [workshop])
     for change, fate, how in [
         ("«true → false»", Fate.NOT_COMPILING, ""),
         ("«- → »", Fate.SAME_CODE, ""),

@@ -98,16 +98,16 @@ static int64_t contiguous_offset(const karat_call *call, const karat_selection *
   return offset;
 }
 
-static int64_t view_of(const karat_call *call, const karat_selection *selection, int64_t due) {
+static int64_t view_of(const karat_call *call, const karat_selection *selection, int64_t expected) {
   const int64_t offset = contiguous_offset(call, selection);
   if (IS(always_copies)) return KARAT_COPY;
   if (IS(view_ignores_alignment)) return offset;
   if (IS(view_alignment_fixed_at_16)) return offset % 16 ? KARAT_COPY : offset;
   if (IS(views_whenever_it_can) || IS(view_ignores_step) || IS(view_ignores_inner_cut))
     return offset >= 0 && karat_slice_is_aligned(call, offset) ? offset : KARAT_COPY;
-  if (due > 0 && IS(view_offset_in_elements))
-    return due / (int64_t)karat_dtype_size(call->inputs[0].dtype);
-  return due > 0 && IS(view_offset_in_uint32) ? due & UINT32_MAX : due;
+  if (expected > 0 && IS(view_offset_in_elements))
+    return expected / (int64_t)karat_dtype_size(call->inputs[0].dtype);
+  return expected > 0 && IS(view_offset_in_uint32) ? expected & UINT32_MAX : expected;
 }
 
 karat_status karat_planted_plan_slice(karat_call *call) {
@@ -115,10 +115,10 @@ karat_status karat_planted_plan_slice(karat_call *call) {
   const karat_status status = karat_planted_select(call, &selection);
   if (status != KARAT_OK) return status;
   karat_call spec = *call;
-  const int64_t due = karat_plan(&spec) == KARAT_OK ? spec.view : KARAT_COPY;
+  const int64_t expected = karat_plan(&spec) == KARAT_OK ? spec.view : KARAT_COPY;
   call->outputs[0].dtype = call->inputs[0].dtype;
   call->outputs[0].shape = selection.shape;
   call->view =
-      karat_element_count(&call->outputs[0]) > 0 ? view_of(call, &selection, due) : KARAT_COPY;
+      karat_element_count(&call->outputs[0]) > 0 ? view_of(call, &selection, expected) : KARAT_COPY;
   return KARAT_OK;
 }

@@ -125,7 +125,8 @@ static void list_values(karat_sink *sink, karat_pooling call) {
     }
   }
   // Long windows, where a sum in 16 bits stalls or overflows.
-  KARAT_EACH(pattern, KARAT_BELL, KARAT_OFFSET, KARAT_ONES, KARAT_RISING, KARAT_HUGE, KARAT_TIES) {
+  KARAT_EACH(pattern, KARAT_BELL, KARAT_OFFSET, KARAT_ONES, KARAT_RISING, KARAT_NEAR_MAX,
+             KARAT_TIES) {
     KARAT_EACH(side, 7, 13, 64)
     karat_emit_pooling(sink, with_axes(with_data(call, pattern), window(side, side, 1, 0),
                                        window(side, side, 1, 0)));

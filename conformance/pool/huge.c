@@ -5,9 +5,9 @@
 #include "conformance/pool/recipe.h"
 #include "conformance/pool/window.h"
 
-static void emit(karat_sink *sink, karat_pooling call, const karat_scale *scale) {
+static void emit(karat_sink *sink, karat_pooling call, const karat_huge_layout *layout) {
   karat_case pool = karat_pool_case(&call);
-  if (karat_case_scale(&pool, scale)) karat_emit_pool_case(sink, &pool);
+  if (karat_case_make_huge(&pool, layout)) karat_emit_pool_case(sink, &pool);
 }
 
 static void touch_windows(const karat_call *planned, GArray *places) {
@@ -27,15 +27,15 @@ static karat_axis ends_of(int64_t extent) {
 }
 
 // The images, the channels, the rows and the columns each take the size past the limit.
-static void list_thin(karat_sink *sink, karat_pooling call, karat_brink brink) {
-  static const karat_scale thin = {.touch = touch_windows};
+static void list_thin(karat_sink *sink, karat_pooling call, karat_size_limit limit) {
+  static const karat_huge_layout thin = {.touch = touch_windows};
   const int64_t shapes[4][4] = {
       {0, 3, 3001, 4001}, {1, 0, 4001, 5003}, {1, 1, 0, 40009}, {1, 1, 1, 0}};
   for (int dim = 0; dim < 4; dim++) {
     int64_t shape[4], row_size = 1;
     for (int i = 0; i < 4; i++) row_size *= i == dim ? 1 : shapes[dim][i];
     for (int i = 0; i < 4; i++)
-      shape[i] = i == dim ? karat_rows_at(brink, row_size) + (brink.over && dim == 3 ? 9 : 0)
+      shape[i] = i == dim ? karat_rows_at(limit, row_size) + (limit.over && dim == 3 ? 9 : 0)
                           : shapes[dim][i];
     call.images = shape[0];
     call.channels = shape[1];
@@ -51,9 +51,9 @@ static karat_axis window(int64_t extent, int64_t kernel, int64_t stride) {
 
 // Usual windows, which take a library's fast paths, on a long batch or on one tall image.
 static void list_cut(karat_sink *sink, karat_pooling call) {
-  static const karat_scale batch = {.inputs = {{.step = 61}}, .outputs = {{.step = 61}}};
+  static const karat_huge_layout batch = {.inputs = {{.step = 61}}, .outputs = {{.step = 61}}};
   const int64_t side = call.op == KARAT_MAX_POOL2D ? 2 : 4;
-  const karat_brink over = {INT64_C(1) << (call.dtype == KARAT_F32 ? 31 : 32), true};
+  const karat_size_limit over = {INT64_C(1) << (call.dtype == KARAT_F32 ? 31 : 32), true};
   call.channels = 16;
   call.y = window(28, side, side);
   call.x = window(36, side, side);
@@ -61,7 +61,7 @@ static void list_cut(karat_sink *sink, karat_pooling call) {
   emit(sink, call, &batch);
   if (call.dtype == KARAT_F32) {
     const int axis = call.layout == KARAT_NCHW ? 2 : 1;
-    const karat_scale rows = {.inputs = {{axis, 251 * side, 0}}, .outputs = {{axis, 251, 0}}};
+    const karat_huge_layout rows = {.inputs = {{axis, 251 * side, 0}}, .outputs = {{axis, 251, 0}}};
     call.images = 1;
     call.channels = call.layout == KARAT_NCHW ? 1 : 16;
     call.x = window(1008 / call.channels / side * side, side, side);
@@ -70,7 +70,7 @@ static void list_cut(karat_sink *sink, karat_pooling call) {
   } else if (call.layout == KARAT_NHWC) {  // As many outputs as inputs, nearly.
     call.y = window(28, 1, 1);
     call.x = window(36, 2, 1);
-    call.images = karat_rows_at((karat_brink){INT64_C(1) << 31, true}, INT64_C(16) * 28 * 35);
+    call.images = karat_rows_at((karat_size_limit){INT64_C(1) << 31, true}, INT64_C(16) * 28 * 35);
     emit(sink, call, &batch);
   }
 }
@@ -80,9 +80,9 @@ void karat_list_huge_pool(karat_sink *sink) {
     for (int variant = 0; variant < 12; variant++) {
       const karat_pooling call = {
           .op = KARAT_MAX_POOL2D + variant / 6, .dtype = variant / 2 % 3, .layout = variant % 2};
-      karat_brink brinks[8];
-      for (int i = 0, count = karat_brinks_of(call.dtype, brinks); !cut && i < count; i++)
-        list_thin(sink, call, brinks[i]);
+      karat_size_limit limits[8];
+      for (int i = 0, count = karat_size_limits_of(call.dtype, limits); !cut && i < count; i++)
+        list_thin(sink, call, limits[i]);
       if (cut && call.dtype != KARAT_BF16) list_cut(sink, call);
     }
   }

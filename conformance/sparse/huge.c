@@ -26,20 +26,20 @@ static void keep_entries(karat_call *piece, int64_t start, int64_t length) {
   piece->params.sparse.shape.at[0] = length;
 }
 
-// A matrix at every brink, whose coordinates fit 32 bits; and a vector past the last one.
+// A matrix at every size limit, whose coordinates fit 32 bits; and a vector past the last one.
 static void list_to_dense(karat_sink *sink, karat_dtype dtype) {
-  static const karat_scale matrix = {.outputs = {{.step = 29}}, .adjust = keep_entries};
-  static const karat_scale vector = {.outputs = {{.step = 1 << 20}}, .adjust = keep_entries};
-  karat_brink brinks[8];
-  for (int i = 0, count = karat_brinks_of(dtype, brinks); i < count; i++) {
-    const karat_list shape = KARAT_LIST(karat_rows_at(brinks[i], WIDTH), WIDTH);
+  static const karat_huge_layout matrix = {.outputs = {{.step = 29}}, .adjust = keep_entries};
+  static const karat_huge_layout vector = {.outputs = {{.step = 1 << 20}}, .adjust = keep_entries};
+  karat_size_limit limits[8];
+  for (int i = 0, count = karat_size_limits_of(dtype, limits); i < count; i++) {
+    const karat_list shape = KARAT_LIST(karat_rows_at(limits[i], WIDTH), WIDTH);
     karat_case entries =
         karat_with_rows(karat_sparse_case(KARAT_SPARSE_TO_DENSE, dtype, shape), 1009);
-    if ((brinks[i].over || dtype == KARAT_U8) && karat_case_scale(&entries, &matrix))
+    if ((limits[i].over || dtype == KARAT_U8) && karat_case_make_huge(&entries, &matrix))
       karat_emit_sparse(sink, entries, 1009, (karat_index_recipe){0});
     entries =
-        karat_with_rows(karat_unchecked_case(dtype, KARAT_LIST(brinks[i].limit + WIDTH)), 1009);
-    if (i == count - 1 && karat_case_scale(&entries, &vector))
+        karat_with_rows(karat_unchecked_case(dtype, KARAT_LIST(limits[i].limit + WIDTH)), 1009);
+    if (i == count - 1 && karat_case_make_huge(&entries, &vector))
       karat_emit_sparse(sink, entries, 1009, (karat_index_recipe){.disorder = KARAT_SHUFFLED});
   }
 }
@@ -56,13 +56,13 @@ static void fill_counting(const karat_case *self, karat_call *call, karat_rng *r
   }
 }
 
-static void emit_counting(karat_sink *sink, karat_op op, int64_t rank, karat_brink brink,
+static void emit_counting(karat_sink *sink, karat_op op, int64_t rank, karat_size_limit limit,
                           bool spoiled) {
-  const int64_t rows = karat_rows_at(brink, rank);
+  const int64_t rows = karat_rows_at(limit, rank);
   const karat_cut cut = {.step = PIECE_ROWS}, none = {0};
   const bool sorts = op == KARAT_SPARSE_REORDER;
   // Validation compares each row with the one before, so its pieces overlap.
-  const karat_scale scale = {
+  const karat_huge_layout scale = {
       .inputs = {{.step = PIECE_ROWS, .overlap = !sorts}, sorts ? cut : none},
       .outputs = {sorts ? cut : none, sorts ? cut : none},
       .rise = PIECE_ROWS,
@@ -72,18 +72,18 @@ static void emit_counting(karat_sink *sink, karat_op op, int64_t rank, karat_bri
   karat_case entries = karat_with_rows(karat_sparse_case(op, KARAT_F32, shape), rows);
   entries.fill = fill_counting;
   if (spoiled) karat_case_tests(&entries, "SPARSE-4");
-  if (karat_case_scale(&entries, &scale))
+  if (karat_case_make_huge(&entries, &scale))
     karat_emit_sparse_as(sink, &entries, spoiled ? "counting+minus_one@last" : "counting");
 }
 
 void karat_list_huge_sparse(karat_sink *sink) {
-  karat_brink brinks[8];
-  for (int i = 0, count = karat_brinks_of(KARAT_I64, brinks); i < count; i++) {
-    for (int64_t rank = brinks[i].over ? 1 : 2; rank <= (brinks[i].over ? 3 : 2); rank++) {
+  karat_size_limit limits[8];
+  for (int i = 0, count = karat_size_limits_of(KARAT_I64, limits); i < count; i++) {
+    for (int64_t rank = limits[i].over ? 1 : 2; rank <= (limits[i].over ? 3 : 2); rank++) {
       KARAT_EACH(spoiled, false, true)
-      emit_counting(sink, KARAT_SPARSE_VALIDATE, rank, brinks[i], spoiled);
+      emit_counting(sink, KARAT_SPARSE_VALIDATE, rank, limits[i], spoiled);
     }
-    emit_counting(sink, KARAT_SPARSE_REORDER, 8, brinks[i], false);
+    emit_counting(sink, KARAT_SPARSE_REORDER, 8, limits[i], false);
   }
   KARAT_EACH(dtype, KARAT_U8, KARAT_F16, KARAT_F32, KARAT_F64)
   list_to_dense(sink, (karat_dtype)dtype);

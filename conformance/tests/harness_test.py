@@ -12,7 +12,7 @@ from conformance.tests.support import KARAT, empty_folder_in_copy, karat
 PORT = Path("conformance/tests/libodd.so").absolute()
 # Four cases, of which the port misbehaves on the third.
 FILTER = "--filter=max_pool2d/f32/nchw/2x3x4x?/k2x2s2x2/bell"
-VAST = "--filter=max_pool2d/f32/nchw/2x3x5x3/k[24]????????*x2s[24]????????*"
+LONG_LOOPS = "--filter=max_pool2d/f32/nchw/2x3x5x3/k[24]????????*x2s[24]????????*"
 VICTIM = "max_pool2d/f32/nchw/2x3x4x6/k2x2s2x2/bell"
 
 
@@ -75,9 +75,9 @@ def test_a_hang_costs_its_case(oddity):
 
 
 @pytest.mark.parametrize("oddity", ["visits_padding", "stores_padding"])
-def test_a_port_need_not_get_through_a_vast_kernel(oddity):
-    assert run("", VAST).statuses == {"exact"}
-    done = run(oddity, VAST, FILTER)
+def test_a_port_need_not_get_through_a_long_loop(oddity):
+    assert run("", LONG_LOOPS).statuses == {"exact"}
+    done = run(oddity, LONG_LOOPS, FILTER)
     assert (done.status, done.statuses) == (0, {"exact", "unsupported"})
     assert "padded tap" in done.cases[-1]["detail"]
 
@@ -85,8 +85,8 @@ def test_a_port_need_not_get_through_a_vast_kernel(oddity):
 @pytest.mark.parametrize(
     ("oddity", "detail"), [("wrong_then_slow", "got 12345"), ("asserts", "assertion: memory")]
 )
-def test_a_vast_case_excuses_only_time_and_memory(oddity, detail):
-    done = run(oddity, VAST, FILTER, "--no-diagnosis")
+def test_a_long_loop_excuses_only_time_and_memory(oddity, detail):
+    done = run(oddity, LONG_LOOPS, FILTER, "--no-diagnosis")
     assert done.status == 1
     assert any(case["fell_short"] and detail in case["detail"] for case in done.cases)
 
@@ -98,8 +98,8 @@ def test_a_port_may_handle_its_own_faults_but_not_those_on_a_guard():
     assert victim_of(run("maps_on_demand crash", FILTER, "--no-diagnosis"))["status"] == "crash"
 
 
-def test_a_vast_case_may_be_the_first_to_need_a_kernel():
-    assert run("compiles_first", VAST).statuses == {"exact"}
+def test_a_long_loop_may_be_the_first_to_need_a_kernel():
+    assert run("compiles_first", LONG_LOOPS).statuses == {"exact"}
 
 
 def test_printing_and_reading_cost_nothing():

@@ -115,7 +115,7 @@ static bool shuns(const karat_call *call) {
          (is("shuns_elements") && karat_element_count(call->outputs) > 0);
 }
 
-static karat_status run_vast(karat_call *call) {
+static karat_status run_long_loop(karat_call *call) {
   while (is("visits_padding") || (is("wrong_then_slow") && call->threads == 1)) pause();
   if (is("stores_padding")) {
     void *volatile padded = malloc(SIZE_MAX / 2);
@@ -152,7 +152,7 @@ static karat_status run(karat_call *call) {
   if (is("alignment") && ((uintptr_t)call->inputs[0].data | (uintptr_t)call->outputs[0].data) % 32)
     abort();
   if (is("scratch")) memset(call->scratch.data, 0, 100);
-  if (call->op != KARAT_SLICE && call->params.pool.kernel[0] > 1 << 30) return run_vast(call);
+  if (call->op != KARAT_SLICE && call->params.pool.kernel[0] > 1 << 30) return run_long_loop(call);
   const bool victim = is_victim(call);
   const float unwritten = victim && is("skip_first") ? *(float *)call->outputs[0].data : 0;
   const karat_status status = karat_reference_run(call);

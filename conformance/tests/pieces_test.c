@@ -7,10 +7,10 @@
 #include "conformance/sparse/recipe.h"
 
 static karat_outcome outcome_of(karat_change_id change, karat_case tested,
-                                const karat_scale *scale) {
+                                const karat_huge_layout *layout) {
   g_autoptr(karat_session) session = karat_open_planted(&karat_changes[change]);
   tested.origin = KARAT_HUGE_CASE;
-  tested.scale = scale;
+  tested.huge_layout = layout;
   karat_outcome outcome;
   g_autoptr(GError) error = NULL;
   karat_session_try(session, &tested, &outcome, &error);
@@ -21,7 +21,7 @@ static karat_outcome outcome_of(karat_change_id change, karat_case tested,
 // Three images of 47 rows, cut along the rows: so each window has three runs, and the last is
 // short.
 static karat_outcome average_with(karat_change_id change) {
-  static const karat_scale rows = {.inputs = {{1, 10, 1}}, .outputs = {{1, 5, 0}}};
+  static const karat_huge_layout rows = {.inputs = {{1, 10, 1}}, .outputs = {{1, 5, 0}}};
   const karat_pooling call = {
       KARAT_AVG_POOL2D,       KARAT_F32, KARAT_NHWC, 3, 4, .y = {47, 3, 2, 1, 0, 0},
       .x = {9, 3, 2, 1, 0, 0}};
@@ -51,7 +51,7 @@ static void count_places(karat_call *whole) {
 
 // With a window of one element, each index is the output's own.
 static void an_output_that_is_not_cut_may_have_any_size(void) {
-  static const karat_scale rows = {
+  static const karat_huge_layout rows = {
       .inputs = {{2, 10, 0}}, .outputs = {{2, 10, 0}}, .finish = count_places};
   const karat_pooling call = {
       KARAT_MAX_POOL2D,       KARAT_F32, KARAT_NCHW, 1, 1, .y = {500, 1, 1, 1, 0, 0},
@@ -67,15 +67,15 @@ static void count_up(const karat_case *self, karat_call *call, karat_rng *rng) {
 }
 
 static void a_bad_row_is_counted_through_the_pieces(void) {
-  karat_scale scale = {.inputs = {{0, 101, 1}}, .rise = 101};
+  karat_huge_layout layout = {.inputs = {{0, 101, 1}}, .rise = 101};
   karat_case entries =
       karat_with_rows(karat_sparse_case(KARAT_SPARSE_VALIDATE, 0, KARAT_LIST(70001, 101)), 70001);
   entries.fill = count_up;
-  g_auto(karat_outcome) valid = outcome_of(KARAT_CHANGE_row_number_in_16_bits, entries, &scale);
+  g_auto(karat_outcome) valid = outcome_of(KARAT_CHANGE_row_number_in_16_bits, entries, &layout);
   g_assert_cmpint(valid.verdict.grade, ==, KARAT_GRADE_EXACT);
-  scale.has_last = true;
-  scale.last = -1;
-  g_auto(karat_outcome) wrong = outcome_of(KARAT_CHANGE_row_number_in_16_bits, entries, &scale);
+  layout.has_last = true;
+  layout.last = -1;
+  g_auto(karat_outcome) wrong = outcome_of(KARAT_CHANGE_row_number_in_16_bits, entries, &layout);
   g_assert_nonnull(strstr(wrong.verdict.detail->str, "expected out_of_bounds at row 70000"));
   g_assert_nonnull(strstr(wrong.verdict.detail->str, "got      out_of_bounds at row 4464"));
 }

@@ -57,7 +57,7 @@ static void add_data(GChecksum *digest, const karat_case *tested) {
 static bool add_case(const karat_case *tested, void *records) {
   record *own = (record *)records + tested->call.op;
   g_autoptr(GString) text = g_string_new(NULL);
-  g_string_printf(text, "%s %s %d %d", tested->id, tested->rules, tested->depth, tested->vast);
+  g_string_printf(text, "%s %s %d %d", tested->id, tested->rules, tested->depth, tested->long_loop);
   append_call(text, &tested->call);
   if (tested->earlier) append_call(text, &tested->earlier->call);
   append_placements(text, tested, false);

@@ -131,7 +131,7 @@ static void full_depth_has_every_f32_radius_and_angle(void) {
 }
 
 // For each operation, bit 2n + over is set for limit n: 2^31 and 2^32 bytes, then elements.
-static bool mark_brinks(const karat_case *visited, void *met) {
+static bool mark_limits(const karat_case *visited, void *met) {
   g_assert_cmpfloat(karat_huge_bytes(visited), <=, 12e9);
   karat_call call = visited->call;
   karat_plan(&call);
@@ -150,7 +150,7 @@ static void full_depth_has_both_sides_of_each_limit(void) {
   int met[KARAT_OP_COUNT] = {0}, by_family[KARAT_FAMILY_COUNT] = {0};
   karat_walk_cases(
       &(karat_choice){.depth = KARAT_FULL, .filters = (char *[]){"*/huge_tensor", NULL}},
-      mark_brinks, met);
+      mark_limits, met);
   for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
     g_assert_cmphex(met[op] & 0x8, !=, 0);  // Past 2^32 bytes.
     by_family[karat_ops[op].family] |= met[op];

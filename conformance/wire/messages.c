@@ -65,9 +65,9 @@ bool karat_get_port_info(karat_bytes *bytes, karat_port_info *port) {
   return karat_bytes_done(bytes);
 }
 
-void karat_put_order(karat_bytes *bytes, int64_t frame, const karat_order *order) {
-  const karat_call *call = &order->call;
-  const karat_placements *placements = &order->placements;
+void karat_put_request(karat_bytes *bytes, int64_t frame, const karat_request *request) {
+  const karat_call *call = &request->call;
+  const karat_placements *placements = &request->placements;
   const karat_op_info *op = &karat_ops[call->op];
   karat_begin_frame(bytes, frame);
   karat_put_int(bytes, call->op);
@@ -77,11 +77,11 @@ void karat_put_order(karat_bytes *bytes, int64_t frame, const karat_order *order
   }
   for (int i = 0; i < op->input_count; i++) {
     karat_tensor input = call->inputs[i];
-    if (karat_source_is_used(&order->sources[i])) input.data = NULL;
+    if (karat_source_is_used(&request->sources[i])) input.data = NULL;
     karat_put_tensor(bytes, &input);
-    if (!input.data) karat_put_source(bytes, &order->sources[i]);
+    if (!input.data) karat_put_source(bytes, &request->sources[i]);
   }
-  for (int i = 0; i < op->output_count; i++) karat_put_int(bytes, order->held[i]);
+  for (int i = 0; i < op->output_count; i++) karat_put_int(bytes, request->held[i]);
   karat_put_int(bytes, placements->count);
   for (int i = 0; i < placements->count; i++) {
     const karat_placement *placement = &placements->at[i];
@@ -101,9 +101,9 @@ static uint8_t get_byte(karat_bytes *bytes) {
   return (uint8_t)karat_get_between(bytes, 0, UINT8_MAX);
 }
 
-bool karat_get_order(karat_bytes *bytes, karat_order *order) {
-  karat_call *call = &order->call;
-  karat_placements *placements = &order->placements;
+bool karat_get_request(karat_bytes *bytes, karat_request *request) {
+  karat_call *call = &request->call;
+  karat_placements *placements = &request->placements;
   karat_call_init(call, (karat_op)karat_get_between(bytes, 0, KARAT_OP_COUNT - 1));
   const karat_op_info *op = &karat_ops[call->op];
   for (int i = 0; i < op->param_count; i++) {
@@ -115,10 +115,10 @@ bool karat_get_order(karat_bytes *bytes, karat_order *order) {
   }
   for (int i = 0; i < op->input_count; i++) {
     karat_get_tensor(bytes, &call->inputs[i]);
-    order->sources[i].tile.data = NULL;
-    if (!call->inputs[i].data) karat_get_source(bytes, call->inputs[i].dtype, &order->sources[i]);
+    request->sources[i].tile.data = NULL;
+    if (!call->inputs[i].data) karat_get_source(bytes, call->inputs[i].dtype, &request->sources[i]);
   }
-  for (int i = 0; i < op->output_count; i++) order->held[i] = karat_get_bool(bytes);
+  for (int i = 0; i < op->output_count; i++) request->held[i] = karat_get_bool(bytes);
   placements->count = (int)karat_get_between(bytes, 1, KARAT_MAX_PLACEMENTS);
   for (int i = 0; i < placements->count; i++) {
     karat_placement *placement = &placements->at[i];
@@ -187,8 +187,9 @@ bool karat_get_result(karat_bytes *bytes, karat_result *result) {
   return karat_bytes_done(bytes);
 }
 
-void karat_pass_add(karat_pass *pass, karat_breach breach, const char *detail, ...) {
-  karat_sighting *seen = pass->seen;
+void karat_placement_report_add(karat_placement_report *report, karat_breach breach,
+                                const char *detail, ...) {
+  karat_sighting *seen = report->seen;
   while (seen->breach != KARAT_NO_BREACH && seen->breach != breach) seen++;
   if (seen->breach == breach) return;
   seen->breach = breach;
@@ -198,26 +199,27 @@ void karat_pass_add(karat_pass *pass, karat_breach breach, const char *detail, .
   va_end(arguments);
 }
 
-void karat_put_pass(karat_bytes *bytes, int64_t frame, const karat_pass *pass) {
+void karat_put_placement_report(karat_bytes *bytes, int64_t frame,
+                                const karat_placement_report *report) {
   karat_begin_frame(bytes, frame);
-  karat_put_int(bytes, pass->last);
+  karat_put_int(bytes, report->last);
   for (int i = 0; i < KARAT_BREACH_KINDS; i++) {
-    karat_put_int(bytes, pass->seen[i].breach);
-    if (pass->seen[i].breach == KARAT_NO_BREACH) break;
-    karat_put_text(bytes, pass->seen[i].detail);
+    karat_put_int(bytes, report->seen[i].breach);
+    if (report->seen[i].breach == KARAT_NO_BREACH) break;
+    karat_put_text(bytes, report->seen[i].detail);
   }
-  karat_put_text(bytes, pass->path);
+  karat_put_text(bytes, report->path);
   karat_end_frame(bytes);
 }
 
-bool karat_get_pass(karat_bytes *bytes, karat_pass *pass) {
-  pass->last = karat_get_bool(bytes);
+bool karat_get_placement_report(karat_bytes *bytes, karat_placement_report *report) {
+  report->last = karat_get_bool(bytes);
   for (int i = 0; i < KARAT_BREACH_KINDS; i++) {
-    pass->seen[i].breach = (karat_breach)karat_get_between(bytes, 0, KARAT_CHANGED_MODE);
-    if (pass->seen[i].breach == KARAT_NO_BREACH) break;
-    karat_get_text(bytes, pass->seen[i].detail);
+    report->seen[i].breach = (karat_breach)karat_get_between(bytes, 0, KARAT_CHANGED_MODE);
+    if (report->seen[i].breach == KARAT_NO_BREACH) break;
+    karat_get_text(bytes, report->seen[i].detail);
   }
-  karat_get_text(bytes, pass->path);
+  karat_get_text(bytes, report->path);
   return karat_bytes_done(bytes);
 }
 

@@ -3,9 +3,9 @@
 //   worker: GREETING
 //   driver: START, which says whether a launcher stands between them
 //   worker: PORT, once the port is loaded
-//   driver: perhaps PRELUDE, a call that is run and not answered
+//   driver: perhaps EARLIER_CALL, a call that is run and not answered
 //   driver: CALL, which lists the placements to run the call in
-//   worker: for each placement, RESULT unless it repeats the one before, then PASS
+//   worker: for each placement, RESULT unless it repeats the one before, then PLACEMENT_REPORT
 //   driver: any number of WINDOW, on outputs that the worker holds; it answers each with WINDOW
 //   driver: or STAGE, a call whose tensors stay in place; then any number of ROUND, each answered
 //   with ROUND
@@ -36,9 +36,9 @@ enum {
   KARAT_FRAME_PORT = 1,
   KARAT_FRAME_CALL,
   KARAT_FRAME_RESULT,
-  KARAT_FRAME_PASS,
-  KARAT_FRAME_FAULT,  // It holds a karat_pass, whose `path` names the signal, if any.
-  KARAT_FRAME_PRELUDE,
+  KARAT_FRAME_PLACEMENT_REPORT,
+  KARAT_FRAME_FAULT,  // It holds a karat_placement_report, whose `path` names the signal, if any.
+  KARAT_FRAME_EARLIER_CALL,
   KARAT_FRAME_WINDOW,
   KARAT_FRAME_STAGE,
   KARAT_FRAME_ROUND,
@@ -98,12 +98,12 @@ typedef struct karat_placements {
 } karat_placements;
 
 // A call, and how to run it.
-typedef struct karat_order {
+typedef struct karat_request {
   karat_call call;
   karat_placements placements;
   karat_source sources[KARAT_MAX_TENSORS];  // Each that is used stands for an input's data.
   bool held[KARAT_MAX_TENSORS];             // Outputs that the result leaves without data.
-} karat_order;
+} karat_request;
 
 // What a port or a case file claims that a call gives.
 typedef struct karat_result {
@@ -129,15 +129,15 @@ typedef struct karat_sighting {
 } karat_sighting;
 
 // What the worker saw of one placement, apart from the result.
-typedef struct karat_pass {
+typedef struct karat_placement_report {
   bool last;
   karat_sighting seen[KARAT_BREACH_KINDS];  // The first of each kind, and then none.
   char path[KARAT_TEXT_SIZE];
-} karat_pass;
+} karat_placement_report;
 
 // Notes a breach, unless it has one of that kind.
-__attribute__((format(printf, 3, 4))) void karat_pass_add(karat_pass *pass, karat_breach breach,
-                                                          const char *detail, ...);
+__attribute__((format(printf, 3, 4))) void karat_placement_report_add(
+    karat_placement_report *report, karat_breach breach, const char *detail, ...);
 
 // So many runs of the staged call. The worker's answer has the rest filled in.
 typedef struct karat_timed_round {
@@ -155,9 +155,9 @@ bool karat_get_round(karat_bytes *bytes, karat_timed_round *round);
 void karat_put_port_info(karat_bytes *bytes, const karat_port_info *port);
 bool karat_get_port_info(karat_bytes *bytes, karat_port_info *port);
 
-// `frame` is CALL, PRELUDE or STAGE.
-void karat_put_order(karat_bytes *bytes, int64_t frame, const karat_order *order);
-bool karat_get_order(karat_bytes *bytes, karat_order *order);
+// `frame` is CALL, EARLIER_CALL or STAGE.
+void karat_put_request(karat_bytes *bytes, int64_t frame, const karat_request *request);
+bool karat_get_request(karat_bytes *bytes, karat_request *request);
 
 // The answer is the digest, and a vector that has data if the elements were asked for.
 void karat_put_window_request(karat_bytes *bytes, const karat_window_request *window);
@@ -168,7 +168,8 @@ bool karat_get_window(karat_bytes *bytes, uint64_t *digest, karat_tensor *elemen
 void karat_put_result(karat_bytes *bytes, const karat_result *result);
 bool karat_get_result(karat_bytes *bytes, karat_result *result);
 
-void karat_put_pass(karat_bytes *bytes, int64_t frame, const karat_pass *pass);
-bool karat_get_pass(karat_bytes *bytes, karat_pass *pass);
+void karat_put_placement_report(karat_bytes *bytes, int64_t frame,
+                                const karat_placement_report *report);
+bool karat_get_placement_report(karat_bytes *bytes, karat_placement_report *report);
 
 #endif  // KARAT_CONFORMANCE_WIRE_MESSAGES_H_

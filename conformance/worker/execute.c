@@ -13,22 +13,22 @@
 enum { FIRST_OUTPUT = KARAT_MAX_TENSORS, SCRATCH = 2 * KARAT_MAX_TENSORS, SLOT_COUNT };
 
 static karat_slot slots[SLOT_COUNT];
-static karat_bytes pass_frame, result_frames[2];
+static karat_bytes report_frame, result_frames[2];
 static karat_tensor held[KARAT_MAX_TENSORS];
-static karat_pass from_prelude;
+static karat_placement_report from_earlier_call;
 
-void karat_explain_access(const void *address, karat_pass *pass) {
-  for (int i = 0; i < SLOT_COUNT && !karat_slot_explain(&slots[i], address, pass); i++) continue;
+void karat_explain_access(const void *address, karat_placement_report *report) {
+  for (int i = 0; i < SLOT_COUNT && !karat_slot_explain(&slots[i], address, report); i++) continue;
 }
 
 // Why the earlier call failed, if it did. That may have lost the device, and is then the real
 // cause.
 static char earlier_failure[KARAT_TEXT_SIZE];
 
-static bool restated, in_prelude;
+static bool restated, in_earlier_call;
 
 void karat_restate_outputs(void) { restated = true; }
-bool karat_is_earlier_call(void) { return in_prelude; }
+bool karat_is_earlier_call(void) { return in_earlier_call; }
 
 static const char *place(const karat_job *work, const karat_placement *placement, int index,
                          karat_tensor *tensor) {
@@ -47,7 +47,7 @@ static const char *place(const karat_job *work, const karat_placement *placement
     slot->name = op->inputs[index];
     slot->offset = placement->input_offsets[index];
     slot->contents = work->call->inputs[index].data;
-    if (!slot->contents) slot->source = &work->order->sources[index];
+    if (!slot->contents) slot->source = &work->request->sources[index];
   }
   slot->alignment = work->kernel->alignment > alignment ? work->kernel->alignment : alignment;
   slot->overread = work->kernel->overread_bytes;
@@ -74,7 +74,7 @@ static const char *place_all(const karat_job *work, const karat_placement *place
 }
 
 static void run(const karat_job *work, const karat_placement *placement, karat_result *result,
-                karat_pass *pass) {
+                karat_placement_report *report) {
   const karat_op_info *op = &karat_ops[work->call->op];
   const int output_count = placement->optional_outputs ? work->output_count : op->required_outputs;
   karat_call call;
@@ -85,9 +85,9 @@ static void run(const karat_job *work, const karat_placement *placement, karat_r
   karat_status status = trouble ? KARAT_FAILED : work->kernel->run(&call);
   if (status == KARAT_FAILED && errno == ENOMEM && !call.note[0])
     karat_refuse(&call, status, "out of memory");
-  karat_mode_check(pass);
+  karat_mode_check(report);
   for (int i = 0; i < SLOT_COUNT; i++) {
-    const char *later = karat_slot_collect(&slots[i], pass);
+    const char *later = karat_slot_collect(&slots[i], report);
     if (!trouble && status != KARAT_FAILED) trouble = later;  // The kernel's own reason says more.
   }
   const bool too_small = work->huge && trouble == karat_device_is_full;
@@ -96,7 +96,7 @@ static void run(const karat_job *work, const karat_placement *placement, karat_r
     status = karat_refuse(&call, too_small ? KARAT_UNSUPPORTED : KARAT_FAILED, "%s", trouble);
 
   karat_take_answer(result, &call, status);
-  if (call.path) strncpy(pass->path, call.path, sizeof pass->path - 1);
+  if (call.path) strncpy(report->path, call.path, sizeof report->path - 1);
   if (result->status != KARAT_OK) return;
   karat_take_shapes(result, work, output_count);
   if (restated) {
@@ -106,7 +106,7 @@ static void run(const karat_job *work, const karat_placement *placement, karat_r
   }
   for (int i = 0; i < output_count && work->sound && call.view < 0; i++) {
     karat_tensor *output = &result->outputs[i];
-    if (work->order->held[i]) {
+    if (work->request->held[i]) {
       held[i] = *output;
       output = &held[i];
     }
@@ -114,7 +114,8 @@ static void run(const karat_job *work, const karat_placement *placement, karat_r
   }
 }
 
-static void send_answer(int index, const karat_result *result, const karat_pass *pass) {
+static void send_answer(int index, const karat_result *result,
+                        const karat_placement_report *report) {
   karat_bytes *frame = &result_frames[index % 2];
   const karat_bytes *previous = &result_frames[1 - index % 2];
   karat_put_result(frame, result);
@@ -122,8 +123,8 @@ static void send_answer(int index, const karat_result *result, const karat_pass 
       memcmp(frame->data, previous->data, frame->size) != 0) {
     karat_link_send(frame);
   }
-  karat_put_pass(&pass_frame, KARAT_FRAME_PASS, pass);
-  karat_link_send(&pass_frame);
+  karat_put_placement_report(&report_frame, KARAT_FRAME_PLACEMENT_REPORT, report);
+  karat_link_send(&report_frame);
 }
 
 static void forget_last_call(void) {
@@ -131,44 +132,46 @@ static void forget_last_call(void) {
   for (int i = 0; i < SLOT_COUNT; i++) karat_slot_shrink(&slots[i]);
 }
 
-void karat_execute_prelude(const karat_kernel *kernel, const karat_memory *memory,
-                           const karat_order *order) {
-  karat_job work = {.kernel = kernel, .memory = memory, .order = order, .call = &order->call};
+void karat_execute_earlier_call(const karat_kernel *kernel, const karat_memory *memory,
+                                const karat_request *request) {
+  karat_job work = {.kernel = kernel, .memory = memory, .request = request, .call = &request->call};
   karat_result result;
   forget_last_call();
-  in_prelude = true;
-  if (karat_plan_job(&work, &result)) run(&work, &order->placements.at[0], &result, &from_prelude);
-  in_prelude = false;
+  in_earlier_call = true;
+  if (karat_plan_job(&work, &result))
+    run(&work, &request->placements.at[0], &result, &from_earlier_call);
+  in_earlier_call = false;
   if (result.status == KARAT_FAILED) memcpy(earlier_failure, result.note, sizeof earlier_failure);
-  from_prelude.path[0] = '\0';
+  from_earlier_call.path[0] = '\0';
 }
 
 void karat_execute(const karat_kernel *kernel, const karat_memory *memory,
-                   const karat_order *order) {
-  karat_job work = {.kernel = kernel, .memory = memory, .order = order, .call = &order->call};
+                   const karat_request *request) {
+  karat_job work = {.kernel = kernel, .memory = memory, .request = request, .call = &request->call};
   karat_result result;
-  karat_pass pass = from_prelude;
-  from_prelude = (karat_pass){0};
+  karat_placement_report report = from_earlier_call;
+  from_earlier_call = (karat_placement_report){0};
   forget_last_call();
   const bool runnable = karat_plan_job(&work, &result);
-  karat_mode_check(&pass);
-  for (int i = 0; !pass.last; i++) {
-    pass.path[0] = '\0';
-    if (runnable) run(&work, &order->placements.at[i], &result, &pass);
-    pass.last = !runnable || i == order->placements.count - 1 ||
-                pass.seen[0].breach != KARAT_NO_BREACH || result.status == KARAT_FAILED;
-    send_answer(i, &result, &pass);
+  karat_mode_check(&report);
+  for (int i = 0; !report.last; i++) {
+    report.path[0] = '\0';
+    if (runnable) run(&work, &request->placements.at[i], &result, &report);
+    report.last = !runnable || i == request->placements.count - 1 ||
+                  report.seen[0].breach != KARAT_NO_BREACH || result.status == KARAT_FAILED;
+    send_answer(i, &result, &report);
   }
   earlier_failure[0] = '\0';
 }
 
 karat_step karat_stage_call(const karat_kernel *kernel, const karat_memory *memory,
-                            const karat_order *order, karat_call *call) {
-  karat_job work = {.kernel = kernel, .memory = memory, .order = order, .call = &order->call};
+                            const karat_request *request, karat_call *call) {
+  karat_job work = {.kernel = kernel, .memory = memory, .request = request, .call = &request->call};
   karat_result result;
   forget_last_call();
   if (karat_plan_job(&work, &result))
-    return place_all(&work, order->placements.at, karat_ops[order->call.op].required_outputs, call)
+    return place_all(&work, request->placements.at, karat_ops[request->call.op].required_outputs,
+                     call)
                ? NULL
                : kernel->run;
   *call = work.planned;

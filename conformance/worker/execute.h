@@ -5,15 +5,15 @@
 #include "conformance/wire/messages.h"
 
 // If an address that faulted is in or beside a tensor, says what the kernel did there.
-void karat_explain_access(const void *address, karat_pass *pass);
+void karat_explain_access(const void *address, karat_placement_report *report);
 
 // `kernel` is NULL if the port has none for the call, and `memory` if it uses the host's.
 void karat_execute(const karat_kernel *kernel, const karat_memory *memory,
-                   const karat_order *order);
+                   const karat_request *request);
 
 // The same without an answer. A rule that it breaks counts against the next call.
-void karat_execute_prelude(const karat_kernel *kernel, const karat_memory *memory,
-                           const karat_order *order);
+void karat_execute_earlier_call(const karat_kernel *kernel, const karat_memory *memory,
+                                const karat_request *request);
 
 // An output of the last call, which has no data unless it was held.
 const karat_tensor *karat_held_output(int index);
@@ -29,6 +29,6 @@ bool karat_is_earlier_call(void);
 // the function that does the work, which for a view is `plan`; or NULL if there is none.
 typedef karat_status (*karat_step)(karat_call *call);
 karat_step karat_stage_call(const karat_kernel *kernel, const karat_memory *memory,
-                            const karat_order *order, karat_call *call);
+                            const karat_request *request, karat_call *call);
 
 #endif  // KARAT_CONFORMANCE_WORKER_EXECUTE_H_

@@ -60,12 +60,12 @@ static bool has_room(karat_job *work, karat_result *result) {
   double bytes = 0;
   for (int i = 0; work->sound && i < op->input_count + op->output_count; i++) {
     const int output = i - op->input_count;
-    if (output >= op->required_outputs && !work->order->placements.at[0].optional_outputs) break;
+    if (output >= op->required_outputs && !work->request->placements.at[0].optional_outputs) break;
     const karat_tensor *tensor =
         output < 0 ? &work->planned.inputs[i] : &work->planned.outputs[output];
     bytes += (double)karat_element_count(tensor) * (double)karat_dtype_size(tensor->dtype);
     work->huge |=
-        output < 0 ? karat_source_is_used(&work->order->sources[i]) : work->order->held[output];
+        output < 0 ? karat_source_is_used(&work->request->sources[i]) : work->request->held[output];
   }
   if (!work->huge ||
       (bytes < (double)(SIZE_MAX / 4) &&

@@ -8,7 +8,7 @@
 typedef struct karat_job {
   const karat_kernel *kernel;
   const karat_memory *memory;
-  const karat_order *order;
+  const karat_request *request;
   const karat_call *call;  // The order's.
   karat_call planned;
   bool sound;  // The spec accepts its parameters.

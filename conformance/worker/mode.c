@@ -37,11 +37,11 @@ void karat_mode_remember(void) {
   found = control_bits();
 }
 
-void karat_mode_check(karat_pass *pass) {
+void karat_mode_check(karat_placement_report *report) {
   const uint64_t changed = control_bits() ^ found;
   if (!changed) return;
   (void)fesetenv(&environment);
   const char *part = changed & FLUSHING ? "the flushing of subnormals" : "another of its controls";
-  karat_pass_add(pass, KARAT_CHANGED_MODE, "left the floating-point mode changed: %s",
-                 changed & ROUNDING ? "the direction of rounding" : part);
+  karat_placement_report_add(report, KARAT_CHANGED_MODE, "left the floating-point mode changed: %s",
+                             changed & ROUNDING ? "the direction of rounding" : part);
 }

@@ -8,6 +8,6 @@
 void karat_mode_remember(void);
 
 // If the mode has changed, says how in `pass` and puts it back.
-void karat_mode_check(karat_pass *pass);
+void karat_mode_check(karat_placement_report *report);
 
 #endif  // KARAT_CONFORMANCE_WORKER_MODE_H_

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
-#include "conformance/worker/demise.h"
 #include "conformance/worker/execute.h"
+#include "conformance/worker/fatal_exit.h"
 #include "conformance/worker/link.h"
 #include "conformance/worker/load.h"
 #include "conformance/worker/mode.h"
@@ -28,7 +28,7 @@ static void send_image(const char *path, karat_bytes *frame) {
 
 static void serve(const char *file, const karat_port_info *info, const karat_memory *memory,
                   int64_t type, karat_bytes *frame) {
-  static karat_order order;
+  static karat_request request;
   karat_window_request window;
   karat_timed_round round;
   if (type == KARAT_FRAME_MARK) {
@@ -40,12 +40,12 @@ static void serve(const char *file, const karat_port_info *info, const karat_mem
     karat_send_window(karat_held_output(window.output), &window);
   } else if (type == KARAT_FRAME_ROUND && karat_get_round(frame, &round)) {
     karat_time_round(&round);
-  } else if (type == KARAT_FRAME_STAGE && karat_get_order(frame, &order)) {
-    karat_stage_for_timing(karat_find_kernel(info, &order.call), memory, &order);
-  } else if ((type == KARAT_FRAME_CALL || type == KARAT_FRAME_PRELUDE) &&
-             karat_get_order(frame, &order)) {
-    (type == KARAT_FRAME_CALL ? karat_execute : karat_execute_prelude)(
-        karat_find_kernel(info, &order.call), memory, &order);
+  } else if (type == KARAT_FRAME_STAGE && karat_get_request(frame, &request)) {
+    karat_stage_for_timing(karat_find_kernel(info, &request.call), memory, &request);
+  } else if ((type == KARAT_FRAME_CALL || type == KARAT_FRAME_EARLIER_CALL) &&
+             karat_get_request(frame, &request)) {
+    (type == KARAT_FRAME_CALL ? karat_execute : karat_execute_earlier_call)(
+        karat_find_kernel(info, &request.call), memory, &request);
   } else {
     karat_worker_die("the driver sent a malformed frame");
   }

@@ -118,7 +118,7 @@ const char *karat_slot_place(karat_slot *slot, const karat_placement *placement,
 }
 
 static void describe(const karat_slot *slot, const void *address, const char *verb,
-                     karat_pass *pass) {
+                     karat_placement_report *report) {
   const uintptr_t at = (uintptr_t)address, start = (uintptr_t)karat_slot_data(slot);
   const char *where = "into";
   size_t distance = at - start;
@@ -132,8 +132,8 @@ static void describe(const karat_slot *slot, const void *address, const char *ve
   } else {
     breach = KARAT_CHANGED_INPUT;
   }
-  karat_pass_add(pass, breach, "%s %zu %s %s `%s`", verb, distance,
-                 distance == 1 ? "byte" : "bytes", where, slot->name);
+  karat_placement_report_add(report, breach, "%s %zu %s %s `%s`", verb, distance,
+                             distance == 1 ? "byte" : "bytes", where, slot->name);
 }
 
 // The first byte that is not `value`, or NULL.
@@ -144,17 +144,17 @@ static const uint8_t *find_other(const uint8_t *bytes, size_t size, uint8_t valu
   return bytes;
 }
 
-static void find_damage(const karat_slot *slot, karat_pass *pass) {
+static void find_damage(const karat_slot *slot, karat_placement_report *report) {
   const uint8_t *data = karat_slot_data(slot), *contents = slot->contents;
   const uint8_t *after = find_other(data + slot->bytes, slot->trail, slot->slack);
   const uint8_t *before = find_other(slot->region, slot->lead, slot->slack);
-  if (after || before) describe(slot, after ? after : before, "wrote", pass);
+  if (after || before) describe(slot, after ? after : before, "wrote", report);
   if (!contents || memcmp(data, contents, slot->bytes) == 0) return;
   while (*data == *contents++) data++;
-  describe(slot, data, "wrote", pass);
+  describe(slot, data, "wrote", report);
 }
 
-const char *karat_slot_collect(karat_slot *slot, karat_pass *pass) {
+const char *karat_slot_collect(karat_slot *slot, karat_placement_report *report) {
   if (!slot->placed) return NULL;
   slot->placed = false;
   bool intact = true;
@@ -167,13 +167,14 @@ const char *karat_slot_collect(karat_slot *slot, karat_pass *pass) {
   if (slot->read_only && !protect(slot, false)) {
     return "the worker could not unprotect an input";
   }
-  find_damage(slot, pass);
+  find_damage(slot, report);
   return NULL;
 }
 
-bool karat_slot_explain(const karat_slot *slot, const void *address, karat_pass *pass) {
+bool karat_slot_explain(const karat_slot *slot, const void *address,
+                        karat_placement_report *report) {
   if (!slot->placed || !karat_arena_covers(&slot->arena, address)) return false;
   const bool readable = (uintptr_t)address - (uintptr_t)slot->arena.start < slot->arena.size;
-  describe(slot, address, readable ? "wrote" : "read or wrote", pass);
+  describe(slot, address, readable ? "wrote" : "read or wrote", report);
   return true;
 }

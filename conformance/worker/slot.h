@@ -34,13 +34,14 @@ const char *karat_slot_place(karat_slot *slot, const karat_placement *placement,
 
 // After the kernel: brings the region back to the host, and notes a broken memory rule in `pass`.
 // Returns what went wrong, or NULL.
-const char *karat_slot_collect(karat_slot *slot, karat_pass *pass);
+const char *karat_slot_collect(karat_slot *slot, karat_placement_report *report);
 
 // Gives back the memory of a huge tensor, and that of the device if it was not collected.
 void karat_slot_shrink(karat_slot *slot);
 
 // If a faulting address belongs to this slot, says what the kernel did there.
-bool karat_slot_explain(const karat_slot *slot, const void *address, karat_pass *pass);
+bool karat_slot_explain(const karat_slot *slot, const void *address,
+                        karat_placement_report *report);
 
 static inline void *karat_slot_data(const karat_slot *slot) { return slot->region + slot->lead; }
 

@@ -12,9 +12,9 @@ static karat_step step;
 static karat_arena plain[2];  // For the memory limit: what is written, and what is read.
 
 void karat_stage_for_timing(const karat_kernel *kernel, const karat_memory *memory,
-                            const karat_order *order) {
+                            const karat_request *request) {
   for (int i = 0; i < 2; i++) karat_arena_release(&plain[i]);
-  step = karat_stage_call(kernel, memory, order, &staged);
+  step = karat_stage_call(kernel, memory, request, &staged);
 }
 
 // With pages like those of a tensor, all of them present.

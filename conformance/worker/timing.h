@@ -5,7 +5,7 @@
 #include "conformance/wire/messages.h"
 
 void karat_stage_for_timing(const karat_kernel *kernel, const karat_memory *memory,
-                            const karat_order *order);
+                            const karat_request *request);
 
 // Runs the round, and answers the driver.
 void karat_time_round(karat_timed_round *round);

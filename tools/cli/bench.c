@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "conformance/bench/calls.h"
-#include "conformance/bench/race.h"
+#include "conformance/bench/timing.h"
 #include "conformance/bench/workloads.h"
 #include "conformance/driver/explain.h"
 #include "conformance/driver/interrupt.h"
@@ -15,7 +15,7 @@
 
 typedef struct bench {
   const karat_options *options;
-  GArray *entrants;
+  GArray *timed_ports;
   karat_report *report;
   GArray *points;  // For the chart.
   int timed, short_of_level;
@@ -41,20 +41,21 @@ static GArray *choose_workloads(const karat_choice *choice, GError **error) {
                                                                            : NULL;
 }
 
-static void clear_entrant(void *pointer) {
-  karat_entrant *entrant = pointer;
-  g_free((char *)entrant->name);
-  karat_outcome_clear(&entrant->outcome);
-  karat_session_close(entrant->session);
+static void clear_timed_port(void *pointer) {
+  karat_timed_port *timed = pointer;
+  g_free((char *)timed->name);
+  karat_outcome_clear(&timed->outcome);
+  karat_session_close(timed->session);
 }
 
 // Two builds of one port must be told apart.
 static char *name_for(const bench *run, const karat_port_info *port) {
   int number = 1;
-  for (guint i = 0; i < run->entrants->len; i++)
+  for (guint i = 0; i < run->timed_ports->len; i++)
     number +=
-        strcmp(karat_session_port(g_array_index(run->entrants, karat_entrant, i).session)->name,
-               port->name) == 0;
+        strcmp(
+            karat_session_port(g_array_index(run->timed_ports, karat_timed_port, i).session)->name,
+            port->name) == 0;
   g_autofree char *name = karat_printable(port->name);
   return number == 1 ? g_steal_pointer(&name) : g_strdup_printf("%s#%d", name, number);
 }
@@ -76,12 +77,12 @@ static bool enter(bench *run, const char *port, bool named, GError **error) {
     g_clear_error(error);
     return true;
   }
-  const karat_entrant entrant = {name_for(run, info), .session = g_steal_pointer(&session)};
-  g_array_append_val(run->entrants, entrant);
+  const karat_timed_port timed = {name_for(run, info), .session = g_steal_pointer(&session)};
+  g_array_append_val(run->timed_ports, timed);
   g_autofree char *device = karat_printable(info->device.name);
-  printf("%s: on %s\n", entrant.name, device);
+  printf("%s: on %s\n", timed.name, device);
   json_array_append_new(json_object_get(run->report->head, "ports"),
-                        json_pack("{ss ss}", "name", entrant.name, "device", device));
+                        json_pack("{ss ss}", "name", timed.name, "device", device));
   return true;
 }
 
@@ -94,13 +95,13 @@ static bool enter_ports(bench *run, GError **error) {
   if (!named && options->worker) return enter(run, NULL, true, error);
   g_auto(GStrv) ports = named ? g_strdupv(options->arguments) : karat_builtin_ports(error);
   for (char **port = ports; port && *port && enter(run, *port, named, error); port++) continue;
-  return !*error && (run->entrants->len > 0 || KARAT_FAIL(error, "no port can be timed here"));
+  return !*error && (run->timed_ports->len > 0 || KARAT_FAIL(error, "no port can be timed here"));
 }
 
-static const karat_entrant *fastest_other(const bench *run, const karat_entrant *self) {
-  const karat_entrant *best = NULL;
-  for (guint i = 0; i < run->entrants->len; i++) {
-    const karat_entrant *each = &g_array_index(run->entrants, karat_entrant, i);
+static const karat_timed_port *fastest_other(const bench *run, const karat_timed_port *self) {
+  const karat_timed_port *best = NULL;
+  for (guint i = 0; i < run->timed_ports->len; i++) {
+    const karat_timed_port *each = &g_array_index(run->timed_ports, karat_timed_port, i);
     if (each != self && each->times.rounds > 0 &&
         (!best || each->times.median < best->times.median))
       best = each;
@@ -115,29 +116,29 @@ static void print_times(const char *name, const karat_times *times, size_t bytes
   if (bytes > 0) printf(" %8.2f GB/s", 1e-9 * (double)bytes / times->median);
 }
 
-static void record_time(bench *run, const karat_case *workload, const karat_entrant *entrant,
+static void record_time(bench *run, const karat_case *workload, const karat_timed_port *timed,
                         size_t bytes, const karat_times *limit, json_t *entry) {
-  const karat_times *times = &entrant->times;
-  print_times(entrant->name, times, bytes);
+  const karat_times *times = &timed->times;
+  print_times(timed->name, times, bytes);
   json_object_update_new(
       entry, json_pack("{sf sf sf si sI ss}", "seconds", times->median, "low", times->low, "high",
                        times->high, "rounds", times->rounds, "bytes", (json_int_t)bytes, "clock",
                        times->port_timed ? "port" : "worker"));
-  if (limit->rounds > 0 && !karat_session_port(entrant->session)->owns_memory) {
+  if (limit->rounds > 0 && !karat_session_port(timed->session)->owns_memory) {
     printf("  %5.2fx the limit", limit->median / times->median);
     json_object_set_new(entry, "to_memory_limit", json_real(limit->median / times->median));
   }
-  const karat_entrant *other = fastest_other(run, entrant);
+  const karat_timed_port *other = fastest_other(run, timed);
   if (other) {
     const karat_point point = {workload, other->times.median / times->median};
     printf("  %6.2fx %s", point.ratio, other->name);
     json_object_update_new(
         entry, json_pack("{ss sf}", "fastest_other", other->name, "to_fastest_other", point.ratio));
     // A view against a copy is no matter of speed.
-    if (entrant == (const void *)run->entrants->data && bytes > 0)
+    if (timed == (const void *)run->timed_ports->data && bytes > 0)
       g_array_append_val(run->points, point);
   }
-  printf("%s\n", entrant->outcome.verdict.grade == KARAT_GRADE_BOUNDED ? "  (bounded)" : "");
+  printf("%s\n", timed->outcome.verdict.grade == KARAT_GRADE_BOUNDED ? "  (bounded)" : "");
   karat_report_add(run->report, entry);
   run->timed++;
 }
@@ -147,8 +148,8 @@ static void record(bench *run, const karat_case *workload, const karat_times *li
   (void)karat_plan(&planned);
   const size_t bytes = planned.view >= 0 ? 0 : karat_bytes_moved(&planned);
   printf("\n%s\n", workload->id);
-  for (guint i = 0; i < run->entrants->len; i++) {
-    const karat_entrant *each = &g_array_index(run->entrants, karat_entrant, i);
+  for (guint i = 0; i < run->timed_ports->len; i++) {
+    const karat_timed_port *each = &g_array_index(run->timed_ports, karat_timed_port, i);
     const karat_verdict *verdict = &each->outcome.verdict;
     json_t *entry =
         karat_report_entry(workload->id, karat_ops[planned.op].name, verdict, each->level);
@@ -174,14 +175,15 @@ static void record(bench *run, const karat_case *workload, const karat_times *li
   (void)fflush(stdout);
 }
 
-static int race_all(bench *run, GArray *workloads, GError **error) {
+static int time_all(bench *run, GArray *workloads, GError **error) {
   const karat_options *options = run->options;
   for (guint i = 0; i < workloads->len; i++) {
     karat_case *workload = &g_array_index(workloads, karat_case, i);
     workload->threads = (uint8_t)options->threads;
     karat_times limit;
-    if (!karat_race(workload, (karat_entrant *)run->entrants->data, (int)run->entrants->len,
-                    options->has_level ? &options->level : NULL, &limit, error))
+    if (!karat_time_ports(workload, (karat_timed_port *)run->timed_ports->data,
+                          (int)run->timed_ports->len, options->has_level ? &options->level : NULL,
+                          &limit, error))
       return KARAT_EXIT_TROUBLE;
     record(run, workload, &limit);
   }
@@ -191,7 +193,8 @@ static int race_all(bench *run, GArray *workloads, GError **error) {
     printf("\n%s: %d timed, %d fell short\n", run->short_of_level ? "FAILED" : "PASSED", run->timed,
            run->short_of_level);
   if (!*error && options->chart)
-    (void)karat_draw_chart(options->chart, g_array_index(run->entrants, karat_entrant, 0).name,
+    (void)karat_draw_chart(options->chart,
+                           g_array_index(run->timed_ports, karat_timed_port, 0).name,
                            options->threads, run->points, error);
   return *error                ? KARAT_EXIT_TROUBLE
          : run->short_of_level ? KARAT_EXIT_FELL_SHORT
@@ -212,13 +215,13 @@ int karat_bench(const karat_options *options, GError **error) {
   karat_defer_interrupts();
   report.array = "results";
   json_object_update_new(report.head, json_pack("{s[] s[]}", "ports", "untimed"));
-  g_autoptr(GArray) entrants = g_array_new(false, false, sizeof(karat_entrant));
+  g_autoptr(GArray) timed_ports = g_array_new(false, false, sizeof(karat_timed_port));
   g_autoptr(GArray) points = g_array_new(false, false, sizeof(karat_point));
-  g_array_set_clear_func(entrants, clear_entrant);
-  bench run = {options, entrants, &report, points, 0, 0};
+  g_array_set_clear_func(timed_ports, clear_timed_port);
+  bench run = {options, timed_ports, &report, points, 0, 0};
   const bool ready =
-      enter_ports(&run, error) && (!options->chart || entrants->len > 1 ||
+      enter_ports(&run, error) && (!options->chart || timed_ports->len > 1 ||
                                    KARAT_FAIL(error, "--chart needs two ports or more"));
-  return karat_report_finish(&report, ready ? race_all(&run, workloads, error) : KARAT_EXIT_TROUBLE,
+  return karat_report_finish(&report, ready ? time_all(&run, workloads, error) : KARAT_EXIT_TROUBLE,
                              error);
 }

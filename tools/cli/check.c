@@ -15,7 +15,7 @@
 typedef struct checker {
   const karat_options *options;
   karat_report *report;
-  karat_ledger *ledger;
+  karat_port_results *results;
   karat_progress progress;
   karat_tally total, by_op[KARAT_OP_COUNT];
   bool *matched;  // For each filter.
@@ -116,15 +116,16 @@ static bool check_file(checker *work, const char *path, GError **error) {
     record(work, path, file.has_op ? karat_ops[op].name : NULL, &verdict);
     return true;
   }
-  if (!karat_vouch_for(op, error)) return false;
-  g_autoptr(karat_specimen) specimen = karat_specimen_of_file(path, &file, work->options->flushes);
-  if (!specimen) return KARAT_FAIL(error, "the reference ran out of memory");
-  karat_verdict_settle(&specimen->outcome.verdict, work->options->level);
+  if (!karat_check_reference(op, error)) return false;
+  g_autoptr(karat_judged_case) judged =
+      karat_judged_case_of_file(path, &file, work->options->flushes);
+  if (!judged) return KARAT_FAIL(error, "the reference ran out of memory");
+  karat_verdict_settle(&judged->outcome.verdict, work->options->level);
   work->from_reference +=
-      specimen->file->names_reference && specimen->outcome.verdict.grade == KARAT_GRADE_EXACT;
-  karat_tally_add(&work->by_op[op], &specimen->outcome.verdict, work->options->level);
-  karat_ledger_add(work->ledger, specimen, work->options->level);
-  record(work, path, karat_ops[op].name, &specimen->outcome.verdict);
+      judged->file->names_reference && judged->outcome.verdict.grade == KARAT_GRADE_EXACT;
+  karat_tally_add(&work->by_op[op], &judged->outcome.verdict, work->options->level);
+  karat_port_results_add(work->results, judged, work->options->level);
+  record(work, path, karat_ops[op].name, &judged->outcome.verdict);
   return true;
 }
 
@@ -133,7 +134,7 @@ static void diagnose(const checker *work) {
       g_strconcat("karat check", work->options->level == KARAT_EXACT ? " --level exact" : "",
                   work->options->flushes ? " --flushes-subnormals" : "", NULL);
   g_autoptr(GArray) findings =
-      karat_findings_of(work->ledger, &(karat_inquiry){.command = command});
+      karat_findings_of(work->results, &(karat_inquiry){.command = command});
   json_t *all = json_array();
   for (guint i = 0; i < findings->len; i++)
     json_array_append(all, g_array_index(findings, karat_finding, i).json);
@@ -169,7 +170,7 @@ static int conclude(const checker *work, GError **error) {
 int karat_check(const karat_options *options, GError **error) {
   g_auto(karat_report) report = {0};
   g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(karat_ledger) ledger = karat_ledger_new();
+  g_autoptr(karat_port_results) results = karat_port_results_new();
   if (!karat_report_begin(&report, options->files, "check", error)) return KARAT_EXIT_TROUBLE;
   karat_defer_interrupts();
 
@@ -179,7 +180,7 @@ int karat_check(const karat_options *options, GError **error) {
   checker work = {.matched = matched,
                   .options = options,
                   .report = &report,
-                  .ledger = ledger,
+                  .results = results,
                   .progress = {.label = "check", .total = files->len}};
   for (guint i = 0; whole && i < files->len; i++) {
     whole = karat_is_interrupted() ? KARAT_INTERRUPTED(error)

@@ -57,7 +57,7 @@ static bool write_case(exporter *work, const karat_case *visited, karat_call *ca
 static bool export_case(const karat_case *visited, void *context) {
   exporter *work = context;
   karat_progress_step(&work->progress);
-  if (visited->scale) {
+  if (visited->huge_layout) {
     work->left_out++;
     return true;
   }

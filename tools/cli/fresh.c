@@ -54,7 +54,7 @@ void karat_walk_fresh(const karat_options *options, const karat_port_info *port,
   for (int i = 0; i < port->kernel_count; i++) {
     const karat_op op = port->kernels[i].op;
     wanted[op] = gives_any(&options->choice, op);
-    if (wanted[op] && !karat_vouch_for(op, error)) return;  // Before the clock starts.
+    if (wanted[op] && !karat_check_reference(op, error)) return;  // Before the clock starts.
     going |= wanted[op];
   }
   g_autoptr(GTimer) clock = g_timer_new();

@@ -9,7 +9,7 @@
 #include "conformance/driver/text.h"
 #include "tools/cli/calls.h"
 #include "tools/cli/fresh.h"
-#include "tools/cli/heat.h"
+#include "tools/cli/port_run.h"
 #include "tools/cli/repeat.h"
 #include "tools/cli/waivers.h"
 #include "tools/report/coverage.h"
@@ -19,28 +19,28 @@
 typedef struct runner {
   const karat_options *options;
   karat_report *report;
-  GPtrArray *standings;
+  GPtrArray *all_totals;
   GArray *waivers;
   int64_t case_count;
   int64_t ranked, reached;  // Of all the ports, with --within.
   GError **error;
 } runner;
 
-static gboolean has_name(const void *standing, const void *name) {
-  return strcmp(((const karat_standing *)standing)->name, name) == 0;
+static gboolean has_name(const void *totals, const void *name) {
+  return strcmp(((const karat_port_totals *)totals)->name, name) == 0;
 }
 
 // Two builds of one port may be compared in a run, and must be told apart.
-static karat_standing *add_standing(runner *work, const char *name) {
+static karat_port_totals *add_totals(runner *work, const char *name) {
   g_autofree char *unique = g_strdup(name);
-  for (int number = 2; g_ptr_array_find_with_equal_func(work->standings, unique, has_name, NULL);
+  for (int number = 2; g_ptr_array_find_with_equal_func(work->all_totals, unique, has_name, NULL);
        number++) {
     g_free(unique);
     unique = g_strdup_printf("%s#%d", name, number);
   }
-  karat_standing *standing = karat_standing_new(unique);
-  g_ptr_array_add(work->standings, standing);
-  return standing;
+  karat_port_totals *totals = karat_port_totals_new(unique);
+  g_ptr_array_add(work->all_totals, totals);
+  return totals;
 }
 
 static bool is_among(char **names, const char *name) {
@@ -60,24 +60,24 @@ static void write_reproducers(const runner *work, const karat_finding *finding,
 }
 
 // After an error the port is left alone, and the findings rest on the cases that finished.
-static void diagnose(const runner *work, const karat_heat *heat) {
-  g_autofree char *command = karat_port_command(work->options, heat->target.port);
+static void diagnose(const runner *work, const karat_port_run *run) {
+  g_autofree char *command = karat_port_command(work->options, run->target.port);
   g_autofree char *whole_command = karat_whole_command(work->options, command);
   const karat_inquiry inquiry = {
-      .port = heat->results->standing->name,
-      .session = *work->error || work->options->no_diagnosis ? NULL : heat->sessions->pdata[0],
+      .port = run->recorder->totals->name,
+      .session = *work->error || work->options->no_diagnosis ? NULL : run->sessions->pdata[0],
       .command = command,
       .whole_command = whole_command,
       .unmatched = work->options->no_diagnosis,
-      .waive = karat_results_waive,
-      .context = heat->results};
-  g_autoptr(GArray) findings = karat_findings_of(heat->results->ledger, &inquiry);
+      .waive = karat_recorder_waive,
+      .context = run->recorder};
+  g_autoptr(GArray) findings = karat_findings_of(run->recorder->results, &inquiry);
   g_autoptr(json_t) own = json_array();
   for (guint i = 0; i < findings->len; i++) {
     const karat_finding *finding = &g_array_index(findings, karat_finding, i);
     json_array_append(own, finding->json);
     json_array_append(json_object_get(work->report->head, "findings"), finding->json);
-    if (work->options->reproducers) write_reproducers(work, finding, &heat->target);
+    if (work->options->reproducers) write_reproducers(work, finding, &run->target);
   }
   karat_print_findings(own);
 }
@@ -85,11 +85,10 @@ static void diagnose(const runner *work, const karat_heat *heat) {
 static void close_session(void *session) { karat_session_close(session); }
 
 // A worker that is started again loads the file again.
-static void check_digest(const runner *work, karat_standing *standing, karat_session *session) {
-  g_autofree char *digest =
-      standing->digest && !*work->error ? karat_session_digest(session) : NULL;
-  if (!digest || strcmp(digest, standing->digest) == 0) return;
-  g_clear_pointer(&standing->digest, g_free);
+static void check_digest(const runner *work, karat_port_totals *totals, karat_session *session) {
+  g_autofree char *digest = totals->digest && !*work->error ? karat_session_digest(session) : NULL;
+  if (!digest || strcmp(digest, totals->digest) == 0) return;
+  g_clear_pointer(&totals->digest, g_free);
   (void)KARAT_FAIL(work->error, "its file changed while it was being tested");
 }
 
@@ -103,45 +102,43 @@ static double percentage(int64_t part, int64_t whole) {
 static bool run_session(runner *work, karat_session *session, karat_target target,
                         karat_settings settings, bool named) {
   const karat_port_info *info = karat_session_port(session);
-  karat_standing *standing = add_standing(work, info->name);
-  standing->named = named;
+  karat_port_totals *totals = add_totals(work, info->name);
+  totals->named = named;
   g_autoptr(GPtrArray) sessions = g_ptr_array_new_with_free_func(close_session);
-  g_auto(karat_results) results = karat_results_new(standing, work->report);
+  g_auto(karat_recorder) recorder = karat_recorder_new(totals, work->report);
   g_autoptr(GPtrArray) waivers =
       karat_waivers_for(work->waivers, karat_target_adapter(&target), info->name);
-  g_autofree char *label = karat_printable(standing->name);
+  g_autofree char *label = karat_printable(totals->name);
   g_ptr_array_add(sessions, session);
-  karat_heat heat = {work->options,
-                     target,
-                     settings,
-                     sessions,
-                     waivers,
-                     &results,
-                     .progress = {.label = label, .total = work->case_count}};
+  karat_port_run run = {work->options,
+                        target,
+                        settings,
+                        sessions,
+                        waivers,
+                        &recorder,
+                        .progress = {.label = label, .total = work->case_count}};
 
-  karat_print_port(standing, info);
-  if (karat_report_is_wanted(work->report)) standing->digest = karat_session_digest(session);
-  (void)karat_run_heat(&heat, work->error);
-  check_digest(work, standing, session);
+  karat_print_port(totals, info);
+  if (karat_report_is_wanted(work->report)) totals->digest = karat_session_digest(session);
+  (void)karat_run_port(&run, work->error);
+  check_digest(work, totals, session);
   const bool timed = work->options->within > 0;
-  work->ranked += heat.ranked;
-  work->reached += timed ? heat.reached : 0;
-  if (heat.stopped || heat.reached < heat.ranked ||
-      standing->total.unsupported[KARAT_WHY_NOT_RUN] > 0)
+  work->ranked += run.ranked;
+  work->reached += timed ? run.reached : 0;
+  if (run.stopped || run.reached < run.ranked || totals->total.unsupported[KARAT_WHY_NOT_RUN] > 0)
     json_object_set_new(work->report->head, "complete", json_false());
   for (guint i = 0; i < sessions->len; i++)
-    standing->drops += karat_session_drops(sessions->pdata[i]);
-  diagnose(work, &heat);
-  json_t *port = karat_standing_json(standing, info);
-  if (timed) json_object_set_new(port, "not_reached", json_integer(heat.ranked - heat.reached));
+    totals->drops += karat_session_drops(sessions->pdata[i]);
+  diagnose(work, &run);
+  json_t *port = karat_port_totals_json(totals, info);
+  if (timed) json_object_set_new(port, "not_reached", json_integer(run.ranked - run.reached));
   json_array_append_new(json_object_get(work->report->head, "ports"), port);
-  if (karat_tally_ran(&standing->total) > 0 || !*work->error) karat_print_standing(standing);
-  if (timed && heat.ranked > 0)
+  if (karat_tally_ran(&totals->total) > 0 || !*work->error) karat_print_totals(totals);
+  if (timed && run.ranked > 0)
     printf("  within %g s it reached %u of the %u cases that it has a kernel for (%.1f%%)\n",
-           work->options->within, heat.reached, heat.ranked, percentage(heat.reached, heat.ranked));
+           work->options->within, run.reached, run.ranked, percentage(run.reached, run.ranked));
   return !*work->error &&
-         (karat_tally_ran(&standing->total) > 0 ||
-          !is_among(work->options->required, target.port) ||
+         (karat_tally_ran(&totals->total) > 0 || !is_among(work->options->required, target.port) ||
           KARAT_FAIL(work->error, "it is required, and supports none of the chosen cases"));
 }
 
@@ -159,12 +156,12 @@ static bool run_port(runner *work, const char *port, bool named) {
     g_prefix_error(work->error, "%s: ", port ? port : work->options->worker);
     return false;
   }
-  karat_standing *standing = add_standing(work, port);
-  standing->skipped = g_strdup((*work->error)->message);
+  karat_port_totals *totals = add_totals(work, port);
+  totals->skipped = g_strdup((*work->error)->message);
   g_clear_error(work->error);
-  karat_print_standing(standing);
+  karat_print_totals(totals);
   json_array_append_new(json_object_get(work->report->head, "ports"),
-                        karat_standing_json(standing, NULL));
+                        karat_port_totals_json(totals, NULL));
   return true;
 }
 
@@ -188,21 +185,20 @@ static bool run_ports(runner *work) {
 
 static int conclude(const runner *work) {
   int64_t ran = 0, short_of_level = 0, waived = 0, not_run = 0;
-  const karat_standing *idle = NULL;
-  for (guint i = 0; i < work->standings->len; i++) {
-    const karat_standing *standing = work->standings->pdata[i];
-    ran += karat_tally_ran(&standing->total);
-    short_of_level += standing->total.short_of_level;
-    waived += standing->total.grades[KARAT_GRADE_WAIVED];
-    not_run += standing->total.unsupported[KARAT_WHY_NOT_RUN];
-    if (standing->named && karat_computed_nothing(standing->operations, &standing->total))
-      idle = standing;
+  const karat_port_totals *idle = NULL;
+  for (guint i = 0; i < work->all_totals->len; i++) {
+    const karat_port_totals *totals = work->all_totals->pdata[i];
+    ran += karat_tally_ran(&totals->total);
+    short_of_level += totals->total.short_of_level;
+    waived += totals->total.grades[KARAT_GRADE_WAIVED];
+    not_run += totals->total.unsupported[KARAT_WHY_NOT_RUN];
+    if (totals->named && karat_computed_nothing(totals->operations, &totals->total)) idle = totals;
   }
   if (ran == 0) {
     (void)KARAT_FAIL(work->error, KARAT_NO_CASE_RAN ": no port supports any of the chosen cases");
     return KARAT_EXIT_TROUBLE;
   }
-  karat_print_table(work->standings);
+  karat_print_table(work->all_totals);
   karat_print_idle_waivers(work->waivers);
   if (idle && short_of_level == 0) {
     (void)KARAT_FAIL(work->error, KARAT_NO_CASE_RAN " in which %s computed an element", idle->name);
@@ -273,7 +269,7 @@ static bool choose_cases(runner *work) {
 
 int karat_run(const karat_options *options, GError **error) {
   g_auto(karat_report) report = {0};
-  g_autoptr(GPtrArray) standings = g_ptr_array_new_with_free_func(karat_standing_free);
+  g_autoptr(GPtrArray) all_totals = g_ptr_array_new_with_free_func(karat_port_totals_free);
   if (!karat_report_begin(&report, options->files, "run", error)) return KARAT_EXIT_TROUBLE;
   if (options->reproducers && g_mkdir_with_parents(options->reproducers, 0777) != 0) {
     (void)KARAT_FAIL(error, "cannot make %s: %s", options->reproducers, g_strerror(errno));
@@ -283,7 +279,7 @@ int karat_run(const karat_options *options, GError **error) {
   g_autoptr(GArray) waivers = karat_waivers_read(options->waivers, error);
   runner work = {.options = options,
                  .report = &report,
-                 .standings = standings,
+                 .all_totals = all_totals,
                  .waivers = waivers,
                  .error = error};
   const int status =

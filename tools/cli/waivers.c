@@ -93,16 +93,16 @@ static const char **cover_by_rules(const GPtrArray *waivers, karat_verdict *verd
   return left;
 }
 
-static bool fails_as(karat_change_id id, const karat_specimen *failure,
+static bool fails_as(karat_change_id id, const karat_judged_case *failure,
                      karat_known_faults *faults) {
   if (!karat_change_touches(&karat_changes[id], failure->call->op)) return false;
-  if (!faults->sessions[id]) faults->sessions[id] = karat_open_likeness(&karat_changes[id]);
+  if (!faults->sessions[id]) faults->sessions[id] = karat_open_known_fault(&karat_changes[id]);
   const bool alike = karat_fails_alike(failure, faults->sessions[id]);
   if (faults->misses[id] >= 0) faults->misses[id] = alike ? -1 : faults->misses[id] + 1;
   return alike;
 }
 
-static bool names_its_fault(const karat_waiver *waiver, const karat_specimen *failure,
+static bool names_its_fault(const karat_waiver *waiver, const karat_judged_case *failure,
                             karat_known_faults *faults) {
   if (waiver->change)
     return (allows(waiver->rule, karat_changes[waiver->change].rule) ||
@@ -131,7 +131,7 @@ static GPtrArray *in_force(const GPtrArray *waivers, const karat_verdict *verdic
 }
 
 // For the observation that the outcome has in focus.
-static bool cover_one(karat_cover *cover, karat_specimen *failure, karat_known_faults *faults) {
+static bool cover_one(karat_cover *cover, karat_judged_case *failure, karat_known_faults *faults) {
   karat_verdict *verdict = &failure->outcome.verdict;
   g_autoptr(GPtrArray) waivers = in_force(cover->met, verdict);
   if (cover_by_conventions(waivers, verdict, cover->used)) return true;
@@ -159,7 +159,7 @@ static bool has_worse_form(karat_outcome *outcome, const karat_verdict *verdict)
   return false;
 }
 
-karat_cover karat_cover_of(const GPtrArray *waivers, karat_specimen *judged, karat_level level,
+karat_cover karat_cover_of(const GPtrArray *waivers, karat_judged_case *judged, karat_level level,
                            karat_known_faults *faults) {
   karat_outcome *outcome = &judged->outcome;
   karat_cover cover = {g_ptr_array_new(), g_ptr_array_new(), .candidates = g_ptr_array_new()};

@@ -52,7 +52,7 @@ void karat_cover_clear(karat_cover *cover);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(karat_cover, karat_cover_clear)
 
 // Changes no waiver. If some failures are not covered, the worst of them becomes the case's own.
-karat_cover karat_cover_of(const GPtrArray *waivers, karat_specimen *judged, karat_level level,
+karat_cover karat_cover_of(const GPtrArray *waivers, karat_judged_case *judged, karat_level level,
                            karat_known_faults *faults);
 
 // Prints those that have expired or that no case needed.

@@ -4,19 +4,19 @@
 #include "conformance/diagnosis/clues.h"
 #include "conformance/judge/comparison.h"
 
-static bool is_poison(const karat_specimen *failure, int64_t element) {
+static bool is_poison(const karat_judged_case *failure, int64_t element) {
   return karat_holds_poison(karat_got_of(failure), element, failure->outcome.where.poison);
 }
 
-static bool is_unwritten(const karat_specimen *failure) {
+static bool is_unwritten(const karat_judged_case *failure) {
   return failure->trial && karat_wrong_share(failure, 0.9, is_poison);
 }
 
-static bool has_values(const karat_specimen *failure) {
+static bool has_values(const karat_judged_case *failure) {
   return failure->outcome.verdict.wrong && failure->outcome.verdict.wrong_output == 0;
 }
 
-static bool is_all_zeros(const karat_specimen *failure) {
+static bool is_all_zeros(const karat_judged_case *failure) {
   if (!has_values(failure)) return false;
   const int64_t count = karat_element_count(karat_got_of(failure));
   int64_t i = 0;
@@ -24,28 +24,28 @@ static bool is_all_zeros(const karat_specimen *failure) {
   return i == count && count > 1;
 }
 
-static bool is_the_input(const karat_specimen *failure) {
+static bool is_the_input(const karat_judged_case *failure) {
   if (!has_values(failure) || karat_ops[failure->call->op].moves_data) return false;
   const karat_tensor *input = &failure->call->inputs[0], *got = karat_got_of(failure);
   const size_t size = MIN(karat_byte_count(input), karat_byte_count(got));
   return size > 4 && memcmp(input->data, got->data, size) == 0;
 }
 
-static bool has_nothing_to_write(const karat_specimen *failure) {
+static bool has_nothing_to_write(const karat_judged_case *failure) {
   return !failure->outcome.verdict.rule && failure->status == KARAT_OK &&
          karat_ops[failure->call->op].output_count > 0 &&
          karat_element_count(&failure->call->outputs[0]) == 0;
 }
 
-static bool is_real(const karat_specimen *failure) {
+static bool is_real(const karat_judged_case *failure) {
   return has_values(failure) && karat_is_real(karat_got_of(failure)->dtype);
 }
 
-static bool is_arithmetic(const karat_specimen *failure) {
+static bool is_arithmetic(const karat_judged_case *failure) {
   return is_real(failure) && !karat_ops[failure->call->op].moves_data;
 }
 
-static bool is_flushed(const karat_specimen *failure) {
+static bool is_flushed(const karat_judged_case *failure) {
   if (!is_arithmetic(failure) || failure->outcome.verdict.grade != KARAT_GRADE_FAIL) return false;
   g_auto(karat_verdict) lenient =
       karat_judge(failure->call, failure->status, failure->outcome.result,
@@ -54,40 +54,41 @@ static bool is_flushed(const karat_specimen *failure) {
 }
 
 // In sign and magnitude, the next value towards zero has the bits before.
-static bool is_one_step_inwards(const karat_specimen *failure, int64_t element) {
+static bool is_one_step_inwards(const karat_judged_case *failure, int64_t element) {
   return karat_bits_at(karat_got_of(failure), element) + 1 ==
          karat_bits_at(karat_expected_of(failure), element);
 }
 
-static bool is_chopped(const karat_specimen *failure) {
+static bool is_chopped(const karat_judged_case *failure) {
   return is_arithmetic(failure) && failure->call->op != KARAT_MAX_POOL2D &&
          karat_wrong_share(failure, 1, is_one_step_inwards);
 }
 
-static bool is_special(const karat_specimen *failure, int64_t element) {
-  const double due = karat_due(failure, element), given = karat_given(failure, element);
-  return isnan(due)
+static bool is_special(const karat_judged_case *failure, int64_t element) {
+  const double expected = karat_expected_at(failure, element),
+               given = karat_got_at(failure, element);
+  return isnan(expected)
              ? isnan(given)
              : given == 0 &&
-                   fabs(due) < karat_format_of(karat_got_of(failure)->dtype)->smallest_normal;
+                   fabs(expected) < karat_format_of(karat_got_of(failure)->dtype)->smallest_normal;
 }
 
-static bool is_moved_as_numbers(const karat_specimen *failure) {
+static bool is_moved_as_numbers(const karat_judged_case *failure) {
   return is_real(failure) && !is_arithmetic(failure) && karat_wrong_share(failure, 1, is_special);
 }
 
-static bool is_too_large(const karat_specimen *failure) {
+static bool is_too_large(const karat_judged_case *failure) {
   const karat_tensor *output = &failure->call->outputs[0];
   bool negative = false;
   for (int64_t dim = 0; dim < output->shape.length; dim++) negative |= output->shape.at[dim] < 0;
   return failure->status == KARAT_BAD_ARGUMENT && !negative && !karat_tensor_fits(output);
 }
 
-static bool needs_64_bits(const karat_specimen *failure) {
+static bool needs_64_bits(const karat_judged_case *failure) {
   return karat_needs_64_bits(failure->call);
 }
 
-static bool has_bus_error(const karat_specimen *failure) {
+static bool has_bus_error(const karat_judged_case *failure) {
   const karat_verdict *verdict = &failure->outcome.verdict;
   return verdict->grade == KARAT_GRADE_CRASH && strstr(verdict->detail->str, "(Bus error)");
 }

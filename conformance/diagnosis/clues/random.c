@@ -4,34 +4,34 @@
 #include "conformance/judge/comparison.h"
 #include "reference/random/philox.h"
 
-static bool is_fill(const karat_specimen *failure) {
+static bool is_fill(const karat_judged_case *failure) {
   return failure->call->op != KARAT_PHILOX_BLOCK;
 }
 
-static karat_stream stream_at(const karat_specimen *failure, int64_t element) {
+static karat_stream stream_at(const karat_judged_case *failure, int64_t element) {
   const int64_t group = element / karat_group_size(failure->call->params.random.dtype);
   return karat_stream_skip(karat_stream_of(failure->call), (uint64_t)group,
                            karat_group_spacing(failure->call));
 }
 
 // Into the sign bit of the low word too, and within the next few blocks of a group that rejects.
-static bool follows_carry(const karat_specimen *failure, int64_t element) {
+static bool follows_carry(const karat_judged_case *failure, int64_t element) {
   const uint64_t ahead = failure->call->op == KARAT_RANDOM_TRUNCATED_NORMAL ? 4 : 0;
   return (stream_at(failure, element).low + ahead) >> 31 !=
          karat_stream_of(failure->call).low >> 31;
 }
 
-static bool loses_carry(const karat_specimen *failure) {
+static bool loses_carry(const karat_judged_case *failure) {
   return is_fill(failure) && karat_wrong_share(failure, 1, follows_carry);
 }
 
-static bool is_unrelated(const karat_specimen *failure, int64_t element) {
+static bool is_unrelated(const karat_judged_case *failure, int64_t element) {
   const uint32_t given = (uint32_t)karat_bits_at(karat_got_of(failure), element);
-  const uint64_t due = karat_bits_at(karat_expected_of(failure), element);
-  return given != (uint32_t)due && given != due >> 32;
+  const uint64_t expected = karat_bits_at(karat_expected_of(failure), element);
+  return given != (uint32_t)expected && given != expected >> 32;
 }
 
-static bool takes_other_blocks(const karat_specimen *failure) {
+static bool takes_other_blocks(const karat_judged_case *failure) {
   return failure->call->op == KARAT_RANDOM_BITS && karat_wrong_share(failure, 0.9, is_unrelated);
 }
 
@@ -40,38 +40,39 @@ typedef struct turn {
   double scale, angle, slack;
 } turn;
 
-static bool turn_of(const karat_specimen *failure, int64_t element, turn *by) {
+static bool turn_of(const karat_judged_case *failure, int64_t element, turn *by) {
   const int64_t sine = element & ~INT64_C(1), cosine = sine + 1;
   if (failure->call->op != KARAT_RANDOM_NORMAL ||
       cosine >= karat_element_count(karat_got_of(failure)))
     return false;
-  const double due[] = {karat_due(failure, sine), karat_due(failure, cosine)},
-               given[] = {karat_given(failure, sine), karat_given(failure, cosine)};
-  const double radius = hypot(due[0], due[1]);
+  const double expected[] = {karat_expected_at(failure, sine), karat_expected_at(failure, cosine)},
+               given[] = {karat_got_at(failure, sine), karat_got_at(failure, cosine)};
+  const double radius = hypot(expected[0], expected[1]);
   *by = (turn){hypot(given[0], given[1]) / radius,
-               atan2(due[1] * given[0] - due[0] * given[1], due[0] * given[0] + due[1] * given[1]),
+               atan2(expected[1] * given[0] - expected[0] * given[1],
+                     expected[0] * given[0] + expected[1] * given[1]),
                8 * karat_format_of(karat_got_of(failure)->dtype)->roundoff};
   // A pair in the wrong order, or a clamp that is missed, is the formula's own fault.
-  return radius < 5.5 && given[0] != due[1];
+  return radius < 5.5 && given[0] != expected[1];
 }
 
-static bool has_other_radius(const karat_specimen *failure, int64_t element) {
+static bool has_other_radius(const karat_judged_case *failure, int64_t element) {
   turn by;
   return turn_of(failure, element, &by) && fabs(by.angle) <= by.slack &&
          fabs(by.scale - 1) > by.slack;
 }
 
-static bool has_other_angle(const karat_specimen *failure, int64_t element) {
+static bool has_other_angle(const karat_judged_case *failure, int64_t element) {
   turn by;
   return turn_of(failure, element, &by) && fabs(by.scale - 1) <= by.slack &&
          fabs(by.angle) > by.slack;
 }
 
-static bool has_other_radii(const karat_specimen *failure) {
+static bool has_other_radii(const karat_judged_case *failure) {
   return karat_wrong_share(failure, 0.5, has_other_radius);
 }
 
-static bool has_other_angles(const karat_specimen *failure) {
+static bool has_other_angles(const karat_judged_case *failure) {
   return karat_wrong_share(failure, 0.5, has_other_angle);
 }
 

@@ -1,22 +1,22 @@
 #include "conformance/diagnosis/clues.h"
 
-static bool has_bit(const karat_specimen *failure, int64_t mask) {
+static bool has_bit(const karat_judged_case *failure, int64_t mask) {
   const int64_t entries = failure->call->params.strided_slice.begin.length;
   return failure->call->op == KARAT_STRIDED_SLICE && entries < 32 &&
          mask & ((INT64_C(1) << entries) - 1);
 }
 
-static bool has_roles(const karat_specimen *failure) {
+static bool has_roles(const karat_judged_case *failure) {
   const karat_strided_slice_params *params = &failure->call->params.strided_slice;
   return has_bit(failure, params->new_axis_mask | params->ellipsis_mask);
 }
 
-static bool shrinks(const karat_specimen *failure) {
+static bool shrinks(const karat_judged_case *failure) {
   return failure->status == KARAT_OK &&
          has_bit(failure, failure->call->params.strided_slice.shrink_axis_mask);
 }
 
-static bool takes_the_rest(const karat_specimen *failure) {
+static bool takes_the_rest(const karat_judged_case *failure) {
   const karat_list *size = &failure->call->params.slice.size;
   bool rest = false;
   for (int64_t i = 0; failure->call->op == KARAT_SLICE && i < size->length; i++)

@@ -1,6 +1,6 @@
 #include "conformance/diagnosis/clues.h"
 
-static bool is_about(const karat_specimen *failure, karat_status kind) {
+static bool is_about(const karat_judged_case *failure, karat_status kind) {
   const karat_result *result = failure->outcome.result;
   if (!result) return false;
   // The first row on which the two disagree is the port's, or the spec's.
@@ -10,29 +10,29 @@ static bool is_about(const karat_specimen *failure, karat_status kind) {
   return (alarms ? result->status : failure->status) == kind;
 }
 
-static bool is_about_bounds(const karat_specimen *failure) {
+static bool is_about_bounds(const karat_judged_case *failure) {
   return is_about(failure, KARAT_OUT_OF_BOUNDS);
 }
-static bool is_about_order(const karat_specimen *failure) {
+static bool is_about_order(const karat_judged_case *failure) {
   return is_about(failure, KARAT_OUT_OF_ORDER);
 }
-static bool is_about_repeats(const karat_specimen *failure) {
+static bool is_about_repeats(const karat_judged_case *failure) {
   return is_about(failure, KARAT_REPEATED);
 }
 
-static bool is_about_a_row(const karat_specimen *failure) {
+static bool is_about_a_row(const karat_judged_case *failure) {
   return is_about_bounds(failure) || is_about_order(failure) || is_about_repeats(failure);
 }
 
 // The error is true of its row, as far as the spec's first one shows, but is not the first.
-static bool names_another_fault(const karat_specimen *failure) {
+static bool names_another_fault(const karat_judged_case *failure) {
   const karat_result *result = failure->outcome.result;
   return is_about_a_row(failure) && failure->status != KARAT_OK && result->status != KARAT_OK &&
          (result->error_index > failure->call->error_index ||
           failure->status == KARAT_OUT_OF_BOUNDS);
 }
 
-static bool is_unvalidated(const karat_specimen *failure) {
+static bool is_unvalidated(const karat_judged_case *failure) {
   return failure->call->op == KARAT_SPARSE_TO_DENSE &&
          !failure->call->params.sparse.validate_indices;
 }

@@ -5,24 +5,24 @@
 #include "conformance/judge/comparison.h"
 #include "reference/element.h"
 
-static bool is_made_finite(const karat_specimen *failure, int64_t element) {
-  return !isfinite(karat_due(failure, element)) && isfinite(karat_given(failure, element));
+static bool is_made_finite(const karat_judged_case *failure, int64_t element) {
+  return !isfinite(karat_expected_at(failure, element)) && isfinite(karat_got_at(failure, element));
 }
 
-static bool loses_nans(const karat_specimen *failure) {
+static bool loses_nans(const karat_judged_case *failure) {
   return karat_wrong_share(failure, 0.5, is_made_finite);
 }
 
-static bool is_near(const karat_specimen *failure) {
+static bool is_near(const karat_judged_case *failure) {
   if (!failure->outcome.verdict.wrong)
     return failure->outcome.result && failure->status == KARAT_OK &&
            karat_shapes_agree(failure->call,
                               failure->outcome.result);  // Only its RMS error is too large.
   double largest = 0, error = 0;
   for (int64_t i = 0; i < karat_element_count(karat_got_of(failure)); i++) {
-    if (!isfinite(karat_due(failure, i))) continue;
-    largest = fmax(largest, fabs(karat_due(failure, i)));
-    error = fmax(error, fabs(karat_given(failure, i) - karat_due(failure, i)));
+    if (!isfinite(karat_expected_at(failure, i))) continue;
+    largest = fmax(largest, fabs(karat_expected_at(failure, i)));
+    error = fmax(error, fabs(karat_got_at(failure, i) - karat_expected_at(failure, i)));
   }
   return error > 0 && error <= largest / 16;
 }
@@ -35,7 +35,7 @@ static bool fits_half(const karat_tensor *tensor) {
 }
 
 // Narrow arithmetic would show in the result, and narrowing these inputs would change nothing.
-static bool errs_on_exact_inputs(const karat_specimen *failure) {
+static bool errs_on_exact_inputs(const karat_judged_case *failure) {
   return failure->outcome.verdict.wrong && failure->call->op != KARAT_WINOGRAD_CONV2D &&
          karat_got_of(failure)->dtype == KARAT_F32 && is_near(failure) &&
          fits_half(&failure->call->inputs[0]) && !fits_half(karat_got_of(failure));
@@ -43,21 +43,21 @@ static bool errs_on_exact_inputs(const karat_specimen *failure) {
 
 // In one tile that is mostly padding, the zeros show where the image lies. If they are all in
 // place, what is left to be wrong is the factors.
-static bool has_other_factors(const karat_specimen *failure) {
+static bool has_other_factors(const karat_judged_case *failure) {
   if (!failure->outcome.verdict.wrong || failure->call->op != KARAT_WINOGRAD_INPUT ||
       karat_element_count(karat_got_of(failure)) != 36)
     return false;
   int zeros = 0, far = 0;
   for (int64_t i = 0; i < 36; i++) {
-    const double due = karat_due(failure, i), given = karat_given(failure, i);
-    if ((due == 0) != (given == 0) || !isfinite(due) || !isfinite(given)) return false;
-    zeros += due == 0;
-    far += fabs(given - due) > fabs(due) / 32;
+    const double expected = karat_expected_at(failure, i), given = karat_got_at(failure, i);
+    if ((expected == 0) != (given == 0) || !isfinite(expected) || !isfinite(given)) return false;
+    zeros += expected == 0;
+    far += fabs(given - expected) > fabs(expected) / 32;
   }
   return zeros > 0 && far > 0;
 }
 
-static bool is_at_an_edge(const karat_specimen *failure, int64_t element) {
+static bool is_at_an_edge(const karat_judged_case *failure, int64_t element) {
   const karat_call *call = failure->call;
   const int64_t *padding = call->params.winograd.padding, *shape = call->inputs[0].shape.at;
   const karat_list *output = &call->outputs[0].shape;
@@ -70,13 +70,13 @@ static bool is_at_an_edge(const karat_specimen *failure, int64_t element) {
   return top < 0 || left < 0 || top + 6 > shape[1] || left + 6 > shape[2];
 }
 
-static bool errs_at_edges(const karat_specimen *failure) {
+static bool errs_at_edges(const karat_judged_case *failure) {
   const karat_op op = failure->call->op;
   return (op == KARAT_WINOGRAD_INPUT || op == KARAT_WINOGRAD_CONV2D) &&
          karat_wrong_share(failure, 1, is_at_an_edge);
 }
 
-static bool has_tiling(const karat_specimen *failure) {
+static bool has_tiling(const karat_judged_case *failure) {
   const karat_call *call = failure->call;
   const int64_t *padding = call->params.winograd.padding;
   if (!failure->outcome.verdict.wrong) return false;
@@ -87,7 +87,7 @@ static bool has_tiling(const karat_specimen *failure) {
 }
 
 const karat_clue karat_winograd_clues[] = {
-    {"GEN-2", "where a NaN or an infinity is due, there is a number", loses_nans, 80},
+    {"GEN-2", "where a NaN or an infinity is expected, there is a number", loses_nans, 80},
     {"WINO-2", "errors are slight, and occur on inputs that any precision holds exactly",
      errs_on_exact_inputs, 0},
     {"WINO-2", "the elements of a tile are all in place, and have other factors", has_other_factors,

@@ -33,7 +33,7 @@ static bool allows_small(const karat_change *fault) {
 
 typedef struct run {
   karat_session *session;
-  karat_ledger *ledger;
+  karat_port_results *results;
   karat_level level;
   bool large;                // Which of the cases to run, if `sparing`.
   int lost[KARAT_OP_COUNT];  // Workers.
@@ -41,9 +41,9 @@ typedef struct run {
 
 static bool receive(karat_trial *trial, karat_outcome outcome, void *context) {
   run *work = context;
-  g_autoptr(karat_specimen) specimen = karat_specimen_of_trial(trial, outcome);
-  karat_ledger_add(work->ledger, specimen, work->level);
-  work->lost[specimen->call->op] += outcome.verdict.grade >= KARAT_GRADE_FAIL && !outcome.result;
+  g_autoptr(karat_judged_case) judged = karat_judged_case_of_trial(trial, outcome);
+  karat_port_results_add(work->results, judged, work->level);
+  work->lost[judged->call->op] += outcome.verdict.grade >= KARAT_GRADE_FAIL && !outcome.result;
   return true;
 }
 
@@ -55,7 +55,7 @@ static bool feed(const karat_case *tested, void *context) {
     return true;
   karat_session_feed(work->session, tested, receive, context, &error);
   g_assert_no_error(error);
-  return !sparing || !tested->scale || work->ledger->clusters->len == 0;
+  return !sparing || !tested->huge_layout || work->results->clusters->len == 0;
 }
 
 // The quick suite of each family that has the fault; or the huge cases that it needs.
@@ -102,21 +102,21 @@ static void measure(void *change, void *unused) {
   (void)unused;
   const karat_change *fault = change;
   g_autoptr(karat_session) session = karat_open_planted(fault);
-  g_autoptr(karat_ledger) ledger = karat_ledger_new();
+  g_autoptr(karat_port_results) results = karat_port_results_new();
   g_auto(GStrv) filters = filters_for(fault);
-  run work = {session, ledger, fault->kind == KARAT_INEXACT_FAULT ? KARAT_EXACT : KARAT_BOUNDED,
+  run work = {session, results, fault->kind == KARAT_INEXACT_FAULT ? KARAT_EXACT : KARAT_BOUNDED,
               .large = false};
   const karat_choice choice = {.depth = fault->kind == KARAT_HUGE_FAULT ? KARAT_FULL : KARAT_QUICK,
                                .filters = filters,
                                .excluded = (char *[]){KARAT_LARGE_CASES, NULL}};
-  for (int walks = sparing ? 2 : 1; walks > 0 && ledger->clusters->len == 0;
+  for (int walks = sparing ? 2 : 1; walks > 0 && results->clusters->len == 0;
        walks--, work.large = true) {
     karat_walk_cases(&choice, feed, &work);
     g_assert_true(karat_session_drain(session, receive, &work, NULL));
   }
   g_autoptr(GArray) findings =
-      karat_findings_of(ledger, &(karat_inquiry){fault->name, session, "karat run PORT",
-                                                 "karat run PORT", .left_out = fault});
+      karat_findings_of(results, &(karat_inquiry){fault->name, session, "karat run PORT",
+                                                  "karat run PORT", .left_out = fault});
   g_mutex_lock(&lock);
   score(fault, findings);
   g_mutex_unlock(&lock);

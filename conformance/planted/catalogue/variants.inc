@@ -9,7 +9,7 @@ VARIANT(angle_in_plain_f32, NORMALS "*",
 VARIANT(normals_in_f64, NORMALS "*",
         "Normals computed in f64, and rounded")
 VARIANT(always_copies, "{slice,strided_slice}/*",
-        "A copy where a view is due")
+        "A copy where a view is expected")
 VARIANT(views_whenever_it_can, "{slice,strided_slice}/*",
         "A view of any contiguous and aligned result")
 VARIANT(pytorch_maximum, "max_pool2d/*",

@@ -1,6 +1,6 @@
 // One workload on several ports: each is verified, and then they take turns at being timed.
-#ifndef KARAT_CONFORMANCE_BENCH_RACE_H_
-#define KARAT_CONFORMANCE_BENCH_RACE_H_
+#ifndef KARAT_CONFORMANCE_BENCH_TIMING_H_
+#define KARAT_CONFORMANCE_BENCH_TIMING_H_
 
 #include "conformance/driver/session.h"
 
@@ -11,17 +11,17 @@ typedef struct karat_times {
   bool port_timed;
 } karat_times;
 
-typedef struct karat_entrant {
+typedef struct karat_timed_port {
   const char *name;
   karat_session *session;
-  karat_level level;      // The least that passes. The race sets it, unless it is given one.
+  karat_level level;      // The least that passes. It is set here, unless one is given.
   karat_outcome outcome;  // A failure while it is being timed goes here too.
   karat_times times;
-} karat_entrant;
+} karat_timed_port;
 
 // `level` is NULL for each port's own claim. `limit` gets the time of memcpy or memset, unless the
 // call is a view or no port with the host's memory was timed. False only if the run cannot go on.
-bool karat_race(const karat_case *workload, karat_entrant *entrants, int count,
-                const karat_level *level, karat_times *limit, GError **error);
+bool karat_time_ports(const karat_case *workload, karat_timed_port *timed_ports, int count,
+                      const karat_level *level, karat_times *limit, GError **error);
 
-#endif  // KARAT_CONFORMANCE_BENCH_RACE_H_
+#endif  // KARAT_CONFORMANCE_BENCH_TIMING_H_

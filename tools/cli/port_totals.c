@@ -1,4 +1,4 @@
-#include "tools/cli/standing.h"
+#include "tools/cli/port_totals.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -6,15 +6,15 @@
 #include "conformance/driver/text.h"
 #include "tools/report/coverage.h"
 
-karat_standing *karat_standing_new(const char *name) {
-  karat_standing *standing = g_new0(karat_standing, 1);
-  standing->name = g_strdup(name);
-  standing->operations = json_object();
-  return standing;
+karat_port_totals *karat_port_totals_new(const char *name) {
+  karat_port_totals *totals = g_new0(karat_port_totals, 1);
+  totals->name = g_strdup(name);
+  totals->operations = json_object();
+  return totals;
 }
 
-void karat_standing_free(void *standing) {
-  karat_standing *self = standing;
+void karat_port_totals_free(void *totals) {
+  karat_port_totals *self = totals;
   g_free(self->name);
   g_free(self->skipped);
   g_free(self->digest);
@@ -22,16 +22,17 @@ void karat_standing_free(void *standing) {
   g_free(self);
 }
 
-void karat_standing_add(karat_standing *standing, const karat_specimen *judged, karat_level level) {
+void karat_port_totals_add(karat_port_totals *totals, const karat_judged_case *judged,
+                           karat_level level) {
   const karat_verdict *verdict = &judged->outcome.verdict;
-  karat_tally_add(&standing->total, verdict, level);
-  karat_tally_add(&standing->by_family[karat_ops[judged->call->op].family], verdict, level);
-  karat_coverage_add(standing->operations, karat_trial_case(judged->trial), &judged->outcome,
+  karat_tally_add(&totals->total, verdict, level);
+  karat_tally_add(&totals->by_family[karat_ops[judged->call->op].family], verdict, level);
+  karat_coverage_add(totals->operations, karat_trial_case(judged->trial), &judged->outcome,
                      judged->status);
 }
 
-void karat_standing_waive(karat_standing *standing, karat_op op, karat_grade grade) {
-  karat_tally *const tallies[] = {&standing->total, &standing->by_family[karat_ops[op].family]};
+void karat_port_totals_waive(karat_port_totals *totals, karat_op op, karat_grade grade) {
+  karat_tally *const tallies[] = {&totals->total, &totals->by_family[karat_ops[op].family]};
   for (size_t i = 0; i < G_N_ELEMENTS(tallies); i++) {
     tallies[i]->grades[grade]--;
     tallies[i]->grades[KARAT_GRADE_WAIVED]++;
@@ -70,8 +71,8 @@ static void print_words(json_t *words) {
   json_decref(words);
 }
 
-void karat_print_port(const karat_standing *standing, const karat_port_info *port) {
-  g_autofree char *name = karat_printable(standing->name);
+void karat_print_port(const karat_port_totals *totals, const karat_port_info *port) {
+  g_autofree char *name = karat_printable(totals->name);
   g_autofree char *device = karat_printable(port->device.name);
   printf("%s: on %s%s\n", name, device, port->device.emulated ? " (emulated)" : "");
   for (int i = 0; i < port->kernel_count; i++) {
@@ -84,23 +85,22 @@ void karat_print_port(const karat_standing *standing, const karat_port_info *por
   (void)fflush(stdout);
 }
 
-void karat_print_standing(const karat_standing *standing) {
-  g_autofree char *name = karat_printable(standing->name);
+void karat_print_totals(const karat_port_totals *totals) {
+  g_autofree char *name = karat_printable(totals->name);
   g_autofree char *text =
-      standing->skipped ? karat_printable(standing->skipped) : karat_tally_text(&standing->total);
-  printf("%s: %s%s\n", name, standing->skipped ? "skipped: " : "", text);
-  if (standing->drops)
-    printf("  the connection was lost and made again: %d times\n", standing->drops);
-  g_autoptr(json_t) port = json_pack("{sO so}", "operations", standing->operations,
-                                     "untested_rules", karat_untested_rules(standing->operations));
+      totals->skipped ? karat_printable(totals->skipped) : karat_tally_text(&totals->total);
+  printf("%s: %s%s\n", name, totals->skipped ? "skipped: " : "", text);
+  if (totals->drops) printf("  the connection was lost and made again: %d times\n", totals->drops);
+  g_autoptr(json_t) port = json_pack("{sO so}", "operations", totals->operations, "untested_rules",
+                                     karat_untested_rules(totals->operations));
   karat_print_coverage(port);
   (void)fflush(stdout);
 }
 
-json_t *karat_standing_json(const karat_standing *standing, const karat_port_info *port) {
+json_t *karat_port_totals_json(const karat_port_totals *totals, const karat_port_info *port) {
   if (!port)
-    return json_pack("{so so}", "name", karat_json_text(standing->name), "skipped",
-                     karat_json_text(standing->skipped));
+    return json_pack("{so so}", "name", karat_json_text(totals->name), "skipped",
+                     karat_json_text(totals->skipped));
   json_t *kernels = json_array();
   for (int i = 0; i < port->kernel_count; i++) {
     const karat_kernel *kernel = &port->kernels[i];
@@ -114,33 +114,33 @@ json_t *karat_standing_json(const karat_standing *standing, const karat_port_inf
                   port->functions[i].plans, "needs_scratch", port->functions[i].needs_scratch,
                   "integer_bits", kernel->integer_bits == 32 ? json_integer(32) : NULL));
   }
-  g_autofree char *digest =
-      standing->digest ? g_strconcat("sha256:", standing->digest, NULL) : NULL;
-  return json_pack("{so sb ss* si so sb sb so so sO so}", "name", karat_json_text(standing->name),
-                   "named", standing->named, "digest", digest, "lost_connections", standing->drops,
+  g_autofree char *digest = totals->digest ? g_strconcat("sha256:", totals->digest, NULL) : NULL;
+  return json_pack("{so sb ss* si so sb sb so so sO so}", "name", karat_json_text(totals->name),
+                   "named", totals->named, "digest", digest, "lost_connections", totals->drops,
                    "device", karat_json_text(port->device.name), "emulated", port->device.emulated,
-                   "owns_memory", port->owns_memory, "counts", karat_tally_json(&standing->total),
-                   "untested_rules", karat_untested_rules(standing->operations), "operations",
-                   standing->operations, "kernels", kernels);
+                   "owns_memory", port->owns_memory, "counts", karat_tally_json(&totals->total),
+                   "untested_rules", karat_untested_rules(totals->operations), "operations",
+                   totals->operations, "kernels", kernels);
 }
 
-void karat_print_table(const GPtrArray *standings) {
+void karat_print_table(const GPtrArray *all_totals) {
   g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
   glong width = strlen("port");
-  for (guint i = 0; i < standings->len; i++) {
-    g_ptr_array_add(names, karat_printable(((const karat_standing *)standings->pdata[i])->name));
+  for (guint i = 0; i < all_totals->len; i++) {
+    g_ptr_array_add(names,
+                    karat_printable(((const karat_port_totals *)all_totals->pdata[i])->name));
     width = MAX(width, g_utf8_strlen(names->pdata[i], -1));
   }
   printf("\n%-*s", (int)width, "port");
   for (karat_family family = 0; family < KARAT_FAMILY_COUNT; family++)
     printf(" %13s", karat_family_names[family]);
-  for (guint i = 0; i < standings->len; i++) {
+  for (guint i = 0; i < all_totals->len; i++) {
     printf("\n%s%*s", (const char *)names->pdata[i],
            (int)(width - g_utf8_strlen(names->pdata[i], -1)), "");
     for (karat_family family = 0; family < KARAT_FAMILY_COUNT; family++) {
-      const karat_standing *standing = standings->pdata[i];
-      g_autofree char *cell = karat_tally_cell(&standing->by_family[family]);
-      printf(" %13s", standing->skipped ? "skipped" : cell);
+      const karat_port_totals *totals = all_totals->pdata[i];
+      g_autofree char *cell = karat_tally_cell(&totals->by_family[family]);
+      printf(" %13s", totals->skipped ? "skipped" : cell);
     }
   }
   printf("\n\n");

@@ -32,7 +32,7 @@ class Result:
         return self.passed.items() <= cases.items()
 
 
-class Ledger:
+class StoredResults:
     """A file with a line for each result. It is only appended to, so a run can be interrupted."""
 
     def __init__(self, path: Path) -> None:

@@ -1,4 +1,4 @@
-#include "conformance/bench/race.h"
+#include "conformance/bench/timing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,29 +14,29 @@
 
 // A port, or the memory limit in some port's worker.
 typedef struct lane {
-  karat_entrant *entrant;
+  karat_timed_port *timed;
   karat_timed_round request;
   bool slow;
   double seconds[ROUNDS];
   karat_times *times;
 } lane;
 
-static bool is_running(const karat_entrant *entrant) {
-  const karat_grade grade = entrant->outcome.verdict.grade;
-  return grade != KARAT_GRADE_UNSUPPORTED && !karat_falls_short(grade, entrant->level);
+static bool is_running(const karat_timed_port *timed) {
+  const karat_grade grade = timed->outcome.verdict.grade;
+  return grade != KARAT_GRADE_UNSUPPORTED && !karat_falls_short(grade, timed->level);
 }
 
-static void drop_out(karat_entrant *entrant, const GError *trouble) {
-  karat_verdict_add(&entrant->outcome.verdict, KARAT_GRADE_FAIL, NULL, "%s", trouble->message);
+static void drop_out(karat_timed_port *timed, const GError *trouble) {
+  karat_verdict_add(&timed->outcome.verdict, KARAT_GRADE_FAIL, NULL, "%s", trouble->message);
 }
 
 static bool run_calls(lane *each, int64_t calls, karat_timed_round *answer) {
   g_autoptr(GError) trouble = NULL;
   *answer = each->request;
   answer->calls = calls;
-  if (is_running(each->entrant) && !karat_session_time(each->entrant->session, answer, &trouble))
-    drop_out(each->entrant, trouble);
-  return is_running(each->entrant);
+  if (is_running(each->timed) && !karat_session_time(each->timed->session, answer, &trouble))
+    drop_out(each->timed, trouble);
+  return is_running(each->timed);
 }
 
 static void calibrate(lane *each) {
@@ -64,7 +64,7 @@ static int by_value(const void *first, const void *second) {
 }
 
 static void summarise(lane *each) {
-  const int rounds = is_running(each->entrant) ? each->times->rounds : 0;
+  const int rounds = is_running(each->timed) ? each->times->rounds : 0;
   qsort(each->seconds, (size_t)rounds, sizeof(double), by_value);
   *each->times = rounds == 0 ? (karat_times){0}
                              : (karat_times){each->seconds[rounds / 2], each->seconds[rounds / 4],
@@ -73,15 +73,15 @@ static void summarise(lane *each) {
 }
 
 // One trial serves all, so that the reference runs once.
-static bool verify_and_stage(const karat_case *workload, karat_entrant *entrants, int count,
+static bool verify_and_stage(const karat_case *workload, karat_timed_port *timed_ports, int count,
                              const karat_level *level, GError **error) {
-  karat_session *first = entrants[0].session;
+  karat_session *first = timed_ports[0].session;
   for (int i = 0; i < count; i++) {
-    if (karat_find_kernel(karat_session_port(entrants[i].session), &workload->call))
-      first = entrants[i].session;
+    if (karat_find_kernel(karat_session_port(timed_ports[i].session), &workload->call))
+      first = timed_ports[i].session;
   }
   g_autoptr(karat_trial) trial = karat_session_prepare(first, workload);
-  for (karat_entrant *each = entrants; each < entrants + count; each++) {
+  for (karat_timed_port *each = timed_ports; each < timed_ports + count; each++) {
     karat_outcome_clear(&each->outcome);
     each->times = (karat_times){0};
     if (!karat_session_run(each->session, trial, &each->outcome, error)) return false;
@@ -93,10 +93,10 @@ static bool verify_and_stage(const karat_case *workload, karat_entrant *entrants
   return true;
 }
 
-bool karat_race(const karat_case *workload, karat_entrant *entrants, int count,
-                const karat_level *level, karat_times *limit, GError **error) {
+bool karat_time_ports(const karat_case *workload, karat_timed_port *timed_ports, int count,
+                      const karat_level *level, karat_times *limit, GError **error) {
   *limit = (karat_times){0};
-  if (!verify_and_stage(workload, entrants, count, level, error)) return false;
+  if (!verify_and_stage(workload, timed_ports, count, level, error)) return false;
   karat_call planned = workload->call;
   (void)karat_plan(&planned);
 
@@ -105,12 +105,12 @@ bool karat_race(const karat_case *workload, karat_entrant *entrants, int count,
                {.bytes_read = (int64_t)karat_bytes_read(&planned),
                 .bytes_written = (int64_t)karat_bytes_written(&planned)},
                .times = limit};
-  for (karat_entrant *each = entrants; each < entrants + count; each++) {
+  for (karat_timed_port *each = timed_ports; each < timed_ports + count; each++) {
     if (!is_running(each)) continue;
     g_array_append_vals(lanes, &(lane){each, .times = &each->times}, 1);
-    if (!libc.entrant && !karat_session_port(each->session)->owns_memory) libc.entrant = each;
+    if (!libc.timed && !karat_session_port(each->session)->owns_memory) libc.timed = each;
   }
-  if (libc.entrant && planned.view < 0) g_array_append_val(lanes, libc);
+  if (libc.timed && planned.view < 0) g_array_append_val(lanes, libc);
 
   for (guint i = 0; i < lanes->len; i++) calibrate(&g_array_index(lanes, lane, i));
   for (int round = 0; round < ROUNDS; round++) {

@@ -1,6 +1,6 @@
 // How a worker ends when the port, or the driver, does not let it finish.
-#ifndef KARAT_CONFORMANCE_WORKER_DEMISE_H_
-#define KARAT_CONFORMANCE_WORKER_DEMISE_H_
+#ifndef KARAT_CONFORMANCE_WORKER_FATAL_EXIT_H_
+#define KARAT_CONFORMANCE_WORKER_FATAL_EXIT_H_
 
 #include <stdbool.h>
 
@@ -13,4 +13,4 @@ void karat_watch_port(void);
 // the driver cannot reach a hung worker on another machine. False if it cannot be started.
 bool karat_watch_worker(void);
 
-#endif  // KARAT_CONFORMANCE_WORKER_DEMISE_H_
+#endif  // KARAT_CONFORMANCE_WORKER_FATAL_EXIT_H_

@@ -1,4 +1,4 @@
-#include "conformance/worker/demise.h"
+#include "conformance/worker/fatal_exit.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -16,8 +16,8 @@ static karat_bytes last_frame;
 static pid_t watched;              // A child of the port inherits the handlers.
 static struct sigaction port_own;  // What the port had set for SIGSEGV.
 
-static void say_last(const karat_pass *pass) {
-  karat_put_pass(&last_frame, KARAT_FRAME_FAULT, pass);
+static void say_last(const karat_placement_report *report) {
+  karat_put_placement_report(&last_frame, KARAT_FRAME_FAULT, report);
   karat_link_send(&last_frame);
 }
 
@@ -28,10 +28,10 @@ static bool is_handled(const struct sigaction *action) {
 // The fault is the kernel's own and the process is about to end, so formatting text is safe enough.
 // The frame's buffer is already allocated.
 static void on_signal(int number, siginfo_t *info, void *context) {
-  karat_pass pass = {0};
-  if (number == SIGSEGV) karat_explain_access(info->si_addr, &pass);
+  karat_placement_report report = {0};
+  if (number == SIGSEGV) karat_explain_access(info->si_addr, &report);
   // A runtime may use such faults, as a JVM does, or to map its own pages on demand.
-  if (number == SIGSEGV && pass.seen[0].breach == KARAT_NO_BREACH && is_handled(&port_own)) {
+  if (number == SIGSEGV && report.seen[0].breach == KARAT_NO_BREACH && is_handled(&port_own)) {
     const struct sigaction own = port_own;
     if (own.sa_flags & (int)SA_RESETHAND) port_own.sa_handler = SIG_DFL;
     if (own.sa_flags & SA_SIGINFO) {
@@ -42,8 +42,9 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     return;
   }
   (void)signal(number, SIG_DFL);
-  (void)snprintf(pass.path, sizeof pass.path, "died of signal %d (%s)", number, strsignal(number));
-  if (getpid() == watched) say_last(&pass);
+  (void)snprintf(report.path, sizeof report.path, "died of signal %d (%s)", number,
+                 strsignal(number));
+  if (getpid() == watched) say_last(&report);
   (void)raise(number);
 }
 
@@ -77,7 +78,7 @@ bool karat_watch_worker(void) {
   // A child of the port may hold the lifeline.
   while (poll(ends, 2, MILLISECONDS_BETWEEN_LOOKS) <= 0 && getppid() == worker) continue;
   if (!ends[1].revents) {
-    say_last(&(karat_pass){0});
+    say_last(&(karat_placement_report){0});
   } else if (getppid() == worker) {
     kill(worker, SIGKILL);
   }

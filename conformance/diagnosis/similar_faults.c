@@ -1,4 +1,4 @@
-#include "conformance/diagnosis/likeness.h"
+#include "conformance/diagnosis/similar_faults.h"
 
 #include <string.h>
 
@@ -12,7 +12,7 @@
 typedef enum agreement { DIFFERS, SAME_ELEMENTS, SAME_VALUES } agreement;
 
 // The elements that are right may differ, as they do with another order of summation.
-static bool have_same_wrong_values(const karat_specimen *failure, const karat_outcome *theirs) {
+static bool have_same_wrong_values(const karat_judged_case *failure, const karat_outcome *theirs) {
   const karat_verdict *verdict = &failure->outcome.verdict;
   const int output = verdict->wrong_output;
   karat_call ours = *failure->call;
@@ -24,14 +24,14 @@ static bool have_same_wrong_values(const karat_specimen *failure, const karat_ou
   return i == count && !verdict->more_rules[0] && karat_same_kind(verdict, &theirs->verdict);
 }
 
-static agreement compare(const karat_specimen *specimen, karat_session *planted, bool failed,
+static agreement compare(const karat_judged_case *judged, karat_session *planted, bool failed,
                          karat_grade passing, int *patterns) {
-  const karat_outcome *ours = &specimen->outcome;
+  const karat_outcome *ours = &judged->outcome;
   g_auto(karat_outcome) theirs = {0};
   // A pass is one in every placement.
-  if (!(!failed && specimen->trial
-            ? karat_session_run(planted, specimen->trial, &theirs, NULL)
-            : karat_specimen_run(specimen, planted, ours->where, true, &theirs)))
+  if (!(!failed && judged->trial
+            ? karat_session_run(planted, judged->trial, &theirs, NULL)
+            : karat_judged_case_run(judged, planted, ours->where, true, &theirs)))
     return DIFFERS;
   if (!failed) return theirs.verdict.grade <= passing ? SAME_VALUES : DIFFERS;
   // One placement may show a breach and wrong values both.
@@ -40,7 +40,7 @@ static agreement compare(const karat_specimen *specimen, karat_session *planted,
     karat_outcome_focus(&theirs, i);
     break;
   }
-  if (karat_same_results(specimen->call, ours, &theirs)) return SAME_VALUES;
+  if (karat_same_results(judged->call, ours, &theirs)) return SAME_VALUES;
   // A stray access is known by its tensor and its byte. One bare crash is like any other.
   if (!ours->result)
     return ours->verdict.rule && g_string_equal(ours->verdict.detail, theirs.verdict.detail)
@@ -49,23 +49,23 @@ static agreement compare(const karat_specimen *specimen, karat_session *planted,
   if (!ours->verdict.wrong || !theirs.verdict.wrong ||
       ours->verdict.wrong_output != theirs.verdict.wrong_output)
     return DIFFERS;
-  const size_t count = (size_t)karat_element_count(karat_expected_of(specimen));
+  const size_t count = (size_t)karat_element_count(karat_expected_of(judged));
   *patterns += memchr(ours->verdict.wrong, false, count) != NULL;
   if (memcmp(ours->verdict.wrong, theirs.verdict.wrong, count) != 0) return DIFFERS;
-  return have_same_wrong_values(specimen, &theirs) ? SAME_VALUES : SAME_ELEMENTS;
+  return have_same_wrong_values(judged, &theirs) ? SAME_VALUES : SAME_ELEMENTS;
 }
 
-karat_session *karat_open_likeness(const karat_change *change) {
+karat_session *karat_open_known_fault(const karat_change *change) {
   return karat_planted_session(change, (karat_settings){.timeout = TIMEOUT_SECONDS}, NULL);
 }
 
-bool karat_fails_alike(const karat_specimen *failure, karat_session *planted) {
+bool karat_fails_alike(const karat_judged_case *failure, karat_session *planted) {
   return planted && compare(failure, planted, true, KARAT_GRADE_EXACT, &(int){0}) == SAME_VALUES;
 }
 
 static agreement try_change(const karat_change *change, const karat_cluster *cluster,
-                            const karat_specimen *example, const GPtrArray *passed) {
-  g_autoptr(karat_session) planted = karat_open_likeness(change);
+                            const karat_judged_case *example, const GPtrArray *passed) {
+  g_autoptr(karat_session) planted = karat_open_known_fault(change);
   const karat_grade passing =
       cluster->sign.grade == KARAT_GRADE_BOUNDED ? KARAT_GRADE_EXACT : KARAT_GRADE_BOUNDED;
   const guint failures = cluster->samples->len;
@@ -86,9 +86,11 @@ static agreement try_change(const karat_change *change, const karat_cluster *clu
              : least;
 }
 
-karat_likeness karat_find_likeness(const karat_cluster *cluster, const karat_specimen *example,
-                                   const GPtrArray *passed, const karat_change *left_out) {
-  karat_likeness best = {.compared = (int)(cluster->samples->len + passed->len)};
+karat_similar_fault karat_find_similar_fault(const karat_cluster *cluster,
+                                             const karat_judged_case *example,
+                                             const GPtrArray *passed,
+                                             const karat_change *left_out) {
+  karat_similar_fault best = {.compared = (int)(cluster->samples->len + passed->len)};
   for (karat_change_id id = KARAT_UNCHANGED + 1; id < KARAT_CHANGE_COUNT; id++) {
     const karat_change *change = &karat_changes[id];
     if (best.same_values || cluster->samples->len == 0 || karat_is_interrupted()) break;

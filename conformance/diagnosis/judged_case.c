@@ -1,4 +1,4 @@
-#include "conformance/diagnosis/specimen.h"
+#include "conformance/diagnosis/judged_case.h"
 
 #include "conformance/cases/crop.h"
 #include "conformance/conventions/conventions.h"
@@ -19,23 +19,24 @@ static double elements_of(const karat_call *call, karat_status status) {
   return elements;
 }
 
-karat_specimen *karat_specimen_of_trial(karat_trial *trial, karat_outcome outcome) {
-  karat_specimen *specimen = g_atomic_rc_box_new0(karat_specimen);
+karat_judged_case *karat_judged_case_of_trial(karat_trial *trial, karat_outcome outcome) {
+  karat_judged_case *judged = g_atomic_rc_box_new0(karat_judged_case);
   const karat_case *tested = karat_trial_case(trial);
-  *specimen = (karat_specimen){.id = g_strdup(tested->id), .outcome = outcome, .trial = trial};
-  specimen->call = karat_trial_expected(trial, &specimen->status);
-  if (!specimen->call) {
-    specimen->call = specimen->planned = g_memdup2(&tested->call, sizeof tested->call);
-    specimen->status = karat_plan(specimen->planned);
+  *judged = (karat_judged_case){.id = g_strdup(tested->id), .outcome = outcome, .trial = trial};
+  judged->call = karat_trial_expected(trial, &judged->status);
+  if (!judged->call) {
+    judged->call = judged->planned = g_memdup2(&tested->call, sizeof tested->call);
+    judged->status = karat_plan(judged->planned);
     // Any elements that it has are those of a piece.
-    for (guint i = 0; i < karat_outcome_count(&specimen->outcome); i++)
-      g_clear_pointer(&karat_outcome_verdict(&specimen->outcome, i)->wrong, g_free);
+    for (guint i = 0; i < karat_outcome_count(&judged->outcome); i++)
+      g_clear_pointer(&karat_outcome_verdict(&judged->outcome, i)->wrong, g_free);
   }
-  specimen->elements = elements_of(specimen->call, specimen->status);
-  return specimen;
+  judged->elements = elements_of(judged->call, judged->status);
+  return judged;
 }
 
-karat_specimen *karat_specimen_of_file(const char *path, karat_case_file *file, bool flushes) {
+karat_judged_case *karat_judged_case_of_file(const char *path, karat_case_file *file,
+                                             bool flushes) {
   // Parameters alone can ask for any size, so compute only outputs that the file itself has.
   karat_status status = karat_expect(&file->call, false);
   if (status == KARAT_OK && karat_shapes_agree(&file->call, &file->result))
@@ -43,40 +44,40 @@ karat_specimen *karat_specimen_of_file(const char *path, karat_case_file *file, 
   if (status == KARAT_FAILED) return NULL;
   const karat_verdict verdict = karat_judge(&file->call, status, &file->result,
                                             (karat_allowances){.flushes = flushes, .poison = -1});
-  karat_specimen *specimen = g_atomic_rc_box_new0(karat_specimen);
-  *specimen = (karat_specimen){.id = g_strdup(path),
-                               .status = status,
-                               .elements = elements_of(&file->call, status),
-                               .outcome = {.verdict = verdict},
-                               .file = g_memdup2(file, sizeof *file)};
+  karat_judged_case *judged = g_atomic_rc_box_new0(karat_judged_case);
+  *judged = (karat_judged_case){.id = g_strdup(path),
+                                .status = status,
+                                .elements = elements_of(&file->call, status),
+                                .outcome = {.verdict = verdict},
+                                .file = g_memdup2(file, sizeof *file)};
   *file = (karat_case_file){0};
-  specimen->call = &specimen->file->call;
-  specimen->outcome.where =
+  judged->call = &judged->file->call;
+  judged->outcome.where =
       (karat_placement){.threads = 1,
-                        .optional_outputs = specimen->file->result.output_count >
-                                            karat_ops[specimen->call->op].required_outputs};
+                        .optional_outputs = judged->file->result.output_count >
+                                            karat_ops[judged->call->op].required_outputs};
   if (verdict.grade > KARAT_GRADE_EXACT)
-    specimen->outcome.result = karat_result_copy(&specimen->file->result);
-  return specimen;
+    judged->outcome.result = karat_result_copy(&judged->file->result);
+  return judged;
 }
 
 static void clear(void *pointer) {
-  karat_specimen *specimen = pointer;
-  g_free(specimen->id);
-  karat_outcome_clear(&specimen->outcome);
-  if (specimen->trial) karat_trial_free(specimen->trial);
-  if (specimen->file) karat_case_file_clear(specimen->file);
-  g_free(specimen->file);
-  g_free(specimen->planned);
+  karat_judged_case *judged = pointer;
+  g_free(judged->id);
+  karat_outcome_clear(&judged->outcome);
+  if (judged->trial) karat_trial_free(judged->trial);
+  if (judged->file) karat_case_file_clear(judged->file);
+  g_free(judged->file);
+  g_free(judged->planned);
 }
 
-void karat_specimen_unref(void *specimen) {
-  if (specimen) g_atomic_rc_box_release_full(specimen, clear);
+void karat_judged_case_unref(void *judged) {
+  if (judged) g_atomic_rc_box_release_full(judged, clear);
 }
 
-bool karat_is_handy(const karat_specimen *specimen) {
-  return specimen->elements <= HANDY_ELEMENTS && !karat_is_huge(specimen) &&
-         !karat_is_vast(specimen->call) && specimen->outcome.verdict.grade != KARAT_GRADE_TIMEOUT;
+bool karat_is_handy(const karat_judged_case *judged) {
+  return judged->elements <= HANDY_ELEMENTS && !karat_is_huge(judged) &&
+         !karat_has_long_loop(judged->call) && judged->outcome.verdict.grade != KARAT_GRADE_TIMEOUT;
 }
 
 static void copy_inputs(const karat_case *self, karat_call *call, karat_rng *rng) {
@@ -95,10 +96,10 @@ static karat_trial *trial_of_file(const karat_call *call, const karat_session *s
   return karat_session_prepare(session, &recorded);
 }
 
-bool karat_specimen_run(const karat_specimen *specimen, karat_session *session,
-                        karat_placement placement, bool with_earlier, karat_outcome *outcome) {
-  g_autoptr(karat_trial) made = specimen->trial ? NULL : trial_of_file(specimen->call, session);
-  karat_trial *trial = made ? made : specimen->trial;
+bool karat_judged_case_run(const karat_judged_case *judged, karat_session *session,
+                           karat_placement placement, bool with_earlier, karat_outcome *outcome) {
+  g_autoptr(karat_trial) made = judged->trial ? NULL : trial_of_file(judged->call, session);
+  karat_trial *trial = made ? made : judged->trial;
   const karat_setup usual = karat_trial_setup(trial);
   karat_trial_set_up(trial,
                      &(karat_setup){{1, {placement}}, usual.has_earlier && with_earlier && !made});
@@ -107,7 +108,7 @@ bool karat_specimen_run(const karat_specimen *specimen, karat_session *session,
   return ran && outcome->verdict.grade != KARAT_GRADE_UNSUPPORTED;
 }
 
-karat_convention_set karat_conventions_of(karat_specimen *failure) {
+karat_convention_set karat_conventions_of(karat_judged_case *failure) {
   karat_outcome *outcome = &failure->outcome;
   karat_excuses excuses = outcome->verdict.excuses;
   for (guint i = 1; i < karat_outcome_count(outcome); i++) {
@@ -117,7 +118,7 @@ karat_convention_set karat_conventions_of(karat_specimen *failure) {
   return karat_conventions_needed(UINT64_MAX, &excuses);
 }
 
-const char *karat_exception_of(const karat_specimen *failure) {
+const char *karat_exception_of(const karat_judged_case *failure) {
   const karat_result *result = failure->outcome.result;
   return result && result->status == KARAT_FAILED ? karat_gist_of(result->note) : NULL;
 }

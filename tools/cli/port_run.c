@@ -1,4 +1,4 @@
-#include "tools/cli/heat.h"
+#include "tools/cli/port_run.h"
 
 #include "conformance/cases/ranking.h"
 #include "tools/cli/fresh.h"
@@ -15,9 +15,9 @@
 #define SHARE_OF_TIME 0.6
 
 // A thread with a worker. Each walks all of the cases, and takes every so many.
-typedef struct lane {
-  karat_heat *heat;
-  GMutex *lock;  // For all that the heat has.
+typedef struct runner_thread {
+  karat_port_run *run;
+  GMutex *lock;  // For all that the run has.
   int number;
   karat_session *session;
   int64_t walked;  // The place in the report of the next case of the walk.
@@ -28,68 +28,68 @@ typedef struct lane {
   guint band_start, band_end;  // The ranks that this walk takes, with --within.
   karat_known_faults faults;
   GError *error;
-} lane;
+} runner_thread;
 
-static void record(karat_heat *heat, karat_specimen *judged, const karat_cover *cover,
+static void record(karat_port_run *run, karat_judged_case *judged, const karat_cover *cover,
                    karat_level level, int64_t place) {
   const karat_op op = judged->call->op;
-  const bool fell_short = karat_results_add(heat->results, judged, cover, level, place);
-  heat->stopped = heat->options->fail_fast && fell_short;
+  const bool fell_short = karat_recorder_add(run->recorder, judged, cover, level, place);
+  run->stopped = run->options->fail_fast && fell_short;
   if (judged->outcome.verdict.grade == KARAT_GRADE_TIMEOUT) {
-    heat->given_up[op] |= ++heat->timeouts[op] == MOST_TIMEOUTS;
-    heat->given_up[op] |= ++heat->all_timeouts > 2 * MOST_TIMEOUTS;
+    run->given_up[op] |= ++run->timeouts[op] == MOST_TIMEOUTS;
+    run->given_up[op] |= ++run->all_timeouts > 2 * MOST_TIMEOUTS;
   }
-  if (heat->options->fresh > 0) return;
-  heat->reached += judged->outcome.kernel != NULL;
-  heat->progress.failed += fell_short;
-  karat_progress_step(&heat->progress);
+  if (run->options->fresh > 0) return;
+  run->reached += judged->outcome.kernel != NULL;
+  run->progress.failed += fell_short;
+  karat_progress_step(&run->progress);
 }
 
 static bool receive(karat_trial *trial, karat_outcome outcome, void *context) {
-  lane *self = context;
-  karat_heat *heat = self->heat;
-  g_autoptr(karat_specimen) judged = karat_specimen_of_trial(trial, outcome);
+  runner_thread *self = context;
+  karat_port_run *run = self->run;
+  g_autoptr(karat_judged_case) judged = karat_judged_case_of_trial(trial, outcome);
   const int64_t place = (int64_t)GPOINTER_TO_SIZE(g_queue_pop_head(&self->places));
   const karat_level level =
-      heat->options->has_level || !outcome.kernel ? heat->options->level : outcome.kernel->level;
+      run->options->has_level || !outcome.kernel ? run->options->level : outcome.kernel->level;
   karat_verdict_settle(&judged->outcome.verdict, level);
-  g_auto(karat_cover) cover = karat_cover_of(heat->waivers, judged, level, &self->faults);
+  g_auto(karat_cover) cover = karat_cover_of(run->waivers, judged, level, &self->faults);
   g_mutex_lock(self->lock);
-  if (!heat->stopped) record(heat, judged, &cover, level, place);
-  karat_session_skip(self->session, judged->call->op, heat->given_up[judged->call->op]);
-  const bool goes_on = !heat->stopped;
+  if (!run->stopped) record(run, judged, &cover, level, place);
+  karat_session_skip(self->session, judged->call->op, run->given_up[judged->call->op]);
+  const bool goes_on = !run->stopped;
   g_mutex_unlock(self->lock);
   return goes_on;
 }
 
 // A first draft often hangs on these, and should hear of its ordinary faults before that. A case
 // with no kernel cannot hang, and is not worth a second walk.
-static bool comes_late(const lane *self, const karat_case *tested) {
+static bool comes_late(const runner_thread *self, const karat_case *tested) {
   if (!karat_find_kernel(karat_session_port(self->session), &tested->call)) return false;
-  return tested->scale || tested->vast || karat_needs_64_bits(&tested->call);
+  return tested->huge_layout || tested->long_loop || karat_needs_64_bits(&tested->call);
 }
 
 // A case with no kernel takes no time, and is counted on the first walk.
-static bool is_in_band(const lane *self, guint rank) {
+static bool is_in_band(const runner_thread *self, guint rank) {
   return rank == KARAT_UNRANKED ? self->band_start == 0
                                 : rank >= self->band_start && rank < self->band_end;
 }
 
 // Even the shortest run has a case.
-static bool is_out_of_time(const lane *self, guint rank) {
-  return rank != 0 && rank != KARAT_UNRANKED && g_get_monotonic_time() >= self->heat->deadline;
+static bool is_out_of_time(const runner_thread *self, guint rank) {
+  return rank != 0 && rank != KARAT_UNRANKED && g_get_monotonic_time() >= self->run->deadline;
 }
 
 static bool feed(const karat_case *tested, void *context) {
-  lane *self = context;
+  runner_thread *self = context;
   const int64_t place = self->walked++;
   // Huge cases go one at a time, so that --memory holds.
-  if ((tested->scale ? 0 : place % self->heat->options->jobs) != self->number) return true;
-  if (self->heat->ranks) {
-    const guint rank = g_array_index(self->heat->ranks, guint, place - self->first_place);
+  if ((tested->huge_layout ? 0 : place % self->run->options->jobs) != self->number) return true;
+  if (self->run->ranks) {
+    const guint rank = g_array_index(self->run->ranks, guint, place - self->first_place);
     if (!is_in_band(self, rank)) return true;
     if (is_out_of_time(self, rank)) return self->band_start == 0;
-  } else if (self->heat->options->fresh == 0 && comes_late(self, tested) != self->late) {
+  } else if (self->run->options->fresh == 0 && comes_late(self, tested) != self->late) {
     self->put_off = true;
     return true;
   }
@@ -97,23 +97,22 @@ static bool feed(const karat_case *tested, void *context) {
   return karat_session_feed(self->session, tested, receive, self, &self->error);
 }
 
-static void walk_twice(lane *self) {
-  const karat_choice *choice = &self->heat->options->choice;
+static void walk_twice(runner_thread *self) {
+  const karat_choice *choice = &self->run->options->choice;
   if (!karat_walk_cases(choice, feed, self) || !self->put_off) return;
   self->walked = self->first_place;
   self->late = true;
   karat_walk_cases(choice, feed, self);
 }
 
-static void walk_bands(lane *self) {
-  const karat_heat *heat = self->heat;
+static void walk_bands(runner_thread *self) {
+  const karat_port_run *run = self->run;
   const gint64 start = g_get_monotonic_time();
   self->band_end = FIRST_BAND;
-  while (karat_walk_cases(&heat->options->choice, feed, self) && self->band_end < heat->ranked) {
+  while (karat_walk_cases(&run->options->choice, feed, self) && self->band_end < run->ranked) {
     const gint64 now = g_get_monotonic_time();
-    if (now >= heat->deadline) return;
-    const double growth =
-        SHARE_OF_TIME * (double)(heat->deadline - now) / (double)(now - start + 1);
+    if (now >= run->deadline) return;
+    const double growth = SHARE_OF_TIME * (double)(run->deadline - now) / (double)(now - start + 1);
     self->walked = self->first_place;
     self->band_start = self->band_end;
     self->band_end += MAX((guint)(self->band_end * MIN(growth, MOST_GROWTH)), FIRST_BAND);
@@ -124,23 +123,22 @@ static bool has_kernel(const karat_case *tested, void *session) {
   return karat_find_kernel(karat_session_port(session), &tested->call) != NULL;
 }
 
-static bool is_stopped(lane *self, bool stop) {
+static bool is_stopped(runner_thread *self, bool stop) {
   g_mutex_lock(self->lock);
-  const bool stopped = self->heat->stopped |= stop;
+  const bool stopped = self->run->stopped |= stop;
   g_mutex_unlock(self->lock);
   return stopped;
 }
 
-static void *run_lane(void *context) {
-  lane *self = context;
-  karat_heat *heat = self->heat;
-  if (!self->session)
-    self->session = karat_session_open(&heat->target, heat->settings, &self->error);
-  if (self->session && heat->options->fresh > 0) {
-    karat_walk_fresh(heat->options, karat_session_port(self->session),
-                     self->number == 0 ? &heat->progress : NULL, feed, self, &self->error);
+static void *run_thread(void *context) {
+  runner_thread *self = context;
+  karat_port_run *run = self->run;
+  if (!self->session) self->session = karat_session_open(&run->target, run->settings, &self->error);
+  if (self->session && run->options->fresh > 0) {
+    karat_walk_fresh(run->options, karat_session_port(self->session),
+                     self->number == 0 ? &run->progress : NULL, feed, self, &self->error);
   } else if (self->session) {
-    (heat->ranks ? walk_bands : walk_twice)(self);
+    (run->ranks ? walk_bands : walk_twice)(self);
   }
   if (!is_stopped(self, self->error != NULL))
     karat_session_drain(self->session, receive, self, &self->error);
@@ -183,45 +181,45 @@ static void stop_ticking(ticker *self, GThread *thread) {
   g_cond_clear(&self->wakes);
 }
 
-bool karat_run_heat(karat_heat *heat, GError **error) {
-  const int jobs = heat->options->jobs;
+bool karat_run_port(karat_port_run *run, GError **error) {
+  const int jobs = run->options->jobs;
   g_assert(jobs >= 1);
-  const GArray *entries = heat->results->report->entries;
+  const GArray *entries = run->recorder->report->entries;
   int64_t first_place = 0;
   for (guint i = 0; i < entries->len; i++)
     first_place = MAX(first_place, g_array_index(entries, karat_entry, i).order + 1);
   first_place += (jobs - first_place % jobs) % jobs;  // So that a case has one lane for every port.
 
-  heat->deadline = g_get_monotonic_time() + (gint64)(heat->options->within * G_USEC_PER_SEC);
-  if (heat->options->within > 0)
-    heat->ranks = karat_rank_cases(&heat->options->choice, has_kernel, heat->sessions->pdata[0],
-                                   &heat->ranked);
+  run->deadline = g_get_monotonic_time() + (gint64)(run->options->within * G_USEC_PER_SEC);
+  if (run->options->within > 0)
+    run->ranks =
+        karat_rank_cases(&run->options->choice, has_kernel, run->sessions->pdata[0], &run->ranked);
 
   GMutex lock;
   g_mutex_init(&lock);
-  ticker clock = {&heat->progress, &lock, .ended = false};
+  ticker clock = {&run->progress, &lock, .ended = false};
   g_cond_init(&clock.wakes);
-  GThread *ticking = heat->options->fresh > 0 ? NULL : g_thread_new("progress", tick, &clock);
-  g_autofree lane *lanes = g_new0(lane, jobs);
+  GThread *ticking = run->options->fresh > 0 ? NULL : g_thread_new("progress", tick, &clock);
+  g_autofree runner_thread *runners = g_new0(runner_thread, jobs);
   GThread *threads[KARAT_MAX_JOBS] = {NULL};
   for (int i = 0; i < jobs; i++) {
-    lanes[i] = (lane){heat,
-                      &lock,
-                      i,
-                      i == 0 ? heat->sessions->pdata[0] : NULL,
-                      .walked = first_place,
-                      .first_place = first_place};
-    if (i > 0) threads[i] = g_thread_new("lane", run_lane, &lanes[i]);
+    runners[i] = (runner_thread){run,
+                                 &lock,
+                                 i,
+                                 i == 0 ? run->sessions->pdata[0] : NULL,
+                                 .walked = first_place,
+                                 .first_place = first_place};
+    if (i > 0) threads[i] = g_thread_new("runner", run_thread, &runners[i]);
   }
-  run_lane(&lanes[0]);
+  run_thread(&runners[0]);
   for (int i = 1; i < jobs; i++) g_thread_join(threads[i]);
   stop_ticking(&clock, ticking);
   g_mutex_clear(&lock);
   for (int i = 0; i < jobs; i++) {
-    if (i > 0 && lanes[i].session) g_ptr_array_add(heat->sessions, lanes[i].session);
-    if (lanes[i].error) g_propagate_error(*error ? NULL : error, lanes[i].error);
+    if (i > 0 && runners[i].session) g_ptr_array_add(run->sessions, runners[i].session);
+    if (runners[i].error) g_propagate_error(*error ? NULL : error, runners[i].error);
   }
-  karat_progress_hide(&heat->progress);
-  g_clear_pointer(&heat->ranks, g_array_unref);
+  karat_progress_hide(&run->progress);
+  g_clear_pointer(&run->ranks, g_array_unref);
   return !*error;
 }
