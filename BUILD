@@ -34,7 +34,7 @@ test_suite(
         "//conformance/planted:large_faults_test",
         "//conformance/planted:ranking_test",
         "//conformance/planted:variants_test",
-        "//conformance/python:restart_test",
+        "//tools/python/tests:restart_test",
         "//conformance/tests:bounds_test",
         "//conformance/tests:conventions_test",
         "//conformance/tests:declines_long_test",

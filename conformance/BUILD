@@ -1,4 +1,4 @@
-load("@karat_machine//:facts.bzl", "AARCH64_LAUNCHER", "LAUNCHERS", "MSAN_LAUNCHER")
+load("@karat_machine//:facts.bzl", "AARCH64_LAUNCHER", "LAUNCHERS")
 load("//tools/toolchains:defs.bzl", "LONG", "built_for", "needs")
 load(":defs.bzl", "FAMILIES", "builtin", "conformance_tests", "names_flag")
 
@@ -75,71 +75,6 @@ built_for(
     target_compatible_with = needs("msan"),
 )
 
-# The cases, and the verdict on a result.
-filegroup(
-    name = "convention_sources",
-    srcs = glob(["conventions/*.c"]),
-)
-
-cc_library(
-    name = "pool_window",
-    hdrs = ["pool/window.h"],
-    deps = ["//reference:ops"],
-)
-
-cc_library(
-    name = "suite",
-    srcs = glob([folder + "/*.c" for folder in [
-        "cases",
-        "conventions",
-        "judge",
-    ] + FAMILIES]),
-    hdrs = glob(
-        [folder + "/*.h" for folder in [
-            "cases",
-            "conventions",
-            "judge",
-        ] + FAMILIES],
-        allow_empty = True,
-    ),
-    deps = [
-        ":wire",
-        "//reference",
-        "@glib",
-        "@xxhash",
-    ],
-)
-
-cc_library(
-    name = "driver",
-    srcs = glob(["driver/*.c"]),
-    hdrs = glob(["driver/*.h"]),
-    data = [
-        "//docs:spec",
-        "//golden:manifests",
-    ],
-    deps = [
-        ":suite",
-        "@jansson",
-    ],
-)
-
-cc_library(
-    name = "gtest_shim",
-    testonly = True,
-    srcs = glob([
-        "gtest/*.c",
-        "gtest/*.cc",
-        "gtest/*.h",
-    ]),
-    linkopts = ["-lstdc++"],
-    deps = [
-        ":driver",
-        "@gtest",
-    ],
-    alwayslink = True,
-)
-
 # The built-in ports.
 
 X86 = {
@@ -165,21 +100,6 @@ builtin(
 builtin(
     name = "reference.port",
     library = "//reference:libkarat_reference.so",
-)
-
-built_for(
-    name = "libkarat_reference_msan.so",
-    binary = "//reference:libkarat_reference.so",
-    platform = "//tools/toolchains:msan",
-    target_compatible_with = needs("msan"),
-)
-
-builtin(
-    name = "reference-msan.port",
-    capabilities = ["msan"],
-    launcher = MSAN_LAUNCHER,
-    library = ":libkarat_reference_msan.so",
-    worker = ":karat_worker_msan",
 )
 
 builtin(
@@ -266,15 +186,6 @@ conformance_tests(
 )
 
 conformance_tests(
-    name = "reference-msan",
-    capabilities = ["msan"],
-    families = FAMILIES,
-    group = "builds",
-    long_families = [family for family in FAMILIES if family != "sparse"],
-    options = ["--unlisted"],
-)
-
-conformance_tests(
     name = "cuda",
     capabilities = [
         "nvcc",
@@ -338,7 +249,7 @@ cc_test(
     env = {"POCL_DEVICES": "pthread"},
     tags = LONG,
     target_compatible_with = needs("opencl", "opencl_device"),
-    deps = [":gtest_shim"],
+    deps = ["//conformance/tests:gtest_shim"],
 )
 
 [conformance_tests(

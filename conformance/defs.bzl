@@ -74,7 +74,7 @@ def conformance_tests(name, families, long_families = [], sampled = False, large
         it is that sample, and NAME_large runs all of them in the long tier.
       capabilities: those of machine.bzl that running it needs.
       device: a target that is incompatible where the port has no device.
-      options: for gtest/shim.cc.
+      options: for tests/gtest/shim.cc.
       group: another name by which --require knows it.
       more_tests: for NAME to include.
     """
@@ -98,7 +98,7 @@ def conformance_tests(name, families, long_families = [], sampled = False, large
             data = [name + ".port"] + select(if_required | {"//conditions:default": [device] if device else []}),
             tags = tags,
             target_compatible_with = select(if_required | {"//conditions:default": needs(*capabilities)}),
-            deps = [Label(":gtest_shim")],
+            deps = [Label("//conformance/tests:gtest_shim")],
         )
     native.test_suite(
         name = prefix,

@@ -30,7 +30,7 @@ class Goldens:
 
 
 def digest(inputs: dict[str, Tensor], result: Result) -> str:
-    """What conformance/driver/goldens.c computes from the reference's result."""
+    """What conformance/suite/goldens.c computes from the reference's result."""
     state = xxhash.xxh3_64()
     tensors = {name: inputs[name] for name in sorted(inputs, key=_INPUTS.index)} | result.outputs
     for name, tensor in tensors.items():

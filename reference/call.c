@@ -60,8 +60,9 @@ void karat_call_init(karat_call *call, karat_op op) {
 }
 
 karat_dtype karat_call_type(const karat_call *call) {
-  const int input = karat_ops[call->op].type_input;
-  return input < 0 ? call->params.random.dtype : call->inputs[input].dtype;
+  const karat_op_info *op = &karat_ops[call->op];
+  if (op->type_input >= 0) return call->inputs[op->type_input].dtype;
+  return *(const karat_dtype *)((const char *)&call->params + op->params[0].offset);
 }
 
 bool karat_lists_equal(const karat_list *a, const karat_list *b) {

@@ -2,7 +2,6 @@
 // values of its constants. These figures may be added to, and never changed.
 #include <glib.h>
 
-#include "karat/clock.h"
 #include "karat/ops.h"
 
 #define EXPECT_AT(type, member, offset) g_assert_cmpuint(offsetof(type, member), ==, offset)
@@ -55,20 +54,9 @@ static void constants_keep_their_values(void) {
   g_assert_cmpint(KARAT_F8_E5M2FNUZ, ==, 18);
 }
 
-static void an_earlier_workers_call_is_not_timed(void) {
-  karat_call call;
-  karat_call_init(&call, KARAT_SLICE);
-  g_assert_false(karat_is_timed(&call));
-  call.timed = true;
-  g_assert_true(karat_is_timed(&call));
-  call.size = offsetof(karat_call, timed);
-  g_assert_false(karat_is_timed(&call));
-}
-
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/interface/layout", members_keep_their_places);
   g_test_add_func("/interface/constants", constants_keep_their_values);
-  g_test_add_func("/interface/timed", an_earlier_workers_call_is_not_timed);
   return g_test_run();
 }

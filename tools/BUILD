@@ -32,9 +32,7 @@ cc_library(
     # A release has the libraries that it needs there.
     linkopts = ["-Wl,--disable-new-dtags,-rpath,$$ORIGIN/lib"],
     deps = [
-        "//conformance:driver",
         "//conformance/bench",
-        "//conformance/diagnosis",
         "//tools/report",
     ],
     alwayslink = True,

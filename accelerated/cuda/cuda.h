@@ -32,9 +32,6 @@ karat_status karat_cuda_enqueue(karat_call *call, struct CUstream_st *stream);
 karat_status karat_cuda_enqueue_scalar(karat_call *call, struct CUstream_st *stream);
 karat_status karat_cuda_run_scalar(karat_call *call);
 
-// karat_cuda_run() for a fill. Any other operation is KARAT_UNSUPPORTED.
-karat_status karat_cuda_fill(karat_call *call);
-
 #ifdef __cplusplus
 }
 #endif

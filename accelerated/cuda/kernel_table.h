@@ -5,19 +5,28 @@
 #include "accelerated/cuda/cuda.h"
 #include "karat/ops.h"
 
-static inline void karat_cuda_list_kernels(karat_kernel kernels[KARAT_OP_COUNT],
-                                           karat_status (*run)(karat_call *call)) {
-  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
-    const bool has_scratch =
-        karat_ops[op].family == KARAT_FAMILY_SPARSE || op == KARAT_WINOGRAD_CONV2D;
-    kernels[op] = (karat_kernel){
-        .op = op,
-        .level = KARAT_EXACT,
-        .plan = karat_plan,
-        .run = run,
-        .scratch_bytes = has_scratch ? karat_cuda_scratch_bytes : NULL,
-        .optional_outputs = karat_ops[op].output_count > karat_ops[op].required_outputs};
+// The initialiser of their kernels, which run through this function.
+// clang-format off
+#define KARAT_CUDA_KERNEL(op, function) op, KARAT_EXACT, .plan = karat_plan, .run = (function)
+#define KARAT_CUDA_KERNELS(run) {                                                                 \
+    {KARAT_CUDA_KERNEL(KARAT_PHILOX_BLOCK, run)},                                                 \
+    {KARAT_CUDA_KERNEL(KARAT_RANDOM_BITS, run), .optional_outputs = true},                        \
+    {KARAT_CUDA_KERNEL(KARAT_RANDOM_INT, run), .optional_outputs = true},                         \
+    {KARAT_CUDA_KERNEL(KARAT_RANDOM_UNIFORM, run), .optional_outputs = true},                     \
+    {KARAT_CUDA_KERNEL(KARAT_RANDOM_NORMAL, run), .optional_outputs = true},                      \
+    {KARAT_CUDA_KERNEL(KARAT_RANDOM_TRUNCATED_NORMAL, run), .optional_outputs = true},            \
+    {KARAT_CUDA_KERNEL(KARAT_SLICE, run)},                                                        \
+    {KARAT_CUDA_KERNEL(KARAT_STRIDED_SLICE, run)},                                                \
+    {KARAT_CUDA_KERNEL(KARAT_SPARSE_VALIDATE, run), .scratch_bytes = karat_cuda_scratch_bytes},   \
+    {KARAT_CUDA_KERNEL(KARAT_SPARSE_TO_DENSE, run), .scratch_bytes = karat_cuda_scratch_bytes},   \
+    {KARAT_CUDA_KERNEL(KARAT_SPARSE_REORDER, run), .scratch_bytes = karat_cuda_scratch_bytes},    \
+    {KARAT_CUDA_KERNEL(KARAT_MAX_POOL2D, run), .optional_outputs = true},                         \
+    {KARAT_CUDA_KERNEL(KARAT_AVG_POOL2D, run)},                                                   \
+    {KARAT_CUDA_KERNEL(KARAT_WINOGRAD_INPUT, run)},                                               \
+    {KARAT_CUDA_KERNEL(KARAT_WINOGRAD_FILTER, run)},                                              \
+    {KARAT_CUDA_KERNEL(KARAT_WINOGRAD_OUTPUT, run)},                                              \
+    {KARAT_CUDA_KERNEL(KARAT_WINOGRAD_CONV2D, run), .scratch_bytes = karat_cuda_scratch_bytes},   \
   }
-}
+// clang-format on
 
 #endif  // KARAT_ACCELERATED_CUDA_KERNEL_TABLE_H_

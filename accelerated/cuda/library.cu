@@ -39,8 +39,10 @@ karat_status dispatch(Queue &queue, karat_call *call, Stores stores) {
     enqueue_slice(queue, call);
   } else if (family == KARAT_FAMILY_POOL) {
     enqueue_pool(queue, call);
-  } else {
+  } else if (family == KARAT_FAMILY_WINOGRAD) {
     enqueue_winograd(queue, call);
+  } else {
+    return KARAT_UNSUPPORTED;
   }
   return KARAT_OK;
 }
@@ -87,8 +89,4 @@ karat_status karat_cuda_run(karat_call *call) { return karat_cuda::run(call, Sto
 
 karat_status karat_cuda_run_scalar(karat_call *call) {
   return karat_cuda::run(call, Stores::kScalar);
-}
-
-karat_status karat_cuda_fill(karat_call *call) {
-  return karat_cuda::is_fill(call) ? karat_cuda_run(call) : KARAT_UNSUPPORTED;
 }

@@ -25,9 +25,8 @@ static void close_device(void) {
 }
 
 const karat_port *karat_get_port(void) {
-  static karat_kernel kernels[KARAT_OP_COUNT];
+  static const karat_kernel kernels[] = KARAT_CUDA_KERNELS(RUN);
   static const karat_port port = {KARAT_PORT_KERNELS(kernels), .name = NAME, .open = open_device,
                                   .close = close_device, .memory = &karat_cuda_memory};
-  karat_cuda_list_kernels(kernels, RUN);
   return &port;
 }

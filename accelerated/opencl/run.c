@@ -86,8 +86,10 @@ static karat_status enqueue(karat_call *call, bool by_row) {
       return karat_opencl_enqueue_sparse(call);
     case KARAT_FAMILY_POOL:
       return karat_opencl_enqueue_pool(call);
-    default:
+    case KARAT_FAMILY_WINOGRAD:
       return karat_opencl_enqueue_winograd(call, by_row);
+    default:
+      return karat_refuse(call, KARAT_UNSUPPORTED, "this port has no %s", karat_ops[call->op].name);
   }
 }
 

@@ -31,18 +31,29 @@ static karat_status run(karat_call *call) {
   return status;
 }
 
+#define EXACT(op) op, KARAT_EXACT, .plan = karat_plan, .run = run
+
+static const karat_kernel kernels[] = {
+    {EXACT(KARAT_PHILOX_BLOCK)},
+    {EXACT(KARAT_RANDOM_BITS), .optional_outputs = true},
+    {EXACT(KARAT_RANDOM_INT), .optional_outputs = true},
+    {EXACT(KARAT_RANDOM_UNIFORM), .optional_outputs = true},
+    {EXACT(KARAT_RANDOM_NORMAL), .optional_outputs = true},
+    {EXACT(KARAT_RANDOM_TRUNCATED_NORMAL), .optional_outputs = true},
+    {EXACT(KARAT_SLICE)},
+    {EXACT(KARAT_STRIDED_SLICE)},
+    {EXACT(KARAT_SPARSE_VALIDATE)},
+    {EXACT(KARAT_SPARSE_TO_DENSE)},
+    {EXACT(KARAT_SPARSE_REORDER), .scratch_bytes = scratch_bytes},
+    {EXACT(KARAT_MAX_POOL2D), .optional_outputs = true},
+    {EXACT(KARAT_AVG_POOL2D)},
+    {EXACT(KARAT_WINOGRAD_INPUT)},
+    {EXACT(KARAT_WINOGRAD_FILTER)},
+    {EXACT(KARAT_WINOGRAD_OUTPUT)},
+    {EXACT(KARAT_WINOGRAD_CONV2D), .scratch_bytes = scratch_bytes},
+};
+
 const karat_port *karat_get_port(void) {
-  static karat_kernel kernels[KARAT_OP_COUNT];
   static const karat_port port = {KARAT_PORT_KERNELS(kernels), .name = NAME, .open = open_device};
-  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
-    const bool has_scratch = op == KARAT_SPARSE_REORDER || op == KARAT_WINOGRAD_CONV2D;
-    kernels[op] = (karat_kernel){
-        op,
-        KARAT_EXACT,
-        .plan = karat_plan,
-        .run = run,
-        .scratch_bytes = has_scratch ? scratch_bytes : NULL,
-        .optional_outputs = karat_ops[op].output_count > karat_ops[op].required_outputs};
-  }
   return &port;
 }

@@ -1,3 +1,4 @@
+load("//conformance:layers.bzl", "layer")
 load("//tools/toolchains:defs.bzl", "python_test")
 
 package(default_visibility = [
@@ -5,35 +6,13 @@ package(default_visibility = [
     "//tools:__subpackages__",
 ])
 
-cc_library(
-    name = "calls_header",
-    hdrs = ["calls.h"],
-    deps = ["//reference:ops"],
-)
-
-cc_library(
-    name = "calls",
-    srcs = ["calls.c"],
-    deps = [
-        ":calls_header",
-        "//conformance:suite",
-    ],
-)
-
-cc_library(
+layer(
     name = "bench",
-    srcs = [
-        "timing.c",
-        "workloads.c",
+    exclude = [
+        "clocked_port.c",
+        "scalar32.c",
     ],
-    hdrs = [
-        "timing.h",
-        "workloads.h",
-    ],
-    deps = [
-        ":calls",
-        "//conformance:driver",
-    ],
+    deps = ["//conformance/driver"],
 )
 
 cc_binary(

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "conformance/bench/calls.h"
-#include "conformance/driver/interrupt.h"
+#include "conformance/bench/traffic.h"
+#include "conformance/base/interrupt.h"
 
 #define ROUNDS 15
 #define SLOW_ROUNDS 3  // For a port whose calls take SLOW_SECONDS.

@@ -8,6 +8,9 @@ load("//tools/toolchains:defs.bzl", "LONG", "built_for", "needs", "why_missing")
 # These find the most that other builds do not, so the default tier runs a sample of each.
 _SAMPLED = ["asan", "s390x"]
 
+# And it runs all of these families.
+_WHOLE = {"msan": ["sparse"]}
+
 def build_tests(name):
     """Declares reference_NAME: the quick cases of each family, and a test of the build's claims.
 
@@ -42,13 +45,10 @@ def build_tests(name):
         args = ["$(rootpath {})".format(file) for file in [probe, worker, library]] + LAUNCHERS[name],
         data = [probe, worker, library],
         env = {"CLAIMS": " ".join(build.claims)},
-        tags = [] if name in _SAMPLED + ["msan"] else LONG,
+        tags = [] if name in _SAMPLED + _WHOLE.keys() else LONG,
         target_compatible_with = needs(*capabilities),
     )
 
-    if name == "msan":  # Its cases have released labels in //conformance.
-        native.test_suite(name = suite, tags = LONG, tests = [suite + "_claims", "//conformance:" + suite])
-        return
     builtin(
         name = port + ".port",
         capabilities = capabilities,
@@ -62,7 +62,7 @@ def build_tests(name):
         capabilities = capabilities,
         families = FAMILIES,
         group = "builds",
-        long_families = FAMILIES,
+        long_families = [family for family in FAMILIES if family not in _WHOLE.get(name, [])],
         more_tests = [suite + "_claims"],
         options = ["--unlisted"] + ([] if build.guard_pages else ["--no-guard-pages"]),
         sampled = name in _SAMPLED,

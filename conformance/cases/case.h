@@ -5,8 +5,8 @@
 #include <glib.h>
 #include <inttypes.h>
 
+#include "conformance/cases/calls.h"
 #include "conformance/cases/values.h"
-#include "karat/ops.h"
 
 typedef enum karat_depth { KARAT_QUICK, KARAT_FULL } karat_depth;
 
@@ -78,6 +78,9 @@ typedef struct karat_text {
 karat_text karat_join(karat_list list, const char *separator);
 #define KARAT_DIMS(list) karat_join(list, "x").text
 #define KARAT_ITEMS(list) karat_join(list, ",").text
+
+// A type of each element size, for KARAT_EACH. Random bits in the float types hold signalling NaNs.
+#define KARAT_SIZED_TYPES KARAT_U8, KARAT_F16, KARAT_F32, KARAT_F64
 
 // for (int64_t NAME : values), which C lacks.
 #define KARAT_EACH(name, ...)                                                                 \

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "conformance/cases/family.h"
-
 void karat_crop_init(karat_crop *crop, const karat_case *base) {
   *crop = (karat_crop){.base = base, .call = base->call};
   for (int i = 0; i < KARAT_MAX_TENSORS; i++)

@@ -3,7 +3,7 @@
 #ifndef KARAT_CONFORMANCE_CASES_DRAW_H_
 #define KARAT_CONFORMANCE_CASES_DRAW_H_
 
-#include "conformance/cases/family.h"
+#include "conformance/cases/case.h"
 
 static inline int64_t karat_draw_between(karat_rng *rng, int64_t low, int64_t high) {
   return low + karat_rng_below(rng, high - low + 1);

@@ -6,7 +6,7 @@
 #ifndef KARAT_CONFORMANCE_CASES_HUGE_H_
 #define KARAT_CONFORMANCE_CASES_HUGE_H_
 
-#include "conformance/cases/walk.h"
+#include "conformance/cases/case.h"
 #include "conformance/wire/messages.h"
 
 // What the tensors of a listed case may take together.

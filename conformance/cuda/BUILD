@@ -17,7 +17,7 @@ cc_library(
     ]),
     deps = [
         "//accelerated/cuda:headers",
-        "//conformance/bench:calls_header",
+        "//conformance/bench",
     ],
 )
 
@@ -26,7 +26,7 @@ cc_library(
     srcs = ["workloads.c"],
     deps = [
         ":headers",
-        "//conformance/bench:calls",
+        "//conformance/bench",
     ],
 )
 

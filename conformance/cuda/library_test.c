@@ -36,16 +36,6 @@ static void test_scratch_is_checked(gconstpointer workload) {
   karat_unstage(&staged);
 }
 
-static void test_fill_takes_only_fills(gconstpointer workload) {
-  g_assert_true(karat_stage(workload, &staged));
-  if (karat_is_fill(&staged.device)) {
-    g_assert_cmpint(karat_verify(&staged, karat_cuda_fill), ==, KARAT_OK);
-  } else {
-    g_assert_cmpint(karat_cuda_fill(&staged.device), ==, KARAT_UNSUPPORTED);
-  }
-  karat_unstage(&staged);
-}
-
 static karat_status do_nothing(karat_call *call) { return call ? KARAT_OK : KARAT_FAILED; }
 
 static void test_verifying_can_fail(gconstpointer workload) {
@@ -81,12 +71,9 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   const karat_workload *workloads;
   const int count = karat_list_workloads(true, &workloads);
-  bool seen[KARAT_OP_COUNT] = {false};
   for (const karat_workload *each = workloads; each < workloads + count; each++) {
     add("failures", each, test_each_failure_is_reported);
-    if (!seen[each->call.op]) add("fill", each, test_fill_takes_only_fills);
     if (karat_cuda_scratch_bytes(&each->call) > 0) add("scratch", each, test_scratch_is_checked);
-    seen[each->call.op] = true;
   }
   add("timed", workloads, test_only_a_timed_call_gets_seconds);
   add("unwritten", workloads, test_verifying_can_fail);

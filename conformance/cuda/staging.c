@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "accelerated/cuda/cuda.h"
+#include "conformance/generator/workloads.h"
+#include "conformance/suite/registry.h"
 #include "karat/reference.h"
 #include "reference/plan.h"
 
@@ -14,14 +16,14 @@ static bool allocate(karat_tensor *tensor) {
 
 bool karat_stage(const karat_workload *workload, karat_staged *staged) {
   karat_call *host = &staged->host, *device = &staged->device;
-  *host = *device = workload->call;
+  const karat_case filled = karat_workload_of(karat_family_of(workload->call.op), workload->call);
+  karat_case_build(&filled, host);
+  *device = workload->call;
   const karat_op_info *op = &karat_ops[host->op];
   karat_describe(&device->scratch, KARAT_U8, KARAT_LIST((int64_t)karat_cuda_scratch_bytes(device)));
   bool ok = allocate(&device->scratch);
   for (int i = 0; ok && i < op->input_count; i++) {
     const size_t bytes = karat_byte_count(&host->inputs[i]);
-    host->inputs[i].data = g_malloc(bytes);
-    karat_fill_workload(host, i, &host->inputs[i]);
     ok = allocate(&device->inputs[i]) &&
          karat_cuda_memory.upload(device->inputs[i].data, host->inputs[i].data, bytes);
   }

@@ -3,6 +3,10 @@
 #include <glib.h>
 #include <stdio.h>
 
+#include "conformance/families/random/family.h"
+#include "conformance/families/slice/family.h"
+#include "conformance/families/sparse/family.h"
+#include "conformance/families/winograd/family.h"
 #include "reference/plan.h"
 
 #define COPY_TARGET 0.8
@@ -63,11 +67,32 @@ static void add_sparse(catalogue *all, karat_op op, int64_t rank, int64_t entrie
       validates ? COPY_TARGET : 0);
 }
 
+typedef struct pool_layer {
+  karat_op op;
+  int64_t channels, side, kernel, stride, pad;
+} pool_layer;
+
+static karat_call pool_call(const pool_layer *layer, karat_dtype dtype, karat_layout layout,
+                            int64_t batch) {
+  const int64_t c = layer->channels, side = layer->side, pad = layer->pad;
+  karat_call call;
+  karat_call_init(&call, layer->op);
+  call.params.pool = (karat_pool_params){{layer->kernel, layer->kernel},
+                                         {layer->stride, layer->stride},
+                                         {1, 1},
+                                         {pad, pad, pad, pad},
+                                         .layout = layout};
+  karat_describe(
+      &call.inputs[0], dtype,
+      layout == KARAT_NCHW ? KARAT_LIST(batch, c, side, side) : KARAT_LIST(batch, side, side, c));
+  return call;
+}
+
 static void add_pools(catalogue *all, karat_dtype dtype, karat_layout layout) {
   static const struct {
     const char *name;
     int64_t batch;
-    karat_pool_layer layer;
+    pool_layer layer;
   } layers[] = {
       {"resnet_3x3s2", 64, {KARAT_MAX_POOL2D, 64, 112, 3, 2, 1}},
       {"vgg_2x2s2", 64, {KARAT_MAX_POOL2D, 256, 56, 2, 2, 0}},
@@ -76,9 +101,9 @@ static void add_pools(catalogue *all, karat_dtype dtype, karat_layout layout) {
   };
   for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
     const int64_t n = sized(all, layers[i].batch * 4 / (int64_t)karat_dtype_size(dtype), 2);
-    karat_pool_layer layer = layers[i].layer;
+    pool_layer layer = layers[i].layer;
     layer.channels = sized(all, layer.channels, 8);
-    karat_call call = karat_pool_call(&layer, dtype, layout, n);
+    karat_call call = pool_call(&layer, dtype, layout, n);
     g_autofree char *detail =
         g_strconcat(layout == KARAT_NCHW ? "nchw/" : "nhwc/", layers[i].name, NULL);
     add(all, &call, detail, KARAT_CUDNN, 1);

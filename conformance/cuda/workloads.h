@@ -3,7 +3,7 @@
 #ifndef KARAT_CONFORMANCE_CUDA_WORKLOADS_H_
 #define KARAT_CONFORMANCE_CUDA_WORKLOADS_H_
 
-#include "conformance/bench/calls.h"
+#include "conformance/bench/traffic.h"
 
 #ifdef __cplusplus
 extern "C" {

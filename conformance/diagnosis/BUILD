@@ -1,3 +1,4 @@
+load("//conformance:layers.bzl", "layer")
 load("//tools/toolchains:defs.bzl", "LONG", "python_test")
 
 package(default_visibility = [
@@ -7,18 +8,18 @@ package(default_visibility = [
 
 exports_files(["reproducer/harness.c"])
 
-cc_library(
+layer(
     name = "diagnosis",
-    srcs = glob(
-        [
-            "*.c",
-            "clues/*.c",
-        ],
-        exclude = ["*_test.c"],
-    ),
-    hdrs = glob(["*.h"]),
-    data = ["reproducer/harness.c"],
-    deps = ["//conformance/planted:scope"],
+    data = [
+        "reproducer/harness.c",
+        "//conformance:host.worker",
+        "//conformance:reference.port",
+        "//conformance/planted:libplanted.so",
+    ],
+    deps = [
+        "//conformance/driver",
+        "//conformance/planted:catalogue",
+    ],
 )
 
 # Only for the compiler's warnings.
@@ -62,7 +63,7 @@ cc_binary(
     srcs = ["proof/drafts.c"],
     linkshared = True,
     deps = [
-        "//conformance:pool_window",
+        "//conformance/families/pool:planted",
         "//reference",
     ],
 )

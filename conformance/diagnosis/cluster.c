@@ -3,8 +3,8 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "conformance/cases/family.h"
 #include "conformance/diagnosis/map.h"
+#include "conformance/suite/registry.h"
 
 #define SAMPLES 12
 #define MOST_ROWS 100000
@@ -86,7 +86,8 @@ static void keep_best(karat_judged_case **kept, karat_judged_case *other,
 // A case that is small only by being empty or a long loop makes a poor example.
 static double smallness(const karat_judged_case *failure) {
   const karat_call *call = failure->call;
-  const bool odd = karat_element_count(&call->inputs[0]) == 0 || karat_has_long_loop(call);
+  const bool odd = karat_element_count(&call->inputs[0]) == 0 ||
+                   karat_has_long_loop(karat_family_of(call->op), call);
   return -(failure->elements + 200 * odd);
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "conformance/driver/interrupt.h"
+#include "conformance/base/interrupt.h"
 
 #define MOST_TRIED 6
 #define MOST_SECONDS 10  // After that no further failure is tried.

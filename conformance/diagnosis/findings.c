@@ -1,14 +1,14 @@
 #include "conformance/diagnosis/findings.h"
 
-#include "conformance/conventions/conventions.h"
+#include "conformance/suite/conventions.h"
 #include "conformance/diagnosis/conditions.h"
 #include "conformance/diagnosis/map.h"
 #include "conformance/diagnosis/shrink.h"
 #include "conformance/diagnosis/suspects.h"
 #include "conformance/driver/explain.h"
-#include "conformance/driver/params_json.h"
-#include "conformance/driver/rules.h"
-#include "conformance/driver/text.h"
+#include "conformance/suite/params_json.h"
+#include "conformance/suite/rules.h"
+#include "conformance/base/text.h"
 #include "conformance/judge/comparison.h"
 
 #define MOST_VALUES_SHOWN 16

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "conformance/cases/family.h"
 #include "conformance/diagnosis/conditions.h"
+#include "conformance/suite/registry.h"
 
 // On small inputs, any fault gives a convention's result now and then.
 #define FAILURES_FOR_ONE_BY_CHANCE 20

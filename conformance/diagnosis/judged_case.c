@@ -1,10 +1,10 @@
 #include "conformance/diagnosis/judged_case.h"
 
+#include "conformance/base/text.h"
 #include "conformance/cases/crop.h"
-#include "conformance/conventions/conventions.h"
 #include "conformance/driver/session.h"
-#include "conformance/driver/text.h"
 #include "conformance/judge/comparison.h"
+#include "conformance/suite/conventions.h"
 
 #define HANDY_ELEMENTS 32768
 
@@ -77,7 +77,8 @@ void karat_judged_case_unref(void *judged) {
 
 bool karat_is_handy(const karat_judged_case *judged) {
   return judged->elements <= HANDY_ELEMENTS && !karat_is_huge(judged) &&
-         !karat_has_long_loop(judged->call) && judged->outcome.verdict.grade != KARAT_GRADE_TIMEOUT;
+         !karat_has_long_loop(karat_family_of(judged->call->op), judged->call) &&
+         judged->outcome.verdict.grade != KARAT_GRADE_TIMEOUT;
 }
 
 static void copy_inputs(const karat_case *self, karat_call *call, karat_rng *rng) {

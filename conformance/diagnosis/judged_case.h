@@ -2,8 +2,9 @@
 #ifndef KARAT_CONFORMANCE_DIAGNOSIS_JUDGED_CASE_H_
 #define KARAT_CONFORMANCE_DIAGNOSIS_JUDGED_CASE_H_
 
-#include "conformance/driver/case_file.h"
 #include "conformance/driver/trial.h"
+#include "conformance/suite/case_file.h"
+#include "conformance/suite/registry.h"
 
 typedef struct karat_judged_case {
   char *id;

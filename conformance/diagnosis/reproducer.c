@@ -1,9 +1,9 @@
 #include "conformance/diagnosis/reproducer.h"
 
+#include "conformance/base/resources.h"
+#include "conformance/base/saving.h"
+#include "conformance/base/text.h"
 #include "conformance/cases/formats.h"
-#include "conformance/driver/resources.h"
-#include "conformance/driver/saving.h"
-#include "conformance/driver/text.h"
 
 #define HARNESS "conformance/diagnosis/reproducer/harness.c"
 #define MOST_ELEMENTS_IN_C (1 << 22)
@@ -32,7 +32,7 @@ static void append_list(GString *code, const karat_list *list) {
 
 static void append_params(GString *code, const karat_call *call) {
   const karat_op_info *op = &karat_ops[call->op];
-  const char *member = call->op == KARAT_STRIDED_SLICE ? op->name : karat_family_names[op->family];
+  const char *member = karat_def_of(call->op)->params;
   for (int param = 0; param < op->param_count; param++) {
     const karat_param_info *info = &op->params[param];
     const karat_list value = karat_param_get(&call->params, info);

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "conformance/base/interrupt.h"
 #include "conformance/cases/crop.h"
-#include "conformance/driver/interrupt.h"
 
 #define MOST_TRIES 1500
 #define MOST_SECONDS 10
@@ -95,7 +95,7 @@ static bool is_sound(const search *work, const karat_crop *crop) {
          (work->planned == KARAT_OK || have_one_reason(planned.note, work->failure->call->note)) &&
          karat_elements_of(&crop->call) <= work->best->elements &&
          (work->crop.base->long_loop || work->planned != KARAT_OK ||
-          !karat_has_long_loop(&planned));
+          !karat_has_long_loop(karat_family_of(planned.op), &planned));
 }
 
 // NULL unless it fails as the failure does.

@@ -3,7 +3,7 @@
 #ifndef KARAT_CONFORMANCE_DIAGNOSIS_SPREAD_H_
 #define KARAT_CONFORMANCE_DIAGNOSIS_SPREAD_H_
 
-#include "conformance/diagnosis/axes.h"
+#include "conformance/cases/axes.h"
 #include "conformance/diagnosis/judged_case.h"
 
 #define KARAT_PLACE_COUNT 11

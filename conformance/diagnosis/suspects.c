@@ -2,9 +2,14 @@
 
 #include <string.h>
 
-#include "conformance/cases/family.h"
-#include "conformance/conventions/conventions.h"
 #include "conformance/diagnosis/grouping.h"
+#include "conformance/suite/conventions.h"
+#include "conformance/suite/registry.h"
+
+static const char *layout_rule(karat_op op) {
+  const karat_op_rules *rules = karat_rules_of(op);
+  return rules->layout ? rules->layout : rules->outputs[0];
+}
 
 static karat_suspect *suspect_at(const GArray *suspects, guint index) {
   return &g_array_index(suspects, karat_suspect, index);
@@ -27,7 +32,7 @@ static const char *likely_rule(const karat_cluster *cluster, const karat_judged_
   bool all_refused = failure->status != KARAT_OK;
   for (guint i = 0; i < cluster->rows->len; i++)
     all_refused &= g_array_index(cluster->rows, karat_row, i).refused;
-  if (all_refused) return karat_error_rule(failure->call->op, failure->status);
+  if (all_refused) return karat_error_rule(karat_rules_of(failure->call->op), failure->status);
   return !cluster->sign.symptom &&
                  strstr(failure->outcome.verdict.detail->str, "(Segmentation fault)")
              ? "GEN-3"
@@ -47,7 +52,7 @@ static void name_rules(karat_suspect *suspect) {
   const char *const candidates[] = {is_witnessed(cluster) ? cluster->sign.symptom : NULL,
                                     karat_conventions_rule(conventions),
                                     clued && g_strcmp0(tested, "GEN-6") == 0 ? clued : tested,
-                                    unwritten ? karat_layout_rule(cluster->sign.op) : clued,
+                                    unwritten ? layout_rule(cluster->sign.op) : clued,
                                     conventions ? NULL : borrowed,
                                     cluster->sign.symptom,
                                     likely_rule(cluster, suspect->example)};

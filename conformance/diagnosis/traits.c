@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "conformance/diagnosis/axes.h"
+#include "conformance/cases/axes.h"
 #include "conformance/judge/comparison.h"
 
 #define ELEMENTS_ALWAYS_READ 1024
@@ -65,7 +65,7 @@ static void put_shapes(writer *to, const karat_judged_case *judged) {
   const karat_tensor *output = &call->outputs[0];
   const bool known = judged->status == KARAT_OK && karat_ops[call->op].output_count > 0;
   const int64_t rank = output->shape.length;
-  put_axes(to, "", karat_input_axes(call, 0), &call->inputs[0], true);
+  put_axes(to, "", karat_input_axes(call), &call->inputs[0], true);
   put(to, "rank", "", (karat_trait){.kind = KARAT_NUMBER}, (int32_t)call->inputs[0].shape.length);
   put_axes(to, "output ", karat_output_axes(call, 0), output, known);
   put_extent(to, "the output's last extent", "", known && rank > 0,
@@ -123,15 +123,8 @@ static void put_params(writer *to, const karat_op_info *op, const karat_call *ca
       put_list(to, info, &value);
     }
   }
-  if (call->op == KARAT_STRIDED_SLICE) {
-    const karat_strided_slice_params *masks = &call->params.strided_slice;
-    put_flag(to, "ellipsis_mask and new_axis_mask", " share a bit",
-             (masks->ellipsis_mask & masks->new_axis_mask) != 0);
-    put_flag(to, "ellipsis_mask and shrink_axis_mask", " share a bit",
-             (masks->ellipsis_mask & masks->shrink_axis_mask) != 0);
-    put_flag(to, "new_axis_mask and shrink_axis_mask", " share a bit",
-             (masks->new_axis_mask & masks->shrink_axis_mask) != 0);
-  }
+  for (const karat_flag *flag = karat_def_of(call->op)->flags; flag && flag->statement; flag++)
+    put_flag(to, flag->statement, "", flag->holds(call));
 }
 
 static void put_values(writer *to, const karat_judged_case *judged, bool thorough) {
@@ -169,8 +162,8 @@ karat_row karat_row_of(const karat_op_info *op, const karat_judged_case *judged,
   put_shapes(&to, judged);
   put_params(&to, op, call);
   put_values(&to, judged, thorough);
-  if (karat_ops[call->op].family == KARAT_FAMILY_SPARSE)
-    put_extent(&to, "the bad row", "", karat_statuses[judged->status].index_name,
-               call->error_index);
+  const char *error_index = karat_family_of(call->op)->error_index;
+  if (error_index)
+    put_extent(&to, error_index, "", karat_statuses[judged->status].index_name, call->error_index);
   return to.row;
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "conformance/driver/interrupt.h"
+#include "conformance/base/interrupt.h"
 
 #define SECONDS_TO_END 5
 #define MOST_IMAGE_CHUNKS 131072  // 4 GiB.

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "conformance/suite/conventions.h"
+
 typedef struct digests {
   uint64_t of[KARAT_MAX_TENSORS];
 } digests;

@@ -4,6 +4,7 @@
 
 #include "conformance/cases/crop.h"
 #include "conformance/cases/huge.h"
+#include "conformance/suite/registry.h"
 
 // Larger cases leave the optional outputs out of one placement, instead of repeating all of them.
 #define MAX_ELEMENTS_REPEATED 65536
@@ -12,8 +13,7 @@
 #define VECTOR_BYTES 16
 
 static bool is_long_fill(const karat_call *planned) {
-  return karat_ops[planned->op].type_input < 0 &&
-         karat_element_count(&planned->outputs[0]) > 1000000;
+  return karat_def_of(planned->op)->is_fill && karat_element_count(&planned->outputs[0]) > 1000000;
 }
 
 karat_placements karat_placements_for(const karat_case *tested, const karat_call *planned,
@@ -79,7 +79,7 @@ karat_placements karat_placements_for(const karat_case *tested, const karat_call
   for (int i = 0; repeated && i < count; i++) placements.at[placements.count++] = placements.at[i];
   // A large case mostly has them first, since only a whole result can be checked by its golden.
   const int64_t later = count - 1 - karat_rng_below(&rng, MAX(count - 1, 1));
-  const bool first = op->type_input >= 0 && karat_rng_below(&rng, 5) == 0;
+  const bool first = !karat_def_of(tested->call.op)->is_fill && karat_rng_below(&rng, 5) == 0;
   const int64_t without = repeated || count == 1 ? -1 : (first ? 0 : later);
   for (int i = 0; i < count; i++) placements.at[i].optional_outputs = i != without;
   return placements;

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "conformance/driver/interrupt.h"
+#include "conformance/base/interrupt.h"
 #include "conformance/driver/spawn.h"
 #include "conformance/wire/messages.h"
 

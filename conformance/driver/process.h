@@ -3,7 +3,7 @@
 #ifndef KARAT_CONFORMANCE_DRIVER_PROCESS_H_
 #define KARAT_CONFORMANCE_DRIVER_PROCESS_H_
 
-#include "conformance/driver/error.h"
+#include "conformance/base/error.h"
 #include "conformance/driver/printing.h"
 #include "conformance/wire/bytes.h"
 

@@ -1,6 +1,6 @@
 #include "conformance/driver/recovery.h"
 
-#include "conformance/cases/walk.h"
+#include "conformance/suite/walk.h"
 
 #define RESTARTS_WITHOUT_CONTROL 8
 #define MOST_CONTROL_BYTES 16384

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "conformance/cases/huge.h"
-#include "conformance/driver/interrupt.h"
+#include "conformance/base/interrupt.h"
 #include "conformance/driver/recovery.h"
 
 // A huge case gets one more timeout for each so many bytes.

@@ -2,7 +2,7 @@
 #ifndef KARAT_CONFORMANCE_DRIVER_SESSION_H_
 #define KARAT_CONFORMANCE_DRIVER_SESSION_H_
 
-#include "conformance/cases/walk.h"
+#include "conformance/suite/walk.h"
 #include "conformance/driver/target.h"
 #include "conformance/driver/trial.h"
 

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "conformance/driver/launcher.h"
-#include "conformance/driver/resources.h"
-#include "conformance/driver/text.h"
+#include "conformance/base/resources.h"
+#include "conformance/base/text.h"
 
 // conformance/defs.bzl writes a NAME.port or NAME.worker here for each port and worker.
 #define DESCRIPTIONS "conformance/builtin"

@@ -3,7 +3,7 @@
 #define KARAT_CONFORMANCE_DRIVER_TARGET_H_
 
 #include "conformance/driver/adapters.h"
-#include "conformance/driver/error.h"
+#include "conformance/base/error.h"
 
 typedef struct karat_target {
   const char *port;      // A built-in name, or the path of a library; NULL if it is in the worker.

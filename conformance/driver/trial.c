@@ -2,10 +2,11 @@
 
 #include <string.h>
 
-#include "conformance/driver/goldens.h"
-#include "conformance/driver/interrupt.h"
+#include "conformance/base/interrupt.h"
 #include "conformance/driver/pieces.h"
 #include "conformance/driver/placements.h"
+#include "conformance/suite/conventions.h"
+#include "conformance/suite/goldens.h"
 
 // Larger cases have a call before them only if they ask for it, since it costs a third more.
 #define MAX_BYTES_WITH_EARLIER_CALL 16384

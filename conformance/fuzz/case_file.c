@@ -1,8 +1,8 @@
 // The reader of case files, and then the judge and the results, as in `karat check`.
 #include "conformance/diagnosis/map.h"
 #include "conformance/diagnosis/port_results.h"
-#include "conformance/driver/resources.h"
-#include "conformance/driver/text.h"
+#include "conformance/base/resources.h"
+#include "conformance/base/text.h"
 #include "conformance/fuzz/target.h"
 
 #define LARGEST_SEED 4096

@@ -1,7 +1,7 @@
 // The reader of reports, and then all that `karat report` makes of one.
 #include <string.h>
 
-#include "conformance/driver/resources.h"
+#include "conformance/base/resources.h"
 #include "conformance/fuzz/target.h"
 #include "tools/report/formats.h"
 #include "tools/report/stored.h"

@@ -4,8 +4,9 @@
 
 #include <glib.h>
 
-#include "conformance/cases/family.h"
+#include "conformance/cases/case.h"
 #include "conformance/cases/formats.h"
+#include "conformance/judge/op_rules.h"
 
 struct karat_comparison {
   const karat_call *call;  // With the reference's outputs.

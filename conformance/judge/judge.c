@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "conformance/conventions/conventions.h"
 #include "conformance/judge/comparison.h"
 #include "karat/reference.h"
 #include "reference/element.h"
@@ -26,6 +25,7 @@ karat_verdict karat_verdict_unsupported(karat_why why, const char *reason) {
 void karat_verdict_clear(karat_verdict *verdict) {
   if (verdict->detail) g_string_free(g_steal_pointer(&verdict->detail), true);
   g_clear_pointer(&verdict->wrong, g_free);
+  g_clear_pointer(&verdict->excusable, g_free);
 }
 
 karat_result *karat_result_copy(const karat_result *result) {
@@ -127,21 +127,21 @@ static char *describe_status(karat_status status, int64_t index, const char *not
   return g_string_free(text, false);
 }
 
-static void judge_errors(const karat_call *call, karat_status status, const karat_result *result,
-                         karat_verdict *verdict) {
+static void judge_errors(const karat_op_rules *rules, const karat_call *call, karat_status status,
+                         const karat_result *result, karat_verdict *verdict) {
   if (status == result->status &&
       (!karat_statuses[status].index_name || call->error_index == result->error_index))
     return;
   g_autofree char *expected = describe_status(status, call->error_index, call->note);
   g_autofree char *got = describe_status(result->status, result->error_index, result->note);
-  const char *rule = karat_error_rule(call->op, status == KARAT_OK ? result->status : status);
+  const char *rule = karat_error_rule(rules, status == KARAT_OK ? result->status : status);
   karat_verdict_add(verdict, KARAT_GRADE_FAIL, rule, "expected %s\ngot      %s", expected, got);
 }
 
-static void describe_shapes(const karat_call *call, const karat_result *result,
-                            karat_verdict *verdict) {
+static void describe_shapes(const karat_op_rules *rules, const karat_call *call,
+                            const karat_result *result, karat_verdict *verdict) {
   const karat_op_info *op = &karat_ops[call->op];
-  const char *rule = karat_rules_of(call->op)->shape;
+  const char *rule = rules->shape;
   for (int i = 0; i < MIN(result->output_count, op->output_count); i++) {
     const karat_tensor *expected = &call->outputs[i], *got = &result->outputs[i];
     if (same_form(expected, got)) continue;
@@ -168,8 +168,9 @@ static const char *view_fault(const karat_call *call, int64_t offset) {
   return aligned ? NULL : "is not aligned";
 }
 
-static void judge_view(const karat_call *call, int64_t view, karat_verdict *verdict) {
-  const char *rule = karat_rules_of(call->op)->planning;
+static void judge_view(const karat_op_rules *rules, const karat_call *call, int64_t view,
+                       karat_verdict *verdict) {
+  const char *rule = rules->planning;
   if (view == KARAT_VIEW_UNSTATED || view == call->view) return;
   if (!karat_ops[call->op].may_view) {
     karat_verdict_add(verdict, KARAT_GRADE_FAIL, "GEN-6", "only a slice can be a view");
@@ -198,10 +199,9 @@ static bool follows_first_output(const karat_comparison *comparison, int output)
 }
 
 // Adds what a comparison found, if anything.
-static bool add_findings(const karat_comparison *comparison, karat_grade grade, const char *finding,
-                         karat_verdict *verdict) {
+static bool add_findings(const karat_op_rules *rules, const karat_comparison *comparison,
+                         karat_grade grade, const char *finding, karat_verdict *verdict) {
   const karat_call *call = comparison->call;
-  const karat_op_rules *rules = karat_rules_of(call->op);
   const char *rule = comparison->too_noisy ? rules->outputs[0] : NULL;
   for (int i = 0; i < comparison->output_count; i++) {
     if (comparison->wrong[i] == 0) continue;
@@ -222,8 +222,22 @@ static bool add_findings(const karat_comparison *comparison, karat_grade grade, 
   return rule != NULL;
 }
 
-static void judge_values(const karat_call *call, const karat_result *result,
-                         karat_allowances allowances, karat_verdict *verdict) {
+// NULL unless single elements account for the failure, and each has its place in the first output.
+static bool *wrong_in_any_output(const karat_comparison *comparison) {
+  if (comparison->too_noisy) return NULL;
+  const int64_t count = karat_element_count(comparison->got);
+  g_autofree bool *wrong = g_new0(bool, count);
+  for (int output = 0; output < comparison->output_count; output++) {
+    const bool *rejected = comparison->rejected[output];
+    if (rejected && karat_element_count(&comparison->got[output]) != count) return NULL;
+    for (int64_t i = 0; rejected && i < count; i++) wrong[i] |= rejected[i];
+  }
+  return g_steal_pointer(&wrong);
+}
+
+static void judge_values(const karat_op_rules *rules, const karat_call *call,
+                         const karat_result *result, karat_allowances allowances,
+                         karat_verdict *verdict) {
   g_autoptr(GString) differences = g_string_new(NULL);
   g_auto(karat_comparison) bitwise = {.call = call,
                                       .got = result->outputs,
@@ -240,17 +254,15 @@ static void judge_values(const karat_call *call, const karat_result *result,
 
   g_autoptr(GString) excesses = g_string_new(NULL);
   bounded.lines = excesses;
-  const karat_suite *suite = karat_suite_of(call->op);
   const bool only_values = verdict->grade < KARAT_GRADE_FAIL;
-  const karat_comparison *decisive = suite->bound && suite->bound(&bounded) ? &bounded : &bitwise;
-  if (add_findings(decisive, KARAT_GRADE_FAIL, "differ", verdict)) {
-    if (only_values && !allowances.undiagnosed)
-      verdict->excuses = karat_excuse_elements(decisive, result, allowances);
+  const karat_comparison *decisive = rules->bound && rules->bound(&bounded) ? &bounded : &bitwise;
+  if (add_findings(rules, decisive, KARAT_GRADE_FAIL, "differ", verdict)) {
+    if (only_values && !allowances.undiagnosed) verdict->excusable = wrong_in_any_output(decisive);
   } else if (only_values) {
     verdict->nothing_judged = bounded.unjudged == karat_element_count(result->outputs);
     if (bounded.cause)
       karat_verdict_add(verdict, KARAT_GRADE_BOUNDED, bounded.cause_rule, "%s", bounded.cause);
-    add_findings(&bitwise, KARAT_GRADE_BOUNDED, "differ, within the bound", verdict);
+    add_findings(rules, &bitwise, KARAT_GRADE_BOUNDED, "differ, within the bound", verdict);
   }
   verdict->unjudged = bounded.unjudged;
 }
@@ -262,8 +274,9 @@ static bool has_data(const karat_result *result) {
   return true;
 }
 
-karat_verdict karat_judge(const karat_call *call, karat_status status, const karat_result *result,
-                          karat_allowances allowances) {
+karat_verdict karat_judge_by(const karat_op_rules *rules, const karat_call *call,
+                             karat_status status, const karat_result *result,
+                             karat_allowances allowances) {
   karat_verdict verdict = karat_verdict_new(KARAT_GRADE_EXACT);
   if (result->status == KARAT_UNSUPPORTED) {
     verdict.grade = KARAT_GRADE_UNSUPPORTED;
@@ -273,19 +286,16 @@ karat_verdict karat_judge(const karat_call *call, karat_status status, const kar
     karat_verdict_add(&verdict, KARAT_GRADE_FAIL, NULL, "the call failed: %s",
                       result->note[0] ? result->note : "no reason given");
   } else if (status != KARAT_OK || result->status != KARAT_OK) {
-    judge_errors(call, status, result, &verdict);
+    judge_errors(rules, call, status, result, &verdict);
   } else if (!karat_shapes_agree(call, result)) {
-    describe_shapes(call, result, &verdict);
+    describe_shapes(rules, call, result, &verdict);
   } else {
-    judge_view(call, result->view, &verdict);
+    judge_view(rules, call, result->view, &verdict);
     if (has_data(result)) {
-      judge_values(call, result, allowances, &verdict);
+      judge_values(rules, call, result, allowances, &verdict);
     } else if (result->view < 0) {
       karat_verdict_add(&verdict, KARAT_GRADE_FAIL, "GEN-6", "an output has no data");
     }
   }
-  if (verdict.grade == KARAT_GRADE_FAIL && result->status != KARAT_FAILED &&
-      !allowances.undiagnosed && verdict.excuses.count == 0)
-    verdict.excuses = karat_excuse_result(call, status, result, allowances);
   return verdict;
 }

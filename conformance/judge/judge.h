@@ -4,6 +4,7 @@
 
 #include <glib.h>
 
+#include "conformance/judge/op_rules.h"
 #include "conformance/wire/messages.h"
 
 // From best to worst, so that the worst of several is the greatest.
@@ -33,7 +34,7 @@ typedef enum karat_why {
 
 extern const char *const karat_why_names[KARAT_WHY_COUNT];
 
-typedef uint64_t karat_convention_set;  // A bit for each of conformance/conventions.
+typedef uint64_t karat_convention_set;  // A bit for each: see conformance/suite/conventions.h.
 
 // For each kind of thing that is wrong, the conventions that would each account for it. There are
 // no entries unless everything has one.
@@ -55,6 +56,8 @@ typedef struct karat_verdict {
   // For each element of the first output that has any wrong, or inexact: whether it is. Or NULL.
   bool *wrong;
   int wrong_output;
+  // If only values are wrong: for each element, whether it is in any output. Otherwise NULL.
+  bool *excusable;
 } karat_verdict;
 
 karat_verdict karat_verdict_new(karat_grade grade);
@@ -109,8 +112,9 @@ typedef struct karat_allowances {
 } karat_allowances;
 
 // `call` and `status` come from karat_expect(), which need not have computed if shapes disagree.
-karat_verdict karat_judge(const karat_call *call, karat_status status, const karat_result *result,
-                          karat_allowances allowances);
+karat_verdict karat_judge_by(const karat_op_rules *rules, const karat_call *call,
+                             karat_status status, const karat_result *result,
+                             karat_allowances allowances);
 
 // A copy with data of its own.
 karat_result *karat_result_copy(const karat_result *result);

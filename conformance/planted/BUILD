@@ -1,3 +1,4 @@
+load("//conformance:defs.bzl", "FAMILIES")
 load("//tools/toolchains:defs.bzl", "LONG", "built_for", "needs")
 
 package(default_visibility = [
@@ -13,28 +14,37 @@ cc_library(
         "blind/*/faults.inc",
         "catalogue/*.inc",
     ]),
+    deps = ["//conformance/families/{}:catalogue".format(name) for name in FAMILIES],
+)
+
+# What each family's planted kernels are made with.
+cc_library(
+    name = "support",
+    srcs = ["machine.c"],
+    hdrs = [
+        "machine.h",
+        "planted.h",
+    ],
+    linkstatic = True,
+    deps = [
+        ":catalogue",
+        "//conformance/families:list",
+        "//reference",
+    ],
 )
 
 cc_binary(
     name = "libplanted.so",
-    srcs = glob(
-        [
-            "*.c",
-            "*.h",
-            "blind/**/*.c",
-            "blind/*.h",
-        ],
-        exclude = [
-            "catalogue.*",
-            "scope.*",
-        ],
-    ),
+    srcs = [
+        "around.c",
+        "large.c",
+        "port.c",
+    ] + glob([
+        "blind/**/*.c",
+        "blind/*.h",
+    ]),
     linkshared = True,
-    deps = [
-        ":catalogue",
-        "//conformance:pool_window",
-        "//reference",
-    ],
+    deps = ["//conformance/families/{}:planted".format(name) for name in FAMILIES],
 )
 
 built_for(
@@ -42,21 +52,6 @@ built_for(
     binary = ":libplanted.so",
     platform = "//tools/toolchains:msan",
     target_compatible_with = needs("msan"),
-)
-
-cc_library(
-    name = "scope",
-    srcs = ["scope.c"],
-    hdrs = ["scope.h"],
-    data = [
-        ":libplanted.so",
-        "//conformance:host.worker",
-        "//conformance:reference.port",
-    ],
-    deps = [
-        ":catalogue",
-        "//conformance:driver",
-    ],
 )
 
 [cc_test(
@@ -69,7 +64,7 @@ cc_library(
     ],
     shard_count = shards,
     tags = tags,
-    deps = [":scope"],
+    deps = ["//conformance/diagnosis"],
 ) for part, shards, tags in [
     ("faults", 4, []),
     ("large_faults", 4, LONG),
@@ -87,7 +82,7 @@ cc_test(
     size = "large",
     srcs = ["proof/ranking.c"],
     tags = LONG,
-    deps = [":scope"],
+    deps = ["//conformance/diagnosis"],
 )
 
 cc_library(
@@ -99,7 +94,7 @@ cc_library(
         "proof/page.c",
     ],
     linkopts = ["-ldl"],
-    deps = [":scope"],
+    deps = ["//conformance/diagnosis"],
     alwayslink = True,
 )
 

@@ -11,18 +11,16 @@ extern karat_change_id karat_planted;
 
 #define IS(name) (karat_planted == KARAT_CHANGE_##name)
 
-// Each family's `plan` and `run`.
-karat_status karat_planted_plan_random(karat_call *call);
-karat_status karat_planted_plan_slice(karat_call *call);
-karat_status karat_planted_plan_sparse(karat_call *call);
-karat_status karat_planted_plan_pool(karat_call *call);
-karat_status karat_planted_plan_winograd(karat_call *call);
-karat_status karat_planted_random(karat_call *call);
-karat_status karat_planted_slice(karat_call *call);
-karat_status karat_planted_sparse(karat_call *call);
-karat_status karat_planted_pool(karat_call *call);
-karat_status karat_planted_winograd(karat_call *call);
-size_t karat_planted_winograd_scratch(const karat_call *call);
+// What each family's planted/ folder has.
+typedef struct karat_planted_family {
+  karat_status (*plan)(karat_call *call);
+  karat_status (*run)(karat_call *call);
+  void (*declare)(karat_kernel *kernel);  // Whatever else its kernel says of itself. May be NULL.
+} karat_planted_family;
+
+#define FAMILY(name) extern const karat_planted_family karat_planted_##name;
+#include "conformance/families/all.inc"
+#undef FAMILY
 
 // Runs a family's kernel, or the path that an optimised one takes only for large tensors.
 karat_status karat_planted_large(karat_status (*run)(karat_call *call), karat_call *call);

@@ -7,18 +7,14 @@
 
 karat_change_id karat_planted;
 
-static const struct {
-  karat_status (*plan)(karat_call *call), (*run)(karat_call *call);
-} families[KARAT_FAMILY_COUNT] = {
-    {karat_planted_plan_random, karat_planted_random},
-    {karat_planted_plan_slice, karat_planted_slice},
-    {karat_planted_plan_sparse, karat_planted_sparse},
-    {karat_planted_plan_pool, karat_planted_pool},
-    {karat_planted_plan_winograd, karat_planted_winograd},
+static const karat_planted_family *const families[] = {
+#define FAMILY(name) &karat_planted_##name,
+#include "conformance/families/all.inc"
+#undef FAMILY
 };
 
 static karat_status run_family(karat_call *call) {
-  return karat_planted_large(families[karat_ops[call->op].family].run, call);
+  return karat_planted_large(families[karat_ops[call->op].family]->run, call);
 }
 
 static karat_status run(karat_call *call) {
@@ -48,15 +44,16 @@ const karat_port *karat_get_port(void) {
   const bool modest =
       karat_planted != KARAT_UNCHANGED && karat_changes[karat_planted].kind == KARAT_VARIANT;
   for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
-    kernels[op] = (karat_kernel){
-        .op = op,
-        .level = modest ? KARAT_BOUNDED : KARAT_EXACT,
-        .plan = families[karat_ops[op].family].plan,
-        .run = run,
-        .scratch_bytes = op == KARAT_WINOGRAD_CONV2D ? karat_planted_winograd_scratch : NULL,
-        .flushes_subnormals = IS(pool_declares_flushing) || IS(winograd_declares_flushing) ||
-                              IS(copy_flushes_as_declared),
-        .optional_outputs = true};
+    const karat_planted_family *family = families[karat_ops[op].family];
+    kernels[op] = (karat_kernel){.op = op,
+                                 .level = modest ? KARAT_BOUNDED : KARAT_EXACT,
+                                 .plan = family->plan,
+                                 .run = run,
+                                 .flushes_subnormals = IS(pool_declares_flushing) ||
+                                                       IS(winograd_declares_flushing) ||
+                                                       IS(copy_flushes_as_declared),
+                                 .optional_outputs = true};
+    if (family->declare) family->declare(&kernels[op]);
   }
   return &port;
 }

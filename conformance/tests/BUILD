@@ -1,5 +1,6 @@
 load("@karat_machine//:facts.bzl", "MSAN_LAUNCHER", "SSHD")
 load("//accelerated/cuda:defs.bzl", "SIM_COPTS")
+load("//conformance:defs.bzl", "FAMILIES")
 load("//tools/toolchains:defs.bzl", "LONG", "built_for", "needs", "python_test")
 
 filegroup(
@@ -19,33 +20,59 @@ filegroup(
 filegroup(
     name = "recordings",
     srcs = glob(["recorded/**/*.safetensors"]),
+    visibility = [
+        "//conformance:__subpackages__",
+        "//tools/python/tests:__pkg__",
+    ],
+)
+
+cc_library(
+    name = "gtest_shim",
+    testonly = True,
+    srcs = glob([
+        "gtest/*.c",
+        "gtest/*.cc",
+        "gtest/*.h",
+    ]),
+    linkopts = ["-lstdc++"],
     visibility = ["//conformance:__subpackages__"],
+    deps = [
+        "//conformance/driver",
+        "@gtest",
+    ],
+    alwayslink = True,
 )
 
 cc_test(
     name = "suite_test",
     srcs = ["suite_test.c"],
     tags = LONG,
-    deps = ["//conformance:driver"],
+    deps = ["//conformance/driver"],
+)
+
+cc_test(
+    name = "registry_test",
+    srcs = ["registry_test.c"],
+    deps = ["//conformance/suite"],
 )
 
 cc_test(
     name = "records_test",
     srcs = ["records_test.c"],
     data = ["records.txt"],
-    deps = ["//conformance:driver"],
+    deps = ["//conformance/driver"],
 )
 
 cc_test(
     name = "pieces_test",
     srcs = ["pieces_test.c"],
-    deps = ["//conformance/planted:scope"],
+    deps = ["//conformance/diagnosis"],
 )
 
 cc_test(
     name = "outcome_test",
     srcs = ["outcome_test.c"],
-    deps = ["//conformance:driver"],
+    deps = ["//conformance/driver"],
 )
 
 cc_binary(
@@ -161,9 +188,8 @@ python_test(
     name = "conventions_test",
     data = [
         ":support",
-        "//conformance:convention_sources",
         "//docs:manual",
-    ],
+    ] + ["//conformance/families/{}:conventions".format(name) for name in FAMILIES],
     tags = LONG,
 )
 

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "conformance/cases/huge.h"
-#include "conformance/planted/scope.h"
-#include "conformance/pool/recipe.h"
-#include "conformance/sparse/recipe.h"
+#include "conformance/diagnosis/known_faults.h"
+#include "conformance/families/pool/recipe.h"
+#include "conformance/families/sparse/recipe.h"
 
 static karat_outcome outcome_of(karat_change_id change, karat_case tested,
                                 const karat_huge_layout *layout) {

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "conformance/cases/call_text.h"
-#include "conformance/cases/layers.h"
-#include "conformance/cases/walk.h"
 #include "conformance/driver/placements.h"
+#include "conformance/generator/call_text.h"
+#include "conformance/generator/layers.h"
+#include "conformance/suite/walk.h"
 
 #define FRESH_CASES 200  // Of each operation.
 #define RECORDS "conformance/tests/records.txt"
@@ -72,7 +72,7 @@ static void add_own_calls(record *records) {
   g_autoptr(GArray) calls = g_array_new(false, false, sizeof(karat_call));
   for (karat_family family = 0; family < KARAT_FAMILY_COUNT; family++) {
     size_t count;
-    const karat_layer *layers = karat_layers_of(family, &count);
+    const karat_layer *layers = karat_layers_of(karat_families()[family], &count);
     for (size_t i = 0; i < count; i++) g_array_append_val(calls, layers[i].call);
   }
   karat_walk_cases(&(karat_choice){.calls = calls}, add_case, records);

@@ -6,6 +6,7 @@
 #include "conformance/cases/huge.h"
 #include "conformance/judge/comparison.h"
 #include "conformance/judge/judge.h"
+#include "conformance/suite/conventions.h"
 #include "reference/random/philox.h"
 
 // Normally an element with the reference's bits is not put to the bound at all.

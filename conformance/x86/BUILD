@@ -6,7 +6,7 @@ cc_test(
     target_compatible_with = needs("avx2"),
     deps = [
         "//accelerated/x86",
-        "//conformance/bench:calls",
+        "//conformance/bench",
     ],
 )
 

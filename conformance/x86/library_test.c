@@ -3,16 +3,17 @@
 #include <string.h>
 
 #include "accelerated/x86/x86.h"
-#include "conformance/bench/calls.h"
+#include "conformance/families/slice/family.h"
+#include "conformance/families/winograd/family.h"
+#include "conformance/generator/workloads.h"
+#include "conformance/suite/registry.h"
 #include "karat/reference.h"
 
 static karat_call staged(karat_call call) {
+  const karat_case workload = karat_workload_of(karat_family_of(call.op), call);
+  karat_case_build(&workload, &call);
   g_assert_cmpint(karat_plan(&call), ==, KARAT_OK);
-  for (int i = 0; i < karat_ops[call.op].input_count; i++) {
-    call.inputs[i].data = g_malloc(karat_byte_count(&call.inputs[i]));
-    karat_fill_workload(&call, i, &call.inputs[i]);
-    g_test_queue_free(call.inputs[i].data);
-  }
+  for (int i = 0; i < karat_ops[call.op].input_count; i++) g_test_queue_free(call.inputs[i].data);
   call.outputs[0].data = g_malloc0(karat_byte_count(&call.outputs[0]));
   g_test_queue_free(call.outputs[0].data);
   return call;

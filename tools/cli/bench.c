@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "conformance/bench/calls.h"
+#include "conformance/base/interrupt.h"
+#include "conformance/base/text.h"
 #include "conformance/bench/timing.h"
+#include "conformance/bench/traffic.h"
 #include "conformance/bench/workloads.h"
 #include "conformance/driver/explain.h"
-#include "conformance/driver/interrupt.h"
-#include "conformance/driver/text.h"
 #include "tools/cli/chart.h"
 #include "tools/cli/options.h"
 #include "tools/report/report.h"
@@ -63,14 +63,14 @@ static char *name_for(const bench *run, const karat_port_info *port) {
 // A port that the user named must be timed. Any other is skipped if it cannot be.
 static bool enter(bench *run, const char *port, bool named, GError **error) {
   const karat_options *options = run->options;
-  const karat_target target = {port, options->worker, options->launcher};
+  const karat_target target = {port, options->config.worker, options->config.launcher};
   g_autoptr(karat_session) session =
-      karat_session_open(&target, (karat_settings){.timeout = options->timeout}, error);
+      karat_session_open(&target, (karat_settings){.timeout = options->config.timeout}, error);
   const karat_port_info *info = session ? karat_session_port(session) : NULL;
   if (info && info->device.emulated)
     (void)KARAT_UNAVAILABLE(error, "it is emulated, so its times would be no speeds");
   if (!info || *error) {
-    g_prefix_error(error, "%s: ", port ? port : options->worker);
+    g_prefix_error(error, "%s: ", port ? port : options->config.worker);
     if (named || !g_error_matches(*error, KARAT_ERROR, KARAT_ERROR_UNAVAILABLE)) return false;
     g_autofree char *reason = karat_printable((*error)->message);
     printf("skipped %s\n", reason);
@@ -92,7 +92,7 @@ static bool enter_ports(bench *run, GError **error) {
   g_autofree char *threads = g_strdup_printf("%d", options->threads);
   g_setenv("OMP_NUM_THREADS", threads, true);
   const bool named = options->arguments[0];
-  if (!named && options->worker) return enter(run, NULL, true, error);
+  if (!named && options->config.worker) return enter(run, NULL, true, error);
   g_auto(GStrv) ports = named ? g_strdupv(options->arguments) : karat_builtin_ports(error);
   for (char **port = ports; port && *port && enter(run, *port, named, error); port++) continue;
   return !*error && (run->timed_ports->len > 0 || KARAT_FAIL(error, "no port can be timed here"));
@@ -182,8 +182,8 @@ static int time_all(bench *run, GArray *workloads, GError **error) {
     workload->threads = (uint8_t)options->threads;
     karat_times limit;
     if (!karat_time_ports(workload, (karat_timed_port *)run->timed_ports->data,
-                          (int)run->timed_ports->len, options->has_level ? &options->level : NULL,
-                          &limit, error))
+                          (int)run->timed_ports->len,
+                          options->config.has_level ? &options->config.level : NULL, &limit, error))
       return KARAT_EXIT_TROUBLE;
     record(run, workload, &limit);
   }
@@ -202,7 +202,7 @@ static int time_all(bench *run, GArray *workloads, GError **error) {
 }
 
 int karat_bench(const karat_options *options, GError **error) {
-  g_autoptr(GArray) workloads = choose_workloads(&options->choice, error);
+  g_autoptr(GArray) workloads = choose_workloads(&options->config.choice, error);
   if (!workloads) return KARAT_EXIT_TROUBLE;
   for (guint i = 0; options->list && i < workloads->len; i++)
     printf("%s\n", g_array_index(workloads, karat_case, i).id);

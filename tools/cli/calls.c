@@ -1,7 +1,8 @@
 #include "tools/cli/calls.h"
 
-#include "conformance/cases/call_text.h"
-#include "tools/report/files.h"
+#include "conformance/base/files.h"
+#include "conformance/generator/call_text.h"
+#include "conformance/suite/registry.h"
 
 #define MAX_MEBIBYTES 1
 #define MOST_CALLS 2000
@@ -13,9 +14,9 @@ typedef struct reader {
 
 static bool add_call(reader *work, const char *text, GError **error) {
   karat_call call;
-  g_autofree char *problem = karat_parse_call(text, &call);
+  g_autofree char *problem = karat_parse_call(karat_families(), text, &call);
   if (problem) return KARAT_FAIL(error, "%s", problem);
-  if (g_hash_table_add(work->seen, karat_call_text(&call, " ")))
+  if (g_hash_table_add(work->seen, karat_call_text(karat_family_of(call.op), &call, " ")))
     g_array_append_val(work->calls, call);
   return work->calls->len <= MOST_CALLS ||
          KARAT_FAIL(error, "there are more than %d different calls", MOST_CALLS);
@@ -58,11 +59,4 @@ GArray *karat_read_calls(char **texts, char **paths, GError **error) {
     if (!read_file(&work, *path, error)) return NULL;
   }
   return g_steal_pointer(&calls);
-}
-
-char **karat_texts_of_calls(const GArray *calls) {
-  char **texts = g_new0(char *, (calls ? calls->len : 0) + 1);
-  for (guint i = 0; calls && i < calls->len; i++)
-    texts[i] = karat_call_text(&g_array_index(calls, karat_call, i), " ");
-  return texts;
 }

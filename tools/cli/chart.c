@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#include "tools/report/files.h"
+#include "conformance/base/files.h"
+#include "conformance/cases/calls.h"
 
 enum { WIDTH = 760, LEFT = 220, RIGHT = 30, TOP = 62, ROW = 24, BOTTOM = 34 };
 
@@ -15,10 +16,17 @@ static double x_of(scale axis, double power) {
   return LEFT + (power - axis.least) / (axis.most - axis.least) * (WIDTH - LEFT - RIGHT);
 }
 
+// The operation, and each of its choices but the type, such as a layout.
 static char *label_of(const karat_call *call) {
-  const char *layout = call->params.pool.layout == KARAT_NCHW ? ", NCHW" : ", NHWC";
-  return g_strconcat(karat_ops[call->op].name,
-                     karat_ops[call->op].family == KARAT_FAMILY_POOL ? layout : "", NULL);
+  const karat_op_info *op = &karat_ops[call->op];
+  GString *label = g_string_new(op->name);
+  for (int i = karat_type_param_of(call->op) != NULL; i < op->param_count; i++) {
+    const karat_param_info *info = &op->params[i];
+    if (info->kind == KARAT_PARAM_CHOICE)
+      g_string_append_printf(label, ", %s",
+                             info->choices[karat_param_get(&call->params, info).at[0]]);
+  }
+  return g_string_free(label, false);
 }
 
 G_GNUC_PRINTF(2, 3) static void draw(GString *svg, const char *format, ...) {

@@ -3,7 +3,7 @@
 #define KARAT_TOOLS_CLI_CHART_H_
 
 #include "conformance/cases/case.h"
-#include "conformance/driver/error.h"
+#include "conformance/base/error.h"
 
 typedef struct karat_point {
   const karat_case *workload;

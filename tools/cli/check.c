@@ -4,10 +4,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "conformance/base/interrupt.h"
+#include "conformance/base/text.h"
 #include "conformance/diagnosis/findings.h"
-#include "conformance/driver/goldens.h"
-#include "conformance/driver/interrupt.h"
-#include "conformance/driver/text.h"
+#include "conformance/suite/goldens.h"
 #include "tools/cli/options.h"
 #include "tools/cli/progress.h"
 #include "tools/report/formats.h"
@@ -16,7 +16,7 @@ typedef struct checker {
   const karat_options *options;
   karat_report *report;
   karat_port_results *results;
-  karat_progress progress;
+  karat_progress *progress;
   karat_tally total, by_op[KARAT_OP_COUNT];
   bool *matched;  // For each filter.
   int64_t from_reference;
@@ -76,7 +76,7 @@ static bool matches(const char *filter, const char *path, const karat_case_file 
 }
 
 static bool is_chosen(checker *work, const char *path, const karat_case_file *file) {
-  char **filters = work->options->choice.filters;
+  char **filters = work->options->config.choice.filters;
   bool chosen = !filters || !file->has_op;
   for (int i = 0; filters && filters[i]; i++) {
     if (matches(filters[i], path, file)) chosen = work->matched[i] = true;
@@ -86,7 +86,7 @@ static bool is_chosen(checker *work, const char *path, const karat_case_file *fi
 
 // A misspelt one among several would otherwise drop its files unnoticed.
 static bool check_filters(const checker *work, GError **error) {
-  char **filters = work->options->choice.filters;
+  char **filters = work->options->config.choice.filters;
   for (int i = 0; filters && filters[i]; i++) {
     if (!work->matched[i]) return KARAT_FAIL(error, "no file matches the filter '%s'", filters[i]);
   }
@@ -94,9 +94,10 @@ static bool check_filters(const checker *work, GError **error) {
 }
 
 static void record(checker *work, const char *path, const char *op, const karat_verdict *verdict) {
-  karat_tally_add(&work->total, verdict, work->options->level);
+  karat_tally_add(&work->total, verdict, work->options->config.level);
   if (karat_report_is_wanted(work->report))
-    karat_report_add(work->report, karat_report_entry(path, op, verdict, work->options->level));
+    karat_report_add(work->report,
+                     karat_report_entry(path, op, verdict, work->options->config.level));
 }
 
 static bool check_file(checker *work, const char *path, GError **error) {
@@ -111,7 +112,7 @@ static bool check_file(checker *work, const char *path, GError **error) {
     karat_verdict_add(&verdict, KARAT_GRADE_INVALID, NULL, "%s", fault->message);
     g_autofree char *line = g_strdup_printf("%s: %s", path, fault->message);
     g_autofree char *printable = karat_printable(line);
-    karat_progress_hide(&work->progress);
+    karat_progress_hide(work->progress);
     (void)fprintf(stderr, "karat: %s\n", printable);
     record(work, path, file.has_op ? karat_ops[op].name : NULL, &verdict);
     return true;
@@ -120,18 +121,18 @@ static bool check_file(checker *work, const char *path, GError **error) {
   g_autoptr(karat_judged_case) judged =
       karat_judged_case_of_file(path, &file, work->options->flushes);
   if (!judged) return KARAT_FAIL(error, "the reference ran out of memory");
-  karat_verdict_settle(&judged->outcome.verdict, work->options->level);
+  karat_verdict_settle(&judged->outcome.verdict, work->options->config.level);
   work->from_reference +=
       judged->file->names_reference && judged->outcome.verdict.grade == KARAT_GRADE_EXACT;
-  karat_tally_add(&work->by_op[op], &judged->outcome.verdict, work->options->level);
-  karat_port_results_add(work->results, judged, work->options->level);
+  karat_tally_add(&work->by_op[op], &judged->outcome.verdict, work->options->config.level);
+  karat_port_results_add(work->results, judged, work->options->config.level);
   record(work, path, karat_ops[op].name, &judged->outcome.verdict);
   return true;
 }
 
 static void diagnose(const checker *work) {
   g_autofree char *command =
-      g_strconcat("karat check", work->options->level == KARAT_EXACT ? " --level exact" : "",
+      g_strconcat("karat check", work->options->config.level == KARAT_EXACT ? " --level exact" : "",
                   work->options->flushes ? " --flushes-subnormals" : "", NULL);
   g_autoptr(GArray) findings =
       karat_findings_of(work->results, &(karat_inquiry){.command = command});
@@ -162,7 +163,7 @@ static int conclude(const checker *work, GError **error) {
            work->from_reference);
   g_autofree char *counts = karat_tally_text(&work->total);
   printf("%s at level %s: %s\n", work->total.short_of_level ? "FAILED" : "PASSED",
-         karat_level_name(work->options->level), counts);
+         karat_level_name(work->options->config.level), counts);
   if (invalid) return KARAT_EXIT_TROUBLE;
   return work->total.short_of_level ? KARAT_EXIT_FELL_SHORT : KARAT_EXIT_PASSED;
 }
@@ -175,19 +176,19 @@ int karat_check(const karat_options *options, GError **error) {
   karat_defer_interrupts();
 
   bool whole = gather(options->arguments, files, error);
-  char **filters = options->choice.filters;
+  char **filters = options->config.choice.filters;
   g_autofree bool *matched = g_new0(bool, filters ? g_strv_length(filters) : 0);
   checker work = {.matched = matched,
                   .options = options,
                   .report = &report,
                   .results = results,
-                  .progress = {.label = "check", .total = files->len}};
+                  .progress = karat_progress_start("check", files->len, 0)};
   for (guint i = 0; whole && i < files->len; i++) {
     whole = karat_is_interrupted() ? KARAT_INTERRUPTED(error)
                                    : check_file(&work, files->pdata[i], error);
-    karat_progress_step(&work.progress);
+    karat_progress_step(work.progress, false);
   }
-  karat_progress_hide(&work.progress);
+  karat_progress_end(work.progress);
   diagnose(&work);
   json_object_set_new(report.head, "counts", karat_tally_json(&work.total));
   json_object_set_new(report.head, "from_reference", json_integer(work.from_reference));

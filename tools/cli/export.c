@@ -2,11 +2,11 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "conformance/driver/case_file.h"
-#include "conformance/driver/goldens.h"
-#include "conformance/driver/saving.h"
-#include "conformance/driver/text.h"
+#include "conformance/base/saving.h"
+#include "conformance/base/text.h"
 #include "conformance/judge/judge.h"
+#include "conformance/suite/case_file.h"
+#include "conformance/suite/goldens.h"
 #include "tools/cli/options.h"
 #include "tools/cli/progress.h"
 
@@ -18,15 +18,15 @@ static bool print_id(const karat_case *visited, void *unused) {
 int karat_list_cases(const karat_options *options, GError **error) {
   if (options->arguments[0]) {
     (void)KARAT_FAIL(error, "list takes no arguments; choose cases with --filter");
-  } else if (karat_count_cases(&options->choice, error) > 0) {
-    karat_walk_cases(&options->choice, print_id, NULL);
+  } else if (karat_count_cases(&options->config.choice, error) > 0) {
+    karat_walk_cases(&options->config.choice, print_id, NULL);
   }
   return KARAT_EXIT_PASSED;
 }
 
 typedef struct exporter {
   const karat_options *options;
-  karat_progress progress;
+  karat_progress *progress;
   GError **error;
   int64_t left_out, kept;
   char *first_kept;
@@ -56,7 +56,7 @@ static bool write_case(exporter *work, const karat_case *visited, karat_call *ca
 
 static bool export_case(const karat_case *visited, void *context) {
   exporter *work = context;
-  karat_progress_step(&work->progress);
+  karat_progress_step(work->progress, false);
   if (visited->huge_layout) {
     work->left_out++;
     return true;
@@ -73,21 +73,19 @@ int karat_export(const karat_options *options, GError **error) {
     (void)KARAT_FAIL(error, "export takes one folder");
     return KARAT_EXIT_TROUBLE;
   }
-  exporter work = {options,
-                   {.label = "export", .total = karat_count_cases(&options->choice, error)},
-                   .error = error};
-  const bool whole =
-      work.progress.total > 0 && karat_walk_cases(&options->choice, export_case, &work);
-  karat_progress_hide(&work.progress);
+  const int64_t total = karat_count_cases(&options->config.choice, error);
+  if (total == 0) return KARAT_EXIT_TROUBLE;
+  exporter work = {options, karat_progress_start("export", total, 0), .error = error};
+  const bool whole = karat_walk_cases(&options->config.choice, export_case, &work);
+  karat_progress_end(work.progress);
   g_autofree char *first_kept = work.first_kept;
   if (!whole) return KARAT_EXIT_TROUBLE;
-  if (work.left_out == work.progress.total) {
+  if (work.left_out == total) {
     (void)KARAT_FAIL(error, "the chosen cases are all huge, and too large for files");
     return KARAT_EXIT_TROUBLE;
   }
   g_autofree char *folder = karat_printable(options->arguments[0]);
-  printf("wrote %" PRId64 " case files to %s\n", work.progress.total - work.left_out - work.kept,
-         folder);
+  printf("wrote %" PRId64 " case files to %s\n", total - work.left_out - work.kept, folder);
   if (work.left_out)
     printf("left out %" PRId64 " huge cases, which are too large for files\n", work.left_out);
   if (work.kept == 0) return KARAT_EXIT_PASSED;

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "conformance/driver/interrupt.h"
-#include "conformance/driver/text.h"
+#include "conformance/base/interrupt.h"
+#include "conformance/base/text.h"
 #include "tools/cli/options.h"
 
 enum { CASES = KARAT_TAKES_FILTER | KARAT_TAKES_DEPTH };
@@ -88,7 +88,7 @@ static bool dispatch(char **words, int *status, GError **error) {
     static karat_options options;
     if (!karat_parse_options(&commands[i], words + two_words, &options, error)) return false;
     if (options.files.json || options.files.junit || options.files.html || options.chart ||
-        options.reproducers)
+        options.config.reproducers)
       karat_outlive_output();
     *status = commands[i].run(&options, error);
     return !*error;

@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "conformance/driver/resources.h"
-#include "conformance/driver/text.h"
+#include "conformance/base/resources.h"
+#include "conformance/base/text.h"
 #include "tools/cli/options.h"
 
 #define PLACEHOLDER "acme"  // The templates' name for the port.

@@ -25,12 +25,12 @@ static bool parse_seconds(const char *option, const char *text, double *seconds,
 static bool parse_fresh(const char *seconds, const char *seed, karat_options *options,
                         GError **error) {
   if (!seconds) return !seed || KARAT_FAIL(error, "--seed needs --fresh");
-  if (!parse_seconds("--fresh", seconds, &options->fresh, error)) return false;
-  if (options->within > 0 || options->choice.calls)
+  if (!parse_seconds("--fresh", seconds, &options->config.fresh, error)) return false;
+  if (options->config.within > 0 || options->config.choice.calls)
     return KARAT_FAIL(error, "--fresh cannot go with %s",
-                      options->choice.calls ? "--call or --calls" : "--within");
-  options->seed = g_random_int();
-  return !seed || g_ascii_string_to_signed(seed, 10, 0, INT64_MAX, &options->seed, NULL) ||
+                      options->config.choice.calls ? "--call or --calls" : "--within");
+  options->config.seed = g_random_int();
+  return !seed || g_ascii_string_to_signed(seed, 10, 0, INT64_MAX, &options->config.seed, NULL) ||
          KARAT_FAIL(error, "--seed takes a whole number from 0 to 2^63 - 1, not '%s'", seed);
 }
 
@@ -52,7 +52,7 @@ static bool spares_inputs(const karat_options *options, char **call_files, GErro
   const char *const outputs[] = {options->files.json, options->files.junit, options->files.html,
                                  options->chart};
   for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
-    bool is_input = karat_is_same_file(outputs[i], options->waivers);
+    bool is_input = karat_is_same_file(outputs[i], options->config.waivers);
     for (char **path = options->arguments; *path; path++)
       is_input |= g_file_test(*path, G_FILE_TEST_EXISTS) && karat_is_same_file(outputs[i], *path);
     for (char **path = call_files; path && *path; path++)
@@ -80,7 +80,8 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
   g_autofree char *within = NULL;
   g_auto(GStrv) calls = NULL, call_files = NULL;
   *options = (karat_options){
-      .timeout = KARAT_DEFAULT_TIMEOUT, .memory = KARAT_DEFAULT_MEMORY, .threads = 1, .jobs = 1};
+      .config = {.jobs = 1, .timeout = KARAT_DEFAULT_TIMEOUT, .memory = KARAT_DEFAULT_MEMORY},
+      .threads = 1};
   // As file names, so that they stay the bytes that were typed.
   const GOptionArg text = G_OPTION_ARG_FILENAME, texts = G_OPTION_ARG_FILENAME_ARRAY;
   const struct {
@@ -89,10 +90,10 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
   } all[] = {
       {0, {G_OPTION_REMAINING, 0, 0, texts, &options->arguments, NULL, command->arguments}},
       {KARAT_TAKES_FILTER,
-       {"filter", 0, 0, texts, &options->choice.filters,
+       {"filter", 0, 0, texts, &options->config.choice.filters,
         "Only cases whose id matches, such as 'max_pool2d/f32/*'; may be repeated", "GLOB"}},
       {KARAT_TAKES_DEPTH | KARAT_TAKES_BENCH,
-       {"exclude", 0, 0, texts, &options->choice.excluded,
+       {"exclude", 0, 0, texts, &options->config.choice.excluded,
         "Not cases whose id matches, such as '*/huge_tensor'; may be repeated", "GLOB"}},
       {KARAT_TAKES_DEPTH | KARAT_TAKES_BENCH,
        {"call", 0, 0, texts, &calls,
@@ -114,30 +115,30 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
       {KARAT_TAKES_REPORTS,
        {"html", 0, 0, text, &options->files.html, "Write the report as one HTML page", "FILE"}},
       {KARAT_TAKES_SUITE,
-       {"reproducers", 0, 0, text, &options->reproducers,
+       {"reproducers", 0, 0, text, &options->config.reproducers,
         "Write each finding's case there, as a case file and as a C program", "DIR"}},
       {KARAT_TAKES_SUITE,
-       {"no-diagnosis", 0, 0, G_OPTION_ARG_NONE, &options->no_diagnosis,
+       {"no-diagnosis", 0, 0, G_OPTION_ARG_NONE, &options->config.no_diagnosis,
         "Group the failures, but run nothing again to shrink or explain them", NULL}},
       {KARAT_TAKES_SUITE,
-       {"jobs", 'j', 0, G_OPTION_ARG_INT, &options->jobs, "Workers for each port [1]", "N"}},
+       {"jobs", 'j', 0, G_OPTION_ARG_INT, &options->config.jobs, "Workers for each port [1]", "N"}},
       {KARAT_TAKES_LIBRARY,
        {"library", 0, 0, texts, &options->libraries,
         "A port's file that the report must be about; may be repeated", "PATH"}},
       {KARAT_TAKES_SUITE,
-       {"require", 0, 0, texts, &options->required, "Fail unless this port runs; may be repeated",
-        "PORT"}},
+       {"require", 0, 0, texts, &options->config.required,
+        "Fail unless this port runs; may be repeated", "PORT"}},
       {KARAT_TAKES_SUITE,
-       {"waivers", 0, 0, text, &options->waivers, "Known failures, which do not fail the run",
-        "FILE"}},
+       {"waivers", 0, 0, text, &options->config.waivers,
+        "Known failures, which do not fail the run", "FILE"}},
       {KARAT_TAKES_PORTS,
-       {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options->timeout,
+       {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options->config.timeout,
         "For one run of a kernel [" G_STRINGIFY(KARAT_DEFAULT_TIMEOUT) "]", "SECONDS"}},
       {KARAT_TAKES_PORTS,
-       {"worker", 0, 0, text, &options->worker, "Use this worker, built for the port's machine",
-        "PATH"}},
+       {"worker", 0, 0, text, &options->config.worker,
+        "Use this worker, built for the port's machine", "PATH"}},
       {KARAT_TAKES_PORTS,
-       {"launcher", 0, 0, text, &options->launcher, "Start the worker through this command",
+       {"launcher", 0, 0, text, &options->config.launcher, "Start the worker through this command",
         "PREFIX"}},
       {KARAT_TAKES_SUITE,
        {"fresh", 0, 0, text, &fresh, "Instead of the fixed cases, draw new ones for this long",
@@ -147,14 +148,14 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
         "Run the most telling cases first, and leave each port after this long", "SECONDS"}},
       {KARAT_TAKES_SUITE, {"seed", 0, 0, text, &seed, "For --fresh [a new one]", "N"}},
       {KARAT_TAKES_SUITE,
-       {"memory", 0, 0, G_OPTION_ARG_DOUBLE, &options->memory,
+       {"memory", 0, 0, G_OPTION_ARG_DOUBLE, &options->config.memory,
         "The most that a case of full depth may take [" G_STRINGIFY(KARAT_DEFAULT_MEMORY) "]",
         "GB"}},
       {KARAT_TAKES_SUITE,
-       {"fail-fast", 0, 0, G_OPTION_ARG_NONE, &options->fail_fast,
+       {"fail-fast", 0, 0, G_OPTION_ARG_NONE, &options->config.fail_fast,
         "Leave each port at its first case that falls short", NULL}},
       {KARAT_TAKES_SUITE,
-       {"no-guard-pages", 0, 0, G_OPTION_ARG_NONE, &options->no_guard_pages,
+       {"no-guard-pages", 0, 0, G_OPTION_ARG_NONE, &options->config.no_guard_pages,
         "Place tensors between canaries only, for a checker that watches memory itself", NULL}},
       {KARAT_TAKES_BENCH,
        {"threads", 0, 0, G_OPTION_ARG_INT, &options->threads, "For each port [1]", "N"}},
@@ -189,25 +190,27 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
   if (!g_option_context_parse_strv(context, &copy, error)) return false;
 
   if (!options->arguments) options->arguments = no_arguments;
-  if (!(options->timeout > 0 && options->timeout <= 1e6))
+  if (!(options->config.timeout > 0 && options->config.timeout <= 1e6))
     return KARAT_FAIL(error, "--timeout takes seconds above 0, and at most a million");
-  if (!(options->memory >= 0)) return KARAT_FAIL(error, "--memory takes gigabytes, from 0 up");
+  if (!(options->config.memory >= 0))
+    return KARAT_FAIL(error, "--memory takes gigabytes, from 0 up");
   if (options->threads < 1 || options->threads > UINT8_MAX)
     return KARAT_FAIL(error, "--threads takes a number from 1 to %d", UINT8_MAX);
-  if (options->jobs < 1 || options->jobs > KARAT_MAX_JOBS)
+  if (options->config.jobs < 1 || options->config.jobs > KARAT_MAX_JOBS)
     return KARAT_FAIL(error, "--jobs takes a number from 1 to %d", KARAT_MAX_JOBS);
   if ((calls || call_files) &&
-      !(options->choice.calls = karat_read_calls(calls, call_files, error)))
+      !(options->config.choice.calls = karat_read_calls(calls, call_files, error)))
     return false;
   if (!spares_inputs(options, call_files, error) ||
-      (within && !parse_seconds("--within", within, &options->within, error)) ||
-      !parse_fresh(fresh, seed, options, error) || !parse_shard(shard, &options->choice, error))
+      (within && !parse_seconds("--within", within, &options->config.within, error)) ||
+      !parse_fresh(fresh, seed, options, error) ||
+      !parse_shard(shard, &options->config.choice, error))
     return false;
   const int deep = choose("--depth", depth, "quick", "full", error);
   const int exact = deep < 0 ? -1 : choose("--level", level, "bounded", "exact", error);
-  options->choice.depth = deep > 0 ? KARAT_FULL : KARAT_QUICK;
-  options->has_level = level != NULL;
-  options->level = exact > 0 ? KARAT_EXACT : KARAT_BOUNDED;
+  options->config.choice.depth = deep > 0 ? KARAT_FULL : KARAT_QUICK;
+  options->config.has_level = level != NULL;
+  options->config.level = exact > 0 ? KARAT_EXACT : KARAT_BOUNDED;
   return exact >= 0;
 }
 

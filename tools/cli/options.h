@@ -2,12 +2,9 @@
 #ifndef KARAT_TOOLS_CLI_OPTIONS_H_
 #define KARAT_TOOLS_CLI_OPTIONS_H_
 
-#include "conformance/cases/walk.h"
+#include "conformance/run/config.h"
+#include "conformance/suite/walk.h"
 #include "tools/report/report.h"
-
-#define KARAT_DEFAULT_TIMEOUT 20
-#define KARAT_DEFAULT_MEMORY 12
-#define KARAT_MAX_JOBS 256
 
 // Which options a command takes.
 enum {
@@ -26,19 +23,13 @@ enum {
 
 // The strings live until the process ends.
 typedef struct karat_options {
-  char **arguments;  // Ends with NULL.
-  karat_choice choice;
-  bool has_level;
-  karat_level level;
+  char **arguments;         // Ends with NULL.
+  karat_run_config config;  // Other commands than `run` use parts of it.
   karat_report_files files;
-  char *worker, *launcher, *waivers, *chart, *reproducers;
-  int threads, jobs;
-  char **required, **libraries;
-  double timeout, memory;
-  double fresh;  // Seconds, or 0 for the fixed cases.
-  int64_t seed;
-  double within;  // Seconds, or 0 for no limit.
-  gboolean flushes, unchecked, no_guard_pages, fail_fast, list, no_diagnosis, inputs_only, force;
+  char *chart;
+  int threads;
+  char **libraries;
+  gboolean flushes, unchecked, list, inputs_only, force;
 } karat_options;
 
 typedef struct karat_command {

@@ -5,20 +5,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct karat_progress {
-  const char *label;  // Printable.
-  int64_t total, done, failed;
-  int64_t started, next_draw, next_line;  // In microseconds.
-  bool visible;
-} karat_progress;
+typedef struct karat_progress karat_progress;
 
-// Counts one more item as done.
-void karat_progress_step(karat_progress *progress);
+// It counts `total` items or, if `seconds` is above 0, those.
+karat_progress *karat_progress_start(const char *label, int64_t total, double seconds);
 
-// Shows `done` as it is.
-void karat_progress_draw(karat_progress *progress);
+// Counts one more item as done. Any thread may call it.
+void karat_progress_step(karat_progress *progress, bool failed);
 
-// Takes the bar away, before other output and at the end.
+// Takes the bar away, before other output.
 void karat_progress_hide(karat_progress *progress);
+
+// The same, and frees it.
+void karat_progress_end(karat_progress *progress);
 
 #endif  // KARAT_TOOLS_CLI_PROGRESS_H_

@@ -1,9 +1,9 @@
 // karat report.
 #include <stdio.h>
 
-#include "conformance/driver/text.h"
+#include "conformance/base/text.h"
+#include "conformance/run/coverage.h"
 #include "tools/cli/options.h"
-#include "tools/report/coverage.h"
 #include "tools/report/formats.h"
 #include "tools/report/stored.h"
 #include "tools/report/summary.h"
@@ -84,7 +84,7 @@ int karat_compare_reports(const karat_options *options, GError **error) {
 int karat_verify_report(const karat_options *options, GError **error) {
   g_autoptr(GArray) reports =
       read_reports(options, 1, 1, "report verify takes one JSON report", error);
-  if (!reports || karat_count_cases(&options->choice, error) == 0) return KARAT_EXIT_TROUBLE;
-  return karat_report_verify((karat_report *)reports->data, &options->choice, options->libraries,
-                             error);
+  if (!reports || karat_count_cases(&options->config.choice, error) == 0) return KARAT_EXIT_TROUBLE;
+  return karat_report_verify((karat_report *)reports->data, &options->config.choice,
+                             options->libraries, error);
 }

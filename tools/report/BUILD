@@ -12,7 +12,7 @@ cc_library(
     srcs = glob(["*.c"]),
     hdrs = glob(["*.h"]),
     data = ["report.css"],
-    deps = ["//conformance:driver"],
+    deps = ["//conformance/run"],
 )
 
 # As releases have written them. They must open in every later one.

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "conformance/driver/text.h"
+#include "conformance/base/text.h"
 #include "tools/report/stored.h"
 
 #define EXAMPLES 3

@@ -2,45 +2,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "conformance/driver/text.h"
-#include "tools/report/coverage.h"
+#include "conformance/base/text.h"
+#include "conformance/run/coverage.h"
 #include "tools/report/formats.h"
 
 #define REASONS_SHOWN 4
-
-// By family, then by number.
-static int compare_rules(const void *first, const void *second) {
-  const char *a = *(const char *const *)first, *b = *(const char *const *)second;
-  const int family = strncmp(a, b, strcspn(a, "-") + 1);
-  if (family) return family;
-  return strlen(a) == strlen(b) ? strcmp(a, b) : (int)strlen(a) - (int)strlen(b);
-}
-
-// The rules that have a count of 0, but for those that `except` has so too. That may be NULL.
-static json_t *untested_of(json_t *rules, const json_t *except) {
-  g_autoptr(GPtrArray) ids = g_ptr_array_new();
-  const char *id;
-  json_t *count;
-  json_object_foreach(rules, id, count) {
-    if (json_integer_value(count) == 0 && (!except || karat_number_at(except, id) > 0))
-      g_ptr_array_add(ids, (void *)id);
-  }
-  g_ptr_array_sort(ids, compare_rules);
-  return karat_json_texts(ids);
-}
-
-static json_t *all_rules_of(json_t *operations) {
-  json_t *rules = json_object(), *counts;
-  const char *name;
-  json_object_foreach(operations, name, counts)
-      karat_add_counts(rules, json_object_get(counts, "rules"));
-  return rules;
-}
-
-json_t *karat_untested_rules(json_t *operations) {
-  g_autoptr(json_t) rules = all_rules_of(operations);
-  return untested_of(rules, NULL);
-}
 
 typedef struct reason {
   const char *text, *gist;
@@ -131,12 +97,12 @@ static void append_operation(GString *text, const char *name, json_t *counts,
   karat_sort_strings(never);
   append_list(text, "  never ran with", karat_json_texts(never), ", ");
   append_list(text, "  untested in this operation:",
-              untested_of(json_object_get(counts, "rules"), all_rules), " ");
+              karat_untested_of(json_object_get(counts, "rules"), all_rules), " ");
 }
 
 char *karat_coverage_text(const json_t *port) {
   json_t *operations = json_object_get(port, "operations");
-  g_autoptr(json_t) all_rules = all_rules_of(operations);
+  g_autoptr(json_t) all_rules = karat_all_rules_of(operations);
   GString *text = g_string_new(NULL);
   for (karat_op op = 0; op < KARAT_OP_COUNT; op++)
     append_operation(text, karat_ops[op].name, json_object_get(operations, karat_ops[op].name),

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "conformance/driver/explain.h"
-#include "conformance/driver/text.h"
+#include "conformance/base/text.h"
 #include "tools/report/formats.h"
 
 #define OPS_NAMED 3

@@ -19,6 +19,10 @@ char *karat_finding_matches(const json_t *finding);
 char *karat_finding_resembles(const json_t *finding);
 char *karat_finding_besides(const json_t *finding);
 
+// Lines on what an entry of `ports` declined and left untested. They may quote the port.
+char *karat_coverage_text(const json_t *port);
+void karat_print_coverage(const json_t *port);
+
 // The strings of an array.
 char *karat_join_texts(const json_t *array, const char *separator);
 

@@ -1,9 +1,9 @@
 // The report as one page, which has no script and loads nothing.
 #include <string.h>
 
-#include "conformance/driver/resources.h"
-#include "conformance/driver/rules.h"
-#include "tools/report/coverage.h"
+#include "conformance/base/resources.h"
+#include "conformance/suite/rules.h"
+#include "conformance/run/coverage.h"
 #include "tools/report/formats.h"
 #include "tools/report/html_findings.h"
 #include "tools/report/summary.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "conformance/driver/rules.h"
+#include "conformance/suite/rules.h"
 #include "tools/report/formats.h"
 
 #define MOST_CELLS 64

@@ -1,7 +1,7 @@
 // JUnit XML: a test suite for each port, and a test case for each case or group of cases.
 #include <string.h>
 
-#include "tools/report/coverage.h"
+#include "conformance/run/coverage.h"
 #include "tools/report/formats.h"
 #include "tools/report/stored.h"
 #include "tools/report/summary.h"

@@ -1,4 +1,4 @@
-#include "conformance/driver/text.h"
+#include "conformance/base/text.h"
 #include "tools/report/formats.h"
 
 static void append_text(GString *markup, const char *text) {

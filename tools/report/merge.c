@@ -1,8 +1,8 @@
 // Shards of a run, or runs of different ports on the same cases, as one report.
 #include <string.h>
 
-#include "conformance/driver/text.h"
-#include "tools/report/coverage.h"
+#include "conformance/base/text.h"
+#include "conformance/run/coverage.h"
 #include "tools/report/stored.h"
 #include "tools/report/summary.h"
 

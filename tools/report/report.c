@@ -2,16 +2,9 @@
 
 #include <string.h>
 
-#include "conformance/conventions/conventions.h"
-#include "conformance/driver/text.h"
+#include "conformance/base/text.h"
 #include "tools/report/formats.h"
 #include "tools/report/summary.h"
-
-static void clear_entry(void *pointer) {
-  karat_entry *entry = pointer;
-  g_free(entry->id);
-  g_free(entry->text);
-}
 
 bool karat_can_write_report(karat_report_files files, GError **error) {
   const char *twice =
@@ -34,61 +27,13 @@ bool karat_report_begin(karat_report *report, karat_report_files files, const ch
       files,
       json_pack("{si ss si ss}", "format_version", KARAT_REPORT_FORMAT, "karat_version",
                 KARAT_VERSION, "spec_version", KARAT_SPEC_VERSION, "command", command),
-      g_array_new(false, false, sizeof(karat_entry)), "cases"};
-  g_array_set_clear_func(report->entries, clear_entry);
+      karat_entries_new(), "cases"};
   return karat_can_write_report(files, error);
 }
 
 void karat_report_clear(karat_report *report) {
   g_clear_pointer(&report->head, json_decref);
   g_clear_pointer(&report->entries, g_array_unref);
-}
-
-const char *karat_text_at(const json_t *object, const char *key) {
-  const char *text = json_string_value(json_object_get(object, key));
-  return text ? text : "";
-}
-
-json_int_t karat_number_at(const json_t *object, const char *key) {
-  return json_integer_value(json_object_get(object, key));
-}
-
-json_t *karat_report_entry(const char *id, const char *op, const karat_verdict *verdict,
-                           karat_level level) {
-  json_t *entry = json_pack("{so ss? ss sb ss*}", "id", karat_json_text(id), "op", op, "status",
-                            karat_grade_names[verdict->grade], "fell_short",
-                            karat_falls_short(verdict->grade, level), "rule", verdict->rule);
-  g_autofree char *detail = g_strchomp(g_strdup(verdict->detail->str));
-  if (detail[0]) json_object_set_new(entry, "detail", karat_json_text(detail));
-  if (verdict->grade == KARAT_GRADE_UNSUPPORTED)
-    json_object_set_new(entry, "why", json_string(karat_why_names[verdict->why]));
-  g_autofree char *matches = karat_conventions_name(karat_matches_of(verdict));
-  if (matches) json_object_set_new(entry, "matches", json_string(matches));
-  if (verdict->unjudged) json_object_set_new(entry, "unjudged", json_integer(verdict->unjudged));
-  return entry;
-}
-
-karat_entry karat_entry_of(json_t *fields, int64_t order) {
-  karat_entry entry = {order,
-                       g_strdup(karat_text_at(fields, "id")),
-                       g_intern_string(karat_text_at(fields, "port")),
-                       g_intern_string(karat_text_at(fields, "op")),
-                       g_intern_string(karat_text_at(fields, "rules")),
-                       .fell_short = json_is_true(json_object_get(fields, "fell_short")),
-                       .text = json_dumps(fields, JSON_ENCODE_ANY)};
-  while (entry.grade < KARAT_GRADE_COUNT &&
-         strcmp(karat_grade_names[entry.grade], karat_text_at(fields, "status")) != 0)
-    entry.grade++;
-  while (entry.why < KARAT_WHY_COUNT &&
-         strcmp(karat_why_names[entry.why], karat_text_at(fields, "why")) != 0)
-    entry.why++;
-  json_decref(fields);
-  return entry;
-}
-
-void karat_entry_replace(karat_entry *entry, json_t *fields) {
-  clear_entry(entry);
-  *entry = karat_entry_of(fields, entry->order);
 }
 
 void karat_report_add(karat_report *report, json_t *fields) {

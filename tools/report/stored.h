@@ -2,7 +2,7 @@
 #ifndef KARAT_TOOLS_REPORT_STORED_H_
 #define KARAT_TOOLS_REPORT_STORED_H_
 
-#include "conformance/cases/walk.h"
+#include "conformance/suite/walk.h"
 #include "tools/report/report.h"
 
 // One of `run` or `check`, from any release. Clear the report afterwards in either case.

@@ -1,7 +1,7 @@
 #include "tools/report/summary.h"
 
-#include "conformance/cases/family.h"
-#include "conformance/driver/text.h"
+#include "conformance/base/text.h"
+#include "conformance/suite/registry.h"
 
 static void count(karat_tally *tally, const karat_entry *entry) {
   tally->grades[entry->grade]++;

@@ -2,9 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "conformance/base/text.h"
 #include "conformance/driver/target.h"
-#include "conformance/driver/text.h"
-#include "tools/report/coverage.h"
+#include "conformance/run/coverage.h"
+#include "tools/report/formats.h"
 #include "tools/report/stored.h"
 #include "tools/report/summary.h"
 

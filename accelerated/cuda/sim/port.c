@@ -8,9 +8,8 @@ static karat_status run(karat_call *call) {
 }
 
 const karat_port *karat_get_port(void) {
-  static karat_kernel kernels[KARAT_OP_COUNT];
+  static const karat_kernel kernels[] = KARAT_CUDA_KERNELS(run);
   static const karat_port port = {KARAT_PORT_KERNELS(kernels), .name = "cuda-sim",
                                   .open = karat_cuda_open};
-  karat_cuda_list_kernels(kernels, run);
   return &port;
 }

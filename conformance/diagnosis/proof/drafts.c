@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "conformance/pool/window.h"
+#include "conformance/families/pool/window.h"
 #include "karat/reference.h"
 
 static bool has(const char *mistake) {

@@ -6,7 +6,7 @@
 
 #include "conformance/cases/crop.h"
 #include "conformance/diagnosis/findings.h"
-#include "conformance/planted/scope.h"
+#include "conformance/diagnosis/known_faults.h"
 #include "tools/report/formats.h"
 
 #define MOST_ELEMENTS 256

@@ -16,11 +16,11 @@
 #define WINOGRAD "winograd_{input,filter,output,conv2d}/" PRECISIONS
 
 #include "conformance/planted/catalogue/general.inc"
-#include "conformance/planted/catalogue/random.inc"
-#include "conformance/planted/catalogue/slice.inc"
-#include "conformance/planted/catalogue/sparse.inc"
-#include "conformance/planted/catalogue/pool.inc"
-#include "conformance/planted/catalogue/winograd.inc"
+#include "conformance/families/random/planted/faults.inc"
+#include "conformance/families/slice/planted/faults.inc"
+#include "conformance/families/sparse/planted/faults.inc"
+#include "conformance/families/pool/planted/faults.inc"
+#include "conformance/families/winograd/planted/faults.inc"
 #include "conformance/planted/catalogue/large.inc"
 #include "conformance/planted/catalogue/variants.inc"
 #include "conformance/planted/catalogue/blind.inc"

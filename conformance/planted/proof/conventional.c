@@ -8,19 +8,26 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "conformance/driver/resources.h"
+#include "conformance/base/resources.h"
+#include "conformance/diagnosis/known_faults.h"
+#include "conformance/families/pool/recipe.h"
+#include "conformance/families/random/recipe.h"
+#include "conformance/families/slice/recipe.h"
+#include "conformance/families/sparse/recipe.h"
+#include "conformance/families/winograd/recipe.h"
 #include "conformance/judge/comparison.h"
-#include "conformance/planted/scope.h"
-#include "conformance/pool/recipe.h"
-#include "conformance/random/recipe.h"
-#include "conformance/slice/recipe.h"
-#include "conformance/sparse/recipe.h"
-#include "conformance/winograd/recipe.h"
+#include "conformance/suite/registry.h"
 
 #define TOLERANCE 1e-3
 #define ROOM (4 << 20)  // For each tensor, which lies in the middle of it.
 
 // In each family: small, round, odd, large, and one with the options set.
+
+// One list here has cases of every family.
+static karat_sink *for_family(karat_sink *sink, karat_family family) {
+  sink->family = karat_families()[family];
+  return sink;
+}
 
 static void list_random(karat_sink *sink, karat_case fill) {
   const karat_list shapes[] = {KARAT_LIST(10), KARAT_LIST(32, 32), KARAT_LIST(7, 13),
@@ -40,7 +47,8 @@ static void list_moves(karat_sink *sink, int64_t dtype) {
       {KARAT_LIST(4, 5, 6), KARAT_LIST(1, 1, 1), KARAT_LIST(2, 3, -1), KARAT_LIST(1, 1, -1)}};
   for (size_t i = 0; i < G_N_ELEMENTS(slices); i++) {
     const karat_list *slice = slices[i];
-    karat_emit_slice(sink, karat_slice_case(KARAT_SLICE, dtype, slice[0]), slice[1], slice[2], 64);
+    karat_emit_slice(for_family(sink, KARAT_FAMILY_SLICE),
+                     karat_slice_case(KARAT_SLICE, dtype, slice[0]), slice[1], slice[2], 64);
     karat_list begin = slice[1], end = begin;
     for (int64_t dim = 0; dim < end.length; dim++) end.at[dim] += slice[2].at[dim];
     if (i == 4) begin.at[2] = -1;
@@ -50,13 +58,14 @@ static void list_moves(karat_sink *sink, int64_t dtype) {
     const int64_t rows = (const int64_t[]){3, 64, 17, 1000, 20}[i];
     for (karat_op op = KARAT_SPARSE_VALIDATE; op <= KARAT_SPARSE_REORDER; op++)
       karat_emit_sparse(
-          sink, karat_sparse_case(op, dtype, slice[0]), rows,
+          for_family(sink, KARAT_FAMILY_SPARSE), karat_sparse_case(op, dtype, slice[0]), rows,
           (karat_index_recipe){.disorder =
                                    op == KARAT_SPARSE_REORDER ? KARAT_SHUFFLED : KARAT_ASCENDING});
   }
   // A validator needs something to refuse.
   KARAT_EACH(kind, KARAT_THE_EXTENT, KARAT_REPEAT, KARAT_SWAP) {
-    karat_emit_sparse(sink, karat_sparse_case(KARAT_SPARSE_VALIDATE, dtype, KARAT_LIST(10, 10)), 5,
+    karat_emit_sparse(for_family(sink, KARAT_FAMILY_SPARSE),
+                      karat_sparse_case(KARAT_SPARSE_VALIDATE, dtype, KARAT_LIST(10, 10)), 5,
                       (karat_index_recipe){.defects = {{(karat_defect_kind)kind, 2, 0}}});
   }
 }
@@ -64,7 +73,7 @@ static void list_moves(karat_sink *sink, int64_t dtype) {
 static void list_cases(karat_sink *sink) {
   KARAT_EACH(rows, 1, 16, 13, 1000, 100) {
     const karat_case blocks = karat_blocks_case(rows);
-    karat_emit(sink, &blocks, "u32/%" PRId64, rows);
+    karat_emit(for_family(sink, KARAT_FAMILY_RANDOM), &blocks, "u32/%" PRId64, rows);
   }
   karat_for_each_fill(sink, list_random);
   KARAT_EACH(dtype, KARAT_SIZED_TYPES, KARAT_BF16, KARAT_I64) list_moves(sink, dtype);
@@ -76,15 +85,17 @@ static void list_cases(karat_sink *sink) {
                                        {2, 8, 7, 3, 1, 1, 8}};
   for (int variant = 0; variant < 60; variant++) {
     const int64_t *shape = shapes[variant % 5], pad = shape[5];
-    const karat_axis axis = {shape[2], shape[3], shape[4], 1, pad, pad};
+    const karat_pool_axis axis = {shape[2], shape[3], shape[4], 1, pad, pad};
     karat_emit_pooling(
-        sink, (karat_pooling){KARAT_MAX_POOL2D + variant / 30, variant / 10 % 3, variant / 5 % 2,
-                              shape[0], shape[1], axis, axis, .ceil_mode = variant % 5 == 4,
-                              .count_include_pad = variant % 5 == 4});
+        for_family(sink, KARAT_FAMILY_POOL),
+        (karat_pooling){KARAT_MAX_POOL2D + variant / 30, variant / 10 % 3, variant / 5 % 2,
+                        shape[0], shape[1], axis, axis, .ceil_mode = variant % 5 == 4,
+                        .count_include_pad = variant % 5 == 4});
     const int64_t side = MIN(shape[2], 14) + 2 * pad - 2;
     karat_emit_convolution(
-        sink, (karat_convolution){KARAT_WINOGRAD_INPUT + variant / 15, variant / 5 % 3, shape[0],
-                                  side, side, shape[1], shape[6], .padding = {pad, pad, pad, pad}});
+        for_family(sink, KARAT_FAMILY_WINOGRAD),
+        (karat_convolution){KARAT_WINOGRAD_INPUT + variant / 15, variant / 5 % 3, shape[0], side,
+                            side, shape[1], shape[6], .padding = {pad, pad, pad, pad}});
   }
 }
 
@@ -191,7 +202,8 @@ bool karat_fails_conventional_test(const karat_change *change) {
   static GArray *all;
   if (!all) {
     all = g_array_new(false, false, sizeof(expectation));
-    karat_walk_list(list_cases, expect, all);
+    list_cases(&(karat_sink){
+        .choice = &(karat_choice){.depth = KARAT_FULL}, .visit = expect, .context = all});
   }
   const pid_t child = fork();
   if (child == 0) _exit(!passes_all(change, all));

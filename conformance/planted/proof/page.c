@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "conformance/driver/resources.h"
+#include "conformance/base/resources.h"
 #include "conformance/planted/proof/conventional.h"
-#include "conformance/planted/scope.h"
+#include "conformance/diagnosis/known_faults.h"
 
 #define PAGE "docs/traceability.md"
 

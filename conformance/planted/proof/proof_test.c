@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "conformance/driver/explain.h"
-#include "conformance/planted/scope.h"
+#include "conformance/diagnosis/known_faults.h"
 
 // Cases are tried in four walks: most faults show in a small one, and many in any sample of those.
 typedef enum stage { SAMPLE, SMALL, MEDIUM, LARGE } stage;

@@ -1,10 +1,10 @@
 // How soon the order of --within catches the planted faults, beside the order of a shuffle
 // (docs/scale.md). Each fault is in a port of its own operations.
-#include "conformance/cases/ranking.h"
+#include "conformance/suite/ranking.h"
 
 #include <stdio.h>
 
-#include "conformance/planted/scope.h"
+#include "conformance/diagnosis/known_faults.h"
 
 #define FIRST_CASES 200  // For each operation.
 

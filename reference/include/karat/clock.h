@@ -6,10 +6,7 @@
 
 #include "karat/port.h"
 
-// A worker of an earlier release passes a call without `timed` and `seconds`.
-static inline bool karat_is_timed(const karat_call *call) {
-  return call->size >= offsetof(karat_call, seconds) + sizeof call->seconds && call->timed;
-}
+static inline bool karat_is_timed(const karat_call *call) { return call->timed; }
 
 // Seconds since some moment.
 static inline double karat_clock(void) {

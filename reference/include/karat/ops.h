@@ -46,7 +46,7 @@ typedef struct karat_op_info {
   karat_family family;
   int param_count, input_count, output_count;
   int required_outputs;  // Those after them are optional.
-  int type_input;        // The input whose type is the call's, or -1 for the `dtype` parameter.
+  int type_input;        // The input whose type is the call's, or -1 if its first parameter is.
   bool may_view;
   bool moves_data;  // GEN-2: its NaNs keep their bits.
   const karat_param_info *params;

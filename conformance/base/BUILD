@@ -1,0 +1,9 @@
+load("//conformance:layers.bzl", "layer")
+
+layer(
+    name = "base",
+    deps = [
+        "@glib",
+        "@jansson",
+    ],
+)

@@ -1,0 +1,39 @@
+#include "conformance/cases/calls.h"
+
+#include <glib.h>
+#include <string.h>
+
+karat_op karat_op_named(const char *name) {
+  karat_op op = KARAT_OP_COUNT - 1;
+  while (op >= 0 && strcmp(name, karat_ops[op].name) != 0) op--;
+  return op;
+}
+
+int karat_input_named(karat_op op, const char *name) {
+  int input = karat_ops[op].input_count - 1;
+  while (input >= 0 && strcmp(name, karat_ops[op].inputs[input]) != 0) input--;
+  return input;
+}
+
+const char *karat_type_name_of(const karat_call *call) {
+  const karat_param_info *info = karat_type_param_of(call->op);
+  return info ? info->choices[karat_param_get(&call->params, info).at[0]]
+              : karat_dtype_names[karat_call_type(call)];
+}
+
+const karat_param_info *karat_type_param_of(karat_op op) {
+  const karat_op_info *info = &karat_ops[op];
+  return info->param_count > 0 && info->params->kind == KARAT_PARAM_CHOICE ? info->params : NULL;
+}
+
+bool karat_has_elements(const karat_call *planned) {
+  return karat_element_count(karat_ops[planned->op].output_count ? planned->outputs
+                                                                 : planned->inputs) > 0;
+}
+
+double karat_size_without_zeros(const karat_tensor *tensor) {
+  double size = 1;
+  for (int64_t dim = 0; dim < tensor->shape.length; dim++)
+    size *= (double)MAX(tensor->shape.at[dim], 1);
+  return size;
+}

@@ -1,0 +1,6 @@
+// The families, in the order of karat_family. Whoever includes this defines FAMILY(name).
+FAMILY(random)
+FAMILY(slice)
+FAMILY(sparse)
+FAMILY(pool)
+FAMILY(winograd)

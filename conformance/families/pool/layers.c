@@ -1,0 +1,41 @@
+// The calls of well-known models. Each is in NHWC.
+#include "conformance/families/pool/family.h"
+
+const karat_layer_text karat_pool_layers[] = {
+    {"resnet_3x3s2", "max_pool2d f32 input=1x112x112x64 kernel=3 stride=2 padding=1 layout=NHWC"},
+    {"resnet_same_3x3s2",
+     "max_pool2d f32 input=1x112x112x64 kernel=3 stride=2 padding=0,0,1,1 layout=NHWC"},
+    {"vgg_2x2s2_224", "max_pool2d f32 input=1x224x224x64 kernel=2 stride=2 layout=NHWC"},
+    {"vgg_2x2s2_56", "max_pool2d f32 input=1x56x56x256 kernel=2 stride=2 layout=NHWC"},
+    {"vgg_2x2s2_14", "max_pool2d f32 input=1x14x14x512 kernel=2 stride=2 layout=NHWC"},
+    {"inception_3x3s2", "max_pool2d f32 input=1x71x71x192 kernel=3 stride=2 layout=NHWC"},
+    {"googlenet_3x3s2",
+     "max_pool2d f32 input=1x56x56x192 kernel=3 stride=2 ceil_mode=true layout=NHWC"},
+    {"googlenet_3x3s1", "max_pool2d f32 input=2x14x14x528 kernel=3 stride=1 padding=1 layout=NHWC"},
+    {"yolo_sppf_5x5", "max_pool2d f32 input=1x20x20x256 kernel=5 stride=1 padding=2 layout=NHWC"},
+    {"yolo_spp_13x13", "max_pool2d f32 input=1x13x13x512 kernel=13 stride=1 padding=6 layout=NHWC"},
+    {"yolo_tiny_2x2s1",
+     "max_pool2d f32 input=1x13x13x512 kernel=2 stride=1 padding=0,0,1,1 layout=NHWC"},
+    {"yolo_tiny_2x2s2", "max_pool2d f32 input=1x208x208x32 kernel=2 stride=2 layout=NHWC"},
+    {"unet_2x2s2", "max_pool2d f32 input=1x64x64x512 kernel=2 stride=2 layout=NHWC"},
+    {"pointnet_global", "max_pool2d f32 input=1x1024x1x1024 kernel=1024,1 stride=1 layout=NHWC"},
+    {"text_cnn_global", "max_pool2d f32 input=16x1x254x100 kernel=1,254 stride=1 layout=NHWC"},
+    {"image_3x3s1", "max_pool2d f32 input=1x240x320x3 kernel=3 stride=1 padding=1 layout=NHWC"},
+    {"resnet_global", "avg_pool2d f32 input=1x7x7x2048 kernel=7 stride=1 layout=NHWC"},
+    {"resnet18_global", "avg_pool2d f32 input=8x7x7x512 kernel=7 stride=1 layout=NHWC"},
+    {"mobilenet_global", "avg_pool2d f32 input=1x7x7x1280 kernel=7 stride=1 layout=NHWC"},
+    {"mobilenet_squeeze", "avg_pool2d f32 input=1x28x28x120 kernel=28 stride=1 layout=NHWC"},
+    {"efficientnet_squeeze", "avg_pool2d f32 input=1x112x112x32 kernel=112 stride=1 layout=NHWC"},
+    {"resnet_d_2x2s2", "avg_pool2d f32 input=1x56x56x256 kernel=2 stride=2 layout=NHWC"},
+    {"resnest_3x3s2",
+     "avg_pool2d f32 input=1x56x56x128 kernel=3 stride=2 padding=1 "
+     "count_include_pad=true layout=NHWC"},
+    {"inception_3x3s1", "avg_pool2d f32 input=1x35x35x288 kernel=3 stride=1 padding=1 layout=NHWC"},
+    {"inception_counted_3x3s1",
+     "avg_pool2d f32 input=1x17x17x768 kernel=3 stride=1 padding=1 "
+     "count_include_pad=true layout=NHWC"},
+    {"inception_5x5s3", "avg_pool2d f32 input=2x17x17x768 kernel=5 stride=3 layout=NHWC"},
+    {"pspnet_bins", "avg_pool2d f32 input=1x60x60x256 kernel=10 stride=10 layout=NHWC"},
+    {"image_4x4s4", "avg_pool2d f32 input=1x480x640x3 kernel=4 stride=4 layout=NHWC"},
+    {0},
+};

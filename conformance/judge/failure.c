@@ -1,0 +1,53 @@
+#include "conformance/judge/failure.h"
+
+#define MOST_EXAMINED 64  // Wrong elements of one failure.
+
+bool karat_is_comparable(const karat_failure *failure) {
+  const karat_result *result = failure->result;
+  bool comparable = failure->status == KARAT_OK && result->status == KARAT_OK &&
+                    karat_shapes_agree(failure->call, result);
+  for (int i = 0; comparable && i < result->output_count; i++)
+    comparable = result->outputs[i].data != NULL;
+  return comparable;
+}
+
+bool karat_wrong_share(const karat_failure *failure, double share,
+                       bool (*test)(const karat_failure *failure, int64_t element)) {
+  const karat_verdict *verdict = failure->verdict;
+  if (!verdict->wrong || verdict->wrong_output != 0) return false;
+  const int64_t count = karat_element_count(karat_expected_output(failure));
+  int64_t wrong = 0, seen = 0, examined = 0, passed = 0;
+  for (int64_t i = 0; i < count; i++) wrong += verdict->wrong[i];
+  const int64_t spacing = wrong / MOST_EXAMINED | 1;  // Odd, so that it meets every lane.
+  for (int64_t i = 0; i < count; i++) {
+    if (!verdict->wrong[i] || seen++ % spacing != 0) continue;
+    examined++;
+    passed += test(failure, i);
+    if (share == 1 && passed < examined) return false;
+  }
+  return (double)passed >= share * (double)examined;
+}
+
+double karat_expected_at(const karat_failure *failure, int64_t element) {
+  return karat_real_at(karat_expected_output(failure), element);
+}
+
+double karat_got_at(const karat_failure *failure, int64_t element) {
+  return karat_real_at(karat_got_output(failure), element);
+}
+
+bool karat_is_expected_among(const karat_failure *failure, int64_t element, int64_t first,
+                             int64_t step, int64_t count) {
+  const uint64_t bits = karat_bits_at(karat_got_output(failure), element);
+  for (int64_t i = 0; i < count; i++) {
+    if (karat_bits_at(karat_expected_output(failure), first + i * step) == bits) return true;
+  }
+  return false;
+}
+
+bool karat_answers_as(const karat_failure *failure, karat_call lenient) {
+  if (failure->status != KARAT_BAD_ARGUMENT) return false;
+  const karat_status status = karat_expect(&lenient, false);
+  return status == failure->result->status && (!karat_statuses[status].index_name ||
+                                               lenient.error_index == failure->result->error_index);
+}

@@ -1,0 +1,6 @@
+load("//conformance:layers.bzl", "layer")
+
+layer(
+    name = "run",
+    deps = ["//conformance/diagnosis"],
+)
