@@ -46,7 +46,14 @@ void karat_param_reset(karat_call *call, const karat_param_info *info) {
   karat_list value = {.length = karat_param_length(info)};
   if (counts) value.length = karat_param_get(&call->params, karat_ops[call->op].params).length;
   for (int64_t i = 0; i < value.length; i++) value.at[i] = counts ? i : info->fallback;
+  if (info->kind == KARAT_PARAM_REAL)
+    memcpy(value.at, &(double){(double)info->fallback}, sizeof(double));
   karat_param_set(&call->params, info, &value);
+}
+
+void karat_omit_input(karat_call *call, int index) {
+  *karat_input(call, index) = (karat_tensor){.shape = KARAT_LIST(0)};
+  call->absent_inputs |= UINT64_C(1) << index;
 }
 
 void karat_call_init(karat_call *call, karat_op op) {

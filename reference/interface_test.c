@@ -22,9 +22,13 @@ static void members_keep_their_places(void) {
   EXPECT_AT(karat_call, note, 7056);
   EXPECT_AT(karat_call, thread_order, 7316);
   EXPECT_AT(karat_call, seconds, 7328);
+  EXPECT_AT(karat_call, more_inputs, 7336);
+  EXPECT_AT(karat_call, absent_inputs, 9544);
+  EXPECT_AT(karat_call, output_strides, 9616);
   EXPECT_AT(karat_kernel, run, 24);
   EXPECT_AT(karat_kernel, optional_outputs, 49);
   EXPECT_AT(karat_kernel, integer_bits, 56);
+  EXPECT_AT(karat_kernel, in_place, 65);
   EXPECT_AT(karat_memory, download, 24);
   EXPECT_AT(karat_device, emulated, 512);
   EXPECT_AT(karat_port, kernels, 16);

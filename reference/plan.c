@@ -43,14 +43,16 @@ static bool param_fits(const karat_params *params, const karat_param_info *info)
   return false;
 }
 
-static karat_status check_tensors(karat_call *call, const karat_tensor *tensors,
-                                  const char *const *names, int count) {
-  for (int i = 0; i < count; i++) {
-    if (!karat_tensor_fits(&tensors[i])) {
-      return karat_refuse(call, KARAT_BAD_ARGUMENT, "%s cannot have that type and shape", names[i]);
-    }
-  }
-  return KARAT_OK;
+static karat_status check_tensor(karat_call *call, const karat_tensor *tensor, const char *name) {
+  if (karat_tensor_fits(tensor)) return KARAT_OK;
+  return karat_refuse(call, KARAT_BAD_ARGUMENT, "%s cannot have that type and shape", name);
+}
+
+static karat_status check_input(karat_call *call, const karat_op_info *op, int index) {
+  if (karat_has_input(call, index))
+    return check_tensor(call, karat_input(call, index), op->inputs[index]);
+  if (karat_is_optional_input(op, index)) return KARAT_OK;
+  return karat_refuse(call, KARAT_BAD_ARGUMENT, "%s cannot be left out", op->inputs[index]);
 }
 
 karat_status karat_plan(karat_call *call) {
@@ -64,9 +66,10 @@ karat_status karat_plan(karat_call *call) {
     }
   }
   call->view = KARAT_COPY;
-  karat_status status = check_tensors(call, call->inputs, op->inputs, op->input_count);
+  karat_status status = KARAT_OK;
+  for (int i = 0; status == KARAT_OK && i < op->input_count; i++) status = check_input(call, op, i);
   if (status == KARAT_OK) status = op->plan(call);
-  if (status == KARAT_OK)
-    status = check_tensors(call, call->outputs, op->outputs, op->output_count);
+  for (int i = 0; status == KARAT_OK && i < op->output_count; i++)
+    status = check_tensor(call, &call->outputs[i], op->outputs[i]);
   return status;
 }

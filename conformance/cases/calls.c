@@ -37,3 +37,42 @@ double karat_size_without_zeros(const karat_tensor *tensor) {
     size *= (double)MAX(tensor->shape.at[dim], 1);
   return size;
 }
+
+double karat_real_of(int64_t bits) {
+  double value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+int64_t karat_bits_of_real(double value) {
+  int64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+char *karat_real_text(double value) {
+  char text[G_ASCII_DTOSTR_BUF_SIZE], format[8];
+  for (int digits = 1; digits <= 17; digits++) {
+    g_snprintf(format, sizeof format, "%%.%dg", digits);
+    if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, value), NULL) == value) break;
+  }
+  char *plus = strchr(text, '+');  // In an id it would join two parts.
+  if (plus) memmove(plus, plus + 1, strlen(plus));
+  return g_strdup(text);
+}
+
+bool karat_parse_real(const char *text, double *value) {
+  char *rest;
+  *value = g_ascii_strtod(text, &rest);
+  return rest > text && !*rest;
+}
+
+bool karat_param_is_unusual(const karat_call *call, const karat_param_info *info) {
+  const karat_list value = karat_param_get(&call->params, info);
+  const int64_t usual =
+      info->kind == KARAT_PARAM_REAL ? karat_bits_of_real((double)info->fallback) : info->fallback;
+  bool unusual = false;
+  for (int64_t i = 0; info->optional && i < value.length; i++)
+    unusual |= value.at[i] != (info->kind == KARAT_PARAM_LIST ? i : usual);
+  return unusual;
+}

@@ -11,7 +11,7 @@ void karat_case_init(karat_case *self, karat_op op) {
 }
 
 void karat_case_input(karat_case *self, int index, karat_dtype dtype, karat_list shape) {
-  self->call.inputs[index] = (karat_tensor){.dtype = dtype, .shape = shape};
+  *karat_input(&self->call, index) = (karat_tensor){.dtype = dtype, .shape = shape};
 }
 
 void karat_case_offsets(karat_case *self, int source, int destination) {
@@ -77,8 +77,9 @@ static void build(const karat_case *self, karat_rng rng, karat_call *call) {
   const bool filled = self->fill && karat_plan(call) == KARAT_OK;
   *call = self->call;
   for (int i = 0; i < karat_ops[call->op].input_count; i++) {
-    call->inputs[i].data = g_malloc(karat_byte_count(&call->inputs[i]) + 1);  // Never NULL.
-    if (!filled || !self->quick_fill) karat_fill_bits(&call->inputs[i], &rng);
+    karat_input(call, i)->data =
+        g_malloc(karat_byte_count(karat_input(call, i)) + 1);  // Never NULL.
+    if (!filled || !self->quick_fill) karat_fill_bits(karat_input(call, i), &rng);
   }
   if (filled) self->fill(self, call, &rng);
 }
@@ -107,14 +108,12 @@ void karat_case_build_earlier(const karat_case *self, karat_call *call) {
   karat_call other = *call;
   karat_case_build(self, call);
   for (int i = 0; i < karat_ops[call->op].input_count; i++) {
-    if (self->changed_inputs >> i & 1) take_middle(&call->inputs[i], &other.inputs[i]);
+    if (self->changed_inputs >> i & 1) take_middle(karat_input(call, i), karat_input(&other, i));
   }
   karat_call_release(&other);
 }
 
 void karat_call_release(karat_call *call) {
-  for (int i = 0; i < KARAT_MAX_TENSORS; i++) {
-    g_clear_pointer(&call->inputs[i].data, g_free);
-    g_clear_pointer(&call->outputs[i].data, g_free);
-  }
+  for (int i = 0; i < KARAT_MAX_INPUTS; i++) g_clear_pointer(&karat_input(call, i)->data, g_free);
+  for (int i = 0; i < KARAT_MAX_TENSORS; i++) g_clear_pointer(&call->outputs[i].data, g_free);
 }

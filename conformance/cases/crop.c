@@ -4,8 +4,8 @@
 
 void karat_crop_init(karat_crop *crop, const karat_case *base) {
   *crop = (karat_crop){.base = base, .call = base->call};
-  for (int i = 0; i < KARAT_MAX_TENSORS; i++)
-    crop->starts[i].length = base->call.inputs[i].shape.length;
+  for (int i = 0; i < KARAT_MAX_INPUTS; i++)
+    crop->starts[i].length = karat_input(&base->call, i)->shape.length;
 }
 
 double karat_elements_of(const karat_call *call) {
@@ -14,7 +14,7 @@ double karat_elements_of(const karat_call *call) {
   const int outputs = karat_plan(&planned) == KARAT_OK ? op->required_outputs : 0;
   double elements = 0;
   for (int i = 0; i < op->input_count; i++)
-    elements += (double)karat_element_count(&call->inputs[i]);
+    elements += (double)karat_element_count(karat_input(call, i));
   for (int i = 0; i < outputs; i++) elements += (double)karat_element_count(&planned.outputs[i]);
   return elements;
 }
@@ -34,13 +34,18 @@ static bool parse_change(karat_crop *crop, const char *change) {
   g_auto(GStrv) lists = g_strsplit(change + strlen(name), "@", 2);
   const int input = karat_input_named(crop->call.op, name);
   if (lists[0] && input >= 0)
-    return parse_list(lists[0], "x", &crop->call.inputs[input].shape) &&
+    return parse_list(lists[0], "x", &karat_input(&crop->call, input)->shape) &&
            (!lists[1] || parse_list(lists[1], ",", &crop->starts[input]));
   for (int param = 0; lists[0] && param < op->param_count; param++) {
     const karat_param_info *info = &op->params[param];
     karat_list value = karat_param_get(&crop->call.params, info);
     if (strcmp(name, info->name) != 0 || info->kind == KARAT_PARAM_CHOICE) continue;
-    if (!parse_list(lists[0], ",", &value)) return false;
+    double real = 0;
+    if (info->kind == KARAT_PARAM_REAL
+            ? lists[0][0] != '=' || !karat_parse_real(lists[0] + 1, &real)
+            : !parse_list(lists[0], ",", &value))
+      return false;
+    if (info->kind == KARAT_PARAM_REAL) value.at[0] = karat_bits_of_real(real);
     karat_param_set(&crop->call.params, info, &value);
     return true;
   }
@@ -66,8 +71,9 @@ static void append_changes(GString *id, const karat_crop *crop) {
   const karat_op_info *op = &karat_ops[base->op];
   for (int i = 0; i < op->input_count; i++) {
     const karat_list *starts = &crop->starts[i];
-    if (karat_lists_equal(&crop->call.inputs[i].shape, &base->inputs[i].shape)) continue;
-    append_list(id, op->inputs[i], &crop->call.inputs[i].shape, "x");
+    if (karat_lists_equal(&karat_input(&crop->call, i)->shape, &karat_input(base, i)->shape))
+      continue;
+    append_list(id, op->inputs[i], &karat_input(&crop->call, i)->shape, "x");
     if (!karat_lists_equal(starts, &(karat_list){.length = starts->length}))
       append_list(id, "@", starts, ",");
     g_string_append_c(id, '+');
@@ -76,7 +82,12 @@ static void append_changes(GString *id, const karat_crop *crop) {
     const karat_list value = karat_param_get(&crop->call.params, &op->params[i]),
                      original = karat_param_get(&base->params, &op->params[i]);
     if (karat_lists_equal(&value, &original)) continue;
-    append_list(id, op->params[i].name, &value, ",");
+    if (op->params[i].kind == KARAT_PARAM_REAL) {
+      g_autofree char *text = karat_real_text(karat_real_of(value.at[0]));
+      g_string_append_printf(id, "%s=%s", op->params[i].name, text);
+    } else {
+      append_list(id, op->params[i].name, &value, ",");
+    }
     g_string_append_c(id, '+');
   }
 }
@@ -113,9 +124,9 @@ static void fill(const karat_case *self, karat_call *call, karat_rng *rng) {
   karat_call whole;
   (self->earlier ? karat_case_build : karat_case_build_earlier)(crop->base, &whole);
   for (int i = 0; i < karat_ops[call->op].input_count; i++) {
-    if (whole.op == call->op && whole.inputs[i].dtype == call->inputs[i].dtype &&
-        lies_inside(&call->inputs[i].shape, &crop->starts[i], &whole.inputs[i].shape))
-      copy_window(&call->inputs[i], &crop->starts[i], &whole.inputs[i]);
+    if (whole.op == call->op && karat_input(&whole, i)->dtype == karat_input(call, i)->dtype &&
+        lies_inside(&karat_input(call, i)->shape, &crop->starts[i], &karat_input(&whole, i)->shape))
+      copy_window(karat_input(call, i), &crop->starts[i], karat_input(&whole, i));
   }
   karat_call_release(&whole);
 }
@@ -136,7 +147,8 @@ static void shrink_earlier(karat_crop *crop) {
   karat_call *earlier = &crop->earlier.call;
   const double most = karat_elements_of(earlier);
   for (int i = 0; earlier->op == base->op && i < op->input_count; i++)
-    follow(&earlier->inputs[i].shape, &base->inputs[i].shape, &crop->call.inputs[i].shape);
+    follow(&karat_input(earlier, i)->shape, &karat_input(base, i)->shape,
+           &karat_input(&crop->call, i)->shape);
   for (int i = 0; earlier->op == base->op && i < op->param_count; i++) {
     karat_list value = karat_param_get(&earlier->params, &op->params[i]);
     const karat_list original = karat_param_get(&base->params, &op->params[i]),
@@ -150,7 +162,8 @@ static void shrink_earlier(karat_crop *crop) {
 bool karat_crop_case(karat_crop *crop, karat_case *shrunk) {
   const karat_case *base = crop->base;
   for (int i = 0; i < karat_ops[base->call.op].input_count; i++) {
-    if (!lies_inside(&crop->call.inputs[i].shape, &crop->starts[i], &base->call.inputs[i].shape))
+    if (!lies_inside(&karat_input(&crop->call, i)->shape, &crop->starts[i],
+                     &karat_input(&base->call, i)->shape))
       return false;
   }
   g_autoptr(GString) id = g_string_new(base->id);

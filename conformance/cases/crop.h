@@ -10,9 +10,9 @@
 
 typedef struct karat_crop {
   const karat_case *base;
-  karat_call call;                       // The parameters, and the inputs' shapes.
-  karat_list starts[KARAT_MAX_TENSORS];  // In the base's inputs.
-  karat_case earlier;                    // For karat_crop_case().
+  karat_call call;                      // The parameters, and the inputs' shapes.
+  karat_list starts[KARAT_MAX_INPUTS];  // In the base's inputs.
+  karat_case earlier;                   // For karat_crop_case().
 } karat_crop;
 
 // Starts as the whole of a case, which must not be huge.

@@ -31,7 +31,7 @@ double karat_huge_bytes(const karat_case *huge) {
   g_assert(status == KARAT_OK);
   double bytes = 0;
   for (int i = 0; i < karat_ops[call.op].input_count; i++)
-    bytes += (double)karat_byte_count(&call.inputs[i]);
+    bytes += (double)karat_byte_count(karat_input(&call, i));
   for (int i = 0;
        i < karat_ops[call.op].output_count && is_asked_for(huge->huge_layout, call.op, i); i++)
     bytes += (double)karat_byte_count(&call.outputs[i]);
@@ -110,17 +110,17 @@ static void build_cut(const karat_case *huge, karat_request *request) {
   karat_case small = *huge;
   for (int i = 0; i < input_count; i++) {
     const karat_cut cut = layout->inputs[i];
-    if (cut.step) small.call.inputs[i].shape.at[cut.axis] = cut.step + cut.overlap;
+    if (cut.step) karat_input(&small.call, i)->shape.at[cut.axis] = cut.step + cut.overlap;
   }
   if (layout->inputs[0].step) adjust(layout, &request->call, 0, &small.call);
   karat_call first;
   karat_case_build(&small, &first);
 
   for (int i = 0; i < input_count; i++) {
-    const karat_tensor *input = &first.inputs[i];
+    const karat_tensor *input = karat_input(&first, i);
     const karat_cut cut = layout->inputs[i];
     if (!cut.step) {
-      request->call.inputs[i].data = input->data;
+      karat_input(&request->call, i)->data = input->data;
       continue;
     }
     const bool has_last = i == 0 && layout->has_last;
@@ -133,7 +133,7 @@ static void build_cut(const karat_case *huge, karat_request *request) {
         .values = new_vector(input->dtype, has_last)};
     if (!has_last) continue;
     karat_set_bits(&request->sources[i].places, 0,
-                   (uint64_t)karat_element_count(&request->call.inputs[i]) - 1);
+                   (uint64_t)karat_element_count(karat_input(&request->call, i)) - 1);
     karat_set_bits(&request->sources[i].values, 0, (uint64_t)layout->last);
   }
   for (int i = 0; i < KARAT_MAX_TENSORS; i++) request->held[i] = layout->outputs[i].step > 0;
@@ -147,7 +147,7 @@ void karat_huge_build(const karat_case *huge, karat_request *request) {
 
 void karat_request_release(karat_request *request) {
   karat_call_release(&request->call);
-  for (int i = 0; i < KARAT_MAX_TENSORS; i++) {
+  for (int i = 0; i < KARAT_MAX_INPUTS; i++) {
     g_clear_pointer(&request->sources[i].tile.data, g_free);
     g_clear_pointer(&request->sources[i].places.data, g_free);
     g_clear_pointer(&request->sources[i].values.data, g_free);
@@ -158,11 +158,12 @@ bool karat_piece_build(const karat_huge_layout *layout, const karat_request *who
                        karat_call *piece) {
   const int64_t count = karat_piece_count(layout, &whole->call);
   *piece = whole->call;
-  for (int i = 0; i < KARAT_MAX_TENSORS; i++) piece->inputs[i].data = piece->outputs[i].data = NULL;
+  for (int i = 0; i < KARAT_MAX_INPUTS; i++) karat_input(piece, i)->data = NULL;
+  for (int i = 0; i < KARAT_MAX_TENSORS; i++) piece->outputs[i].data = NULL;
   for (int i = 0; i < karat_ops[piece->op].input_count; i++) {
-    const karat_tensor *input = &whole->call.inputs[i];
+    const karat_tensor *input = karat_input(&whole->call, i);
     const karat_cut cut = layout->inputs[i];
-    karat_tensor *part = &piece->inputs[i];
+    karat_tensor *part = karat_input(piece, i);
     if (cut.step) part->shape.at[cut.axis] = piece_length(input, cut, number, count);
     // The pages of a thin input that hold only zeros are never touched, and take no memory.
     part->data = g_try_malloc0(karat_byte_count(part) + 1);

@@ -22,7 +22,7 @@ struct karat_huge_layout {
   // For a thin case: adds the indices of the elements that the call selects.
   void (*touch)(const karat_call *planned, GArray *places);
 
-  karat_cut inputs[KARAT_MAX_TENSORS], outputs[KARAT_MAX_TENSORS];
+  karat_cut inputs[KARAT_MAX_INPUTS], outputs[KARAT_MAX_TENSORS];
   // Makes the rest of a piece's call, given where its output starts and how long it is. Optional.
   // It may touch data only if no input is cut.
   void (*adjust)(karat_call *piece, int64_t start, int64_t length);

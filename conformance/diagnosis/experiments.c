@@ -16,6 +16,8 @@ static const karat_dependence
                        .needs_earlier_call = true};
 
 typedef enum factor {
+  DENSE,
+  APART,
   BOTH_ALIGNED,
   OUTPUT_ALIGNED,
   INPUT_ALIGNED,
@@ -28,6 +30,8 @@ typedef enum factor {
 } factor;
 
 static const karat_dependence dependences[FACTOR_COUNT] = {
+    [DENSE] = {.text = "only when a tensor has strides", .rule = "GEN-10"},
+    [APART] = {.text = "only when the output lies on the input", .rule = "GEN-11"},
     [BOTH_ALIGNED] = {.text = "only when an input and the output are both misaligned",
                       .rule = "GEN-5"},
     [OUTPUT_ALIGNED] = {.text = "only when the output is misaligned", .rule = "GEN-5"},
@@ -54,10 +58,10 @@ static bool passes(subject on, karat_placement placement, bool with_earlier) {
 // Between canaries, with each tensor as far from an aligned address as it was beside a guard.
 static karat_placement with_offsets(const karat_judged_case *failure) {
   karat_placement placement = failure->outcome.where;
-  for (int i = 0; placement.edge == KARAT_AT_END_GUARD && i < KARAT_MAX_TENSORS; i++) {
-    placement.input_offsets[i] = (uint8_t)(-karat_byte_count(&failure->call->inputs[i]) % 64);
+  for (int i = 0; placement.edge == KARAT_AT_END_GUARD && i < KARAT_MAX_INPUTS; i++)
+    placement.input_offsets[i] = (uint8_t)(-karat_byte_count(karat_input(failure->call, i)) % 64);
+  for (int i = 0; placement.edge == KARAT_AT_END_GUARD && i < KARAT_MAX_TENSORS; i++)
     placement.output_offsets[i] = (uint8_t)(-karat_byte_count(&failure->call->outputs[i]) % 64);
-  }
   placement.edge = KARAT_BETWEEN_CANARIES;
   return placement;
 }
@@ -90,7 +94,9 @@ static unsigned try_factors(subject on, unsigned open) {
   const karat_placement failed = on.failure->outcome.where;
   const karat_kernel *kernel = on.failure->outcome.kernel;
   const karat_op_info *op = &karat_ops[kernel->op];
-  karat_placement alone = failed, toggled = failed;
+  karat_placement alone = failed, toggled = failed, plain = failed;
+  plain.strides = 0;
+  plain.in_place = false;
   alone.threads = 1;
   toggled.optional_outputs ^= true;
   const factor optional = failed.optional_outputs ? WITHOUT_OPTIONAL : WITH_OPTIONAL;
@@ -98,6 +104,9 @@ static unsigned try_factors(subject on, unsigned open) {
                             on.failure->outcome.verdict.wrong_output == 0;
 
   unsigned found = open & 1u << ALL_ALIGNED ? try_alignments(on) : 0;
+  const factor simpler = failed.strides ? DENSE : APART;
+  if (open & 1u << simpler && (failed.strides || failed.in_place) && passes(on, plain, false))
+    found |= 1u << simpler;
   if (open & 1u << ONE_THREAD && failed.threads > 1 && passes(on, alone, false))
     found |= 1u << ONE_THREAD;
   if (open & 1u << OTHER_POISON && follows_poison(on)) found |= 1u << OTHER_POISON;

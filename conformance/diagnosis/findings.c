@@ -1,15 +1,15 @@
 #include "conformance/diagnosis/findings.h"
 
-#include "conformance/suite/conventions.h"
+#include "conformance/base/text.h"
 #include "conformance/diagnosis/conditions.h"
 #include "conformance/diagnosis/map.h"
 #include "conformance/diagnosis/shrink.h"
 #include "conformance/diagnosis/suspects.h"
 #include "conformance/driver/explain.h"
+#include "conformance/judge/comparison.h"
+#include "conformance/suite/conventions.h"
 #include "conformance/suite/params_json.h"
 #include "conformance/suite/rules.h"
-#include "conformance/base/text.h"
-#include "conformance/judge/comparison.h"
 
 #define MOST_VALUES_SHOWN 16
 #define SMALL_ENOUGH 256  // Elements.
@@ -27,7 +27,8 @@ static json_t *inputs_of(const karat_judged_case *example) {
   const karat_op_info *op = &karat_ops[example->call->op];
   json_t *lines = json_array();
   for (int i = 0; i < op->input_count; i++) {
-    const karat_tensor *input = &example->call->inputs[i];
+    if (!karat_has_input(example->call, i)) continue;
+    const karat_tensor *input = karat_input(example->call, i);
     const int64_t count = karat_element_count(input);
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%s %s[%s]", op->inputs[i], karat_dtype_names[input->dtype],

@@ -13,7 +13,7 @@ static double elements_of(const karat_call *call, karat_status status) {
   if (status != KARAT_OK) return karat_elements_of(call);
   double elements = 0;
   for (int i = 0; i < op->input_count; i++)
-    elements += (double)karat_element_count(&call->inputs[i]);
+    elements += (double)karat_element_count(karat_input(call, i));
   for (int i = 0; i < op->required_outputs; i++)
     elements += (double)karat_element_count(&call->outputs[i]);
   return elements;
@@ -85,15 +85,17 @@ static void copy_inputs(const karat_case *self, karat_call *call, karat_rng *rng
   (void)rng;
   const karat_call *source = self->recipe;
   for (int i = 0; i < karat_ops[call->op].input_count; i++)
-    memcpy(call->inputs[i].data, source->inputs[i].data, karat_byte_count(&call->inputs[i]));
+    memcpy(karat_input(call, i)->data, karat_input(source, i)->data,
+           karat_byte_count(karat_input(call, i)));
 }
 
 static karat_trial *trial_of_file(const karat_call *call, const karat_session *session) {
   karat_case recorded = {.id = "file", .origin = KARAT_FRESH, .fill = copy_inputs, .recipe = call};
   karat_call_init(&recorded.call, call->op);
   recorded.call.params = call->params;
+  recorded.call.absent_inputs = call->absent_inputs;
   for (int i = 0; i < karat_ops[call->op].input_count; i++)
-    karat_case_input(&recorded, i, call->inputs[i].dtype, call->inputs[i].shape);
+    karat_case_input(&recorded, i, karat_input(call, i)->dtype, karat_input(call, i)->shape);
   return karat_session_prepare(session, &recorded);
 }
 

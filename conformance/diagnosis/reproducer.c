@@ -1,9 +1,12 @@
 #include "conformance/diagnosis/reproducer.h"
 
+#include <math.h>
+
 #include "conformance/base/resources.h"
 #include "conformance/base/saving.h"
 #include "conformance/base/text.h"
 #include "conformance/cases/formats.h"
+#include "conformance/wire/strides.h"
 
 #define HARNESS "conformance/diagnosis/reproducer/harness.c"
 #define MOST_ELEMENTS_IN_C (1 << 22)
@@ -30,6 +33,22 @@ static void append_list(GString *code, const karat_list *list) {
   g_string_append(code, "}}");
 }
 
+static void append_real(GString *code, double value) {
+  g_autofree char *text = karat_real_text(value);
+  const char *special = isnan(value) ? "NAN" : (value > 0 ? "INFINITY" : "-INFINITY");
+  g_string_append_printf(code, "%s%s", isfinite(value) ? text : special, value == 0 ? ".0" : "");
+}
+
+static void append_strides(GString *code, const char *array, int index, uint32_t seed, int number,
+                           const karat_tensor *tensor) {
+  karat_strides strides;
+  if (!karat_draw_strides(seed, number, tensor, &strides)) return;
+  g_string_append_printf(code, "    .%s[%d] = (const int64_t[]){", array, index);
+  for (int64_t dim = 0; dim < tensor->shape.length; dim++)
+    g_string_append_printf(code, "%s%" PRId64, dim ? ", " : "", strides.of[dim]);
+  g_string_append(code, "},\n");
+}
+
 static void append_params(GString *code, const karat_call *call) {
   const karat_op_info *op = &karat_ops[call->op];
   const char *member = karat_def_of(call->op)->params;
@@ -39,6 +58,8 @@ static void append_params(GString *code, const karat_call *call) {
     g_string_append_printf(code, "    .params.%s.%s = ", member, info->name);
     if (info->kind == KARAT_PARAM_LIST) {
       append_list(code, &value);
+    } else if (info->kind == KARAT_PARAM_REAL) {
+      append_real(code, karat_real_of(value.at[0]));
     } else {
       g_string_append(code, info->kind == KARAT_PARAM_ARRAY ? "{" : "");
       append_integers(code, &value);
@@ -74,8 +95,14 @@ static void append_call(GString *code, const char *name, const karat_call *call,
   append_constant(code, op->name);
   g_string_append(code, ",\n");
   append_params(code, call);
-  for (int i = 0; i < op->input_count; i++)
-    append_tensor(code, "inputs", i, op->inputs[i], &call->inputs[i]);
+  if (call->absent_inputs)
+    g_string_append_printf(code, "    .absent_inputs = %#" PRIx64 ",\n", call->absent_inputs);
+  for (int i = 0; i < op->input_count; i++) {
+    if (!karat_has_input(call, i)) continue;
+    append_tensor(code, i < KARAT_MAX_TENSORS ? "inputs" : "more_inputs", i % KARAT_MAX_TENSORS,
+                  op->inputs[i], karat_input(call, i));
+    append_strides(code, "input_strides", i, placement->strides, i, karat_input(call, i));
+  }
   karat_call planned = *call;
   const bool sound = karat_plan(&planned) == KARAT_OK;
   for (int i = 0; i < op->output_count; i++) {
@@ -83,6 +110,7 @@ static void append_call(GString *code, const char *name, const karat_call *call,
         sound ? planned.outputs[i] : (karat_tensor){.dtype = karat_call_type(call)};
     output.data = status == KARAT_OK ? call->outputs[i].data : NULL;
     append_tensor(code, "outputs", i, op->outputs[i], &output);
+    append_strides(code, "output_strides", i, placement->strides, KARAT_MAX_INPUTS + i, &output);
   }
   g_string_append_printf(code,
                          "    .error_index = %" PRId64 ", .view = %" PRId64
@@ -129,11 +157,11 @@ static void append_case(GString *code, const karat_finding *finding) {
                          earlier ? "&earlier" : "NULL", op->input_count,
                          where->optional_outputs ? op->output_count : op->required_outputs,
                          example->outcome.verdict.wrong_output, edges[where->edge], where->poison);
-  for (int i = 0; i < 2 * KARAT_MAX_TENSORS; i++)
-    g_string_append_printf(code, "%d, ",
-                           (i < KARAT_MAX_TENSORS ? where->input_offsets
-                                                  : where->output_offsets)[i % KARAT_MAX_TENSORS]);
-  g_string_append(code, "0}};\n}\n");
+  for (int i = 0; i < KARAT_MAX_INPUTS; i++)
+    g_string_append_printf(code, "%d, ", where->input_offsets[i]);
+  for (int i = 0; i < KARAT_MAX_TENSORS; i++)
+    g_string_append_printf(code, "%d, ", where->output_offsets[i]);
+  g_string_append_printf(code, "0}%s};\n}\n", where->in_place ? ", .in_place = true" : "");
 }
 
 static GString *program_for(const karat_finding *finding, const char *path, GError **error) {

@@ -30,7 +30,7 @@ typedef struct search {
 
 static int64_t read_knob(const karat_crop *crop, knob each) {
   return each.param ? karat_param_get(&crop->call.params, each.param).at[each.entry]
-                    : crop->call.inputs[each.input].shape.at[each.entry];
+                    : karat_input(&crop->call, each.input)->shape.at[each.entry];
 }
 
 // An input keeps its first elements, or with `from_front` loses them.
@@ -41,7 +41,7 @@ static void turn(karat_crop *crop, knob each, int64_t value, bool from_front) {
     karat_param_set(&crop->call.params, each.param, &list);
     return;
   }
-  int64_t *extent = &crop->call.inputs[each.input].shape.at[each.entry];
+  int64_t *extent = &karat_input(&crop->call, each.input)->shape.at[each.entry];
   if (from_front) crop->starts[each.input].at[each.entry] += *extent - value;
   *extent = value;
 }
@@ -62,13 +62,14 @@ static GArray *knobs_of(const karat_call *call) {
   const karat_op_info *op = &karat_ops[call->op];
   GArray *knobs = g_array_new(false, false, sizeof(knob));
   for (int input = 0; input < op->input_count; input++) {
-    for (int64_t dim = 0; dim < call->inputs[input].shape.length; dim++)
+    for (int64_t dim = 0; dim < karat_input(call, input)->shape.length; dim++)
       g_array_append_vals(knobs, &(knob){input, NULL, dim}, 1);
   }
   for (int param = 0; param < op->param_count; param++) {
     const karat_param_info *info = &op->params[param];
-    const int64_t length =
-        info->kind == KARAT_PARAM_CHOICE ? 0 : karat_param_get(&call->params, info).length;
+    const int64_t length = info->kind == KARAT_PARAM_CHOICE || info->kind == KARAT_PARAM_REAL
+                               ? 0
+                               : karat_param_get(&call->params, info).length;
     for (int64_t i = 0; i < length; i++) g_array_append_vals(knobs, &(knob){-1, info, i}, 1);
   }
   return knobs;

@@ -119,9 +119,17 @@ static void put_params(writer *to, const karat_op_info *op, const karat_call *ca
     } else if (info->kind == KARAT_PARAM_INT) {
       put(to, info->name, "", (karat_trait){.kind = KARAT_NUMBER, .usual = info->fallback},
           narrowed(value.at[0]));
+    } else if (info->kind == KARAT_PARAM_REAL) {
+      put_flag(to, info->name, " is not 0", karat_real_of(value.at[0]) != 0);
+      if (info->optional)
+        put_flag(to, info->name, " is not the default", karat_param_is_unusual(call, info));
     } else {
       put_list(to, info, &value);
     }
+  }
+  for (int i = op->input_count - op->optional_inputs; i < op->input_count; i++) {
+    put_flag(to, op->inputs[i], " is given", karat_has_input(call, i));
+    put_flag(to, op->inputs[i], " is left out", !karat_has_input(call, i));
   }
   for (const karat_flag *flag = karat_def_of(call->op)->flags; flag && flag->statement; flag++)
     put_flag(to, flag->statement, "", flag->holds(call));
@@ -136,7 +144,7 @@ static void put_values(writer *to, const karat_judged_case *judged, bool thoroug
       !karat_is_huge(judged) && (thorough || judged->elements <= ELEMENTS_ALWAYS_READ);
   bool found[KINDS] = {false};
   for (int input = 0; read && input < karat_ops[call->op].input_count; input++) {
-    const karat_tensor *tensor = &call->inputs[input];
+    const karat_tensor *tensor = karat_input(call, input);
     const int64_t count = karat_is_real(tensor->dtype) ? karat_element_count(tensor) : 0;
     for (int64_t i = 0; i < count; i++) {
       const double value = karat_real_at(tensor, i);

@@ -5,9 +5,12 @@
 #include "conformance/cases/crop.h"
 #include "conformance/cases/huge.h"
 #include "conformance/suite/registry.h"
+#include "conformance/wire/strides.h"
 
 // Larger cases leave the optional outputs out of one placement, instead of repeating all of them.
 #define MAX_ELEMENTS_REPEATED 65536
+
+#define MAX_ELEMENTS_STRIDED 0x1p22  // Of all of a call's tensors.
 
 // The narrowest vectors. An address that suits them does not count as misaligned.
 #define VECTOR_BYTES 16
@@ -16,8 +19,16 @@ static bool is_long_fill(const karat_call *planned) {
   return karat_def_of(planned->op)->is_fill && karat_element_count(&planned->outputs[0]) > 1000000;
 }
 
-karat_placements karat_placements_for(const karat_case *tested, const karat_call *planned,
-                                      const karat_kernel *kernel, bool no_guard_pages) {
+// A shrunk case keeps the placements in which its base failed.
+static uint64_t seed_of(const karat_case *tested) {
+  const char *tag = strstr(tested->id, KARAT_SHRUNK_TAG);
+  g_autofree char *base_id =
+      g_strndup(tested->id, tag ? (gsize)(tag - tested->id) : strlen(tested->id));
+  return karat_rng_from(base_id).state;
+}
+
+static karat_placements dense_placements(const karat_case *tested, const karat_call *planned,
+                                         const karat_kernel *kernel, bool no_guard_pages) {
   // Canaries come first, since they can say where a stray write went without killing the worker.
   // As floats of any size the poisons are a NaN, a huge number and a negative one. The most threads
   // come first too, for a port that sizes something by them on first use.
@@ -26,12 +37,7 @@ karat_placements karat_placements_for(const karat_case *tested, const karat_call
       {{.edge = KARAT_BETWEEN_CANARIES, .poison = 0xff, .threads = KARAT_MAX_THREADS},
        {.edge = KARAT_AT_END_GUARD, .poison = 0x7b, .threads = 1},
        {.edge = KARAT_AT_START_GUARD, .poison = 0xc7}}};
-  // A shrunk case keeps the placements in which its base failed.
-  const char *tag = strstr(tested->id, KARAT_SHRUNK_TAG);
-  g_autofree char *base_id =
-      g_strndup(tested->id, tag ? (gsize)(tag - tested->id) : strlen(tested->id));
-  karat_rng rng = karat_rng_from(base_id);
-  rng.state = ~rng.state;  // Not the stream that the inputs come from.
+  karat_rng rng = {~seed_of(tested)};  // Not the stream that the inputs come from.
   for (int i = 0; i < KARAT_MAX_TENSORS; i++) {
     placements.at[0].input_offsets[i] =
         tested->has_offsets ? tested->source_offset : (uint8_t)karat_rng_below(&rng, 64);
@@ -85,6 +91,43 @@ karat_placements karat_placements_for(const karat_case *tested, const karat_call
   return placements;
 }
 
+// The dense placements of released cases are fixed, so whatever is drawn here has a stream of its
+// own.
+karat_placements karat_placements_for(const karat_case *tested, const karat_call *planned,
+                                      const karat_kernel *kernel, bool no_guard_pages) {
+  karat_placements all = dense_placements(tested, planned, kernel, no_guard_pages);
+  if (!planned || tested->timed || tested->huge_layout) return all;
+  karat_rng rng = {seed_of(tested) ^ UINT64_C(0x5555555555555555)};
+  const uint32_t strides = (uint32_t)karat_rng_next(&rng) | 1;
+  karat_placement further =
+      karat_rng_below(&rng, 2)
+          ? all.at[0]
+          : (karat_placement){
+                .poison = 0xff, .threads = 1, .optional_outputs = all.at[0].optional_outputs};
+  for (int i = KARAT_MAX_TENSORS; i < karat_ops[planned->op].input_count; i++)
+    all.at[0].input_offsets[i] =
+        tested->has_offsets ? tested->source_offset : (uint8_t)karat_rng_below(&rng, 64);
+  if (!karat_has_elements(planned)) return all;
+  if (kernel->strided && karat_elements_of(planned) <= MAX_ELEMENTS_STRIDED) {
+    all.at[all.count] = further;
+    all.at[all.count++].strides = strides;
+  }
+  further.in_place = true;
+  if (kernel->in_place && karat_ops[planned->op].in_place) all.at[all.count++] = further;
+  return all;
+}
+
+const char *karat_rule_of_placement(const karat_placement *placement) {
+  return placement->strides ? "GEN-10" : (placement->in_place ? "GEN-11" : NULL);
+}
+
+void karat_add_rules_of_placements(karat_case *tested, const karat_placements *placements) {
+  for (int i = 0; i < placements->count; i++) {
+    const char *rule = karat_rule_of_placement(&placements->at[i]);
+    if (rule) karat_case_tests(tested, rule);
+  }
+}
+
 // As the worker rounds it.
 static size_t actual_offset(size_t offset, const karat_tensor *tensor, const karat_kernel *kernel) {
   const size_t alignment = MAX(karat_dtype_size(tensor->dtype), kernel->alignment);
@@ -92,9 +135,10 @@ static size_t actual_offset(size_t offset, const karat_tensor *tensor, const kar
 }
 
 const char *const karat_aspect_names[KARAT_ASPECT_COUNT] = {
-    "a misaligned input",    "a misaligned output",   "one thread",
-    "several threads",       "the optional output",   "no optional output",
-    "a guard after tensors", "a guard before tensors"};
+    "a misaligned input",     "a misaligned output",    "one thread",
+    "several threads",        "the optional output",    "no optional output",
+    "a guard after tensors",  "a guard before tensors", "strides",
+    "the output on the input"};
 
 // Beside the guard after it, a tensor's size decides where it starts.
 static bool is_misaligned(karat_edge edge, size_t offset, const karat_tensor *tensor,
@@ -120,7 +164,28 @@ unsigned karat_aspects_of(const karat_placement *placement, const karat_call *pl
     aspects |= 1u << (placement->optional_outputs ? KARAT_WITH_OPTIONAL : KARAT_WITHOUT_OPTIONAL);
   if (edge != KARAT_BETWEEN_CANARIES)
     aspects |= 1u << (edge == KARAT_AT_END_GUARD ? KARAT_END_GUARD : KARAT_START_GUARD);
+  if (placement->strides) aspects |= 1u << KARAT_WITH_STRIDES;
+  if (placement->in_place) aspects |= 1u << KARAT_IN_PLACE;
   return aspects;
+}
+
+static void append_strides(GString *text, const karat_placement *placement, const karat_call *call,
+                           int outputs) {
+  const karat_op_info *op = &karat_ops[call->op];
+  const char *before = "; strides:";
+  for (int i = 0; i < op->input_count + outputs; i++) {
+    const int output = i - op->input_count;
+    const karat_tensor *tensor = output < 0 ? karat_input(call, i) : &call->outputs[output];
+    karat_strides strides;
+    if (!karat_draw_strides(placement->strides, output < 0 ? i : KARAT_MAX_INPUTS + output, tensor,
+                            &strides))
+      continue;
+    karat_list list = tensor->shape;
+    memcpy(list.at, strides.of, (size_t)list.length * sizeof *list.at);
+    g_string_append_printf(text, "%s %s %s", before,
+                           output < 0 ? op->inputs[i] : op->outputs[output], KARAT_ITEMS(list));
+    before = "";
+  }
 }
 
 char *karat_describe_placement(const karat_placement *placement, const karat_call *call,
@@ -130,9 +195,11 @@ char *karat_describe_placement(const karat_placement *placement, const karat_cal
   GString *text = g_string_new(NULL);
   if (placement->edge == KARAT_BETWEEN_CANARIES) {
     g_string_append(text, "bytes past an aligned address:");
-    for (int i = 0; i < op->input_count; i++) {
-      g_string_append_printf(text, " %s +%zu", op->inputs[i],
-                             actual_offset(placement->input_offsets[i], &call->inputs[i], kernel));
+    for (int i = placement->in_place; i < op->input_count; i++) {
+      if (!karat_has_input(call, i)) continue;
+      g_string_append_printf(
+          text, " %s +%zu", op->inputs[i],
+          actual_offset(placement->input_offsets[i], karat_input(call, i), kernel));
     }
     for (int i = 0; i < outputs; i++) {
       g_string_append_printf(
@@ -144,6 +211,9 @@ char *karat_describe_placement(const karat_placement *placement, const karat_cal
                               ? "each tensor ends where its memory ends"
                               : "each tensor starts where its memory starts");
   }
+  append_strides(text, placement, call, outputs);
+  if (placement->in_place)
+    g_string_append_printf(text, "; %s lies on %s", op->outputs[0], op->inputs[0]);
   if (kernel->optional_outputs && outputs < op->output_count)
     g_string_append_printf(text, "; no %s", op->outputs[outputs]);
   return g_string_free(text, false);

@@ -9,6 +9,10 @@
 karat_placements karat_placements_for(const karat_case *tested, const karat_call *planned,
                                       const karat_kernel *kernel, bool no_guard_pages);
 
+// The rule that only a placement with strides, or one in place, can break. NULL for any other.
+const char *karat_rule_of_placement(const karat_placement *placement);
+void karat_add_rules_of_placements(karat_case *tested, const karat_placements *placements);
+
 // What a placement tests, beside the call.
 typedef enum karat_aspect {
   KARAT_MISALIGNED_INPUT,
@@ -19,6 +23,8 @@ typedef enum karat_aspect {
   KARAT_WITHOUT_OPTIONAL,
   KARAT_END_GUARD,
   KARAT_START_GUARD,
+  KARAT_WITH_STRIDES,
+  KARAT_IN_PLACE,
   KARAT_ASPECT_COUNT
 } karat_aspect;
 

@@ -47,6 +47,12 @@ static void observe(karat_trial *work, karat_verdict verdict, const karat_result
   karat_outcome *outcome = work->outcome;
   if (verdict.grade == KARAT_GRADE_UNSUPPORTED && !outcome->declined_for)
     outcome->declined_for = g_strchomp(g_strdup(verdict.detail->str));
+  // These placements come last. Where the others have passed, it is their own rule that is broken.
+  const char *rule = karat_rule_of_placement(placement_of(work));
+  if (rule && verdict.grade >= KARAT_GRADE_FAIL && outcome->verdict.grade < KARAT_GRADE_FAIL) {
+    verdict.rule = rule;
+    verdict.more_rules[0] = NULL;
+  }
   work->last = verdict.grade;
   karat_outcome_observe(outcome, verdict, placement_of(work), result);
 }
@@ -274,6 +280,7 @@ karat_trial *karat_trial_new(const karat_case *tested, const karat_kernel *kerne
   work->sound = karat_plan(planned) == KARAT_OK;
   work->request.placements =
       karat_placements_for(tested, work->sound ? planned : NULL, kernel, no_guard_pages);
+  karat_add_rules_of_placements(&work->tested, &work->request.placements);
 
   const karat_op_info *op = &karat_ops[planned->op];
   work->likely_exact =
@@ -282,7 +289,7 @@ karat_trial *karat_trial_new(const karat_case *tested, const karat_kernel *kerne
 
   size_t input_bytes = 0, output_bytes = 0;
   for (int i = 0; work->sound && i < karat_ops[planned->op].input_count; i++)
-    input_bytes += karat_byte_count(&planned->inputs[i]);
+    input_bytes += karat_byte_count(karat_input(planned, i));
   for (int i = 0; work->sound && i < karat_ops[planned->op].output_count; i++)
     output_bytes += work->request.held[i] ? 0 : karat_byte_count(&planned->outputs[i]);
   work->bytes = input_bytes + output_bytes;

@@ -1,8 +1,8 @@
 // The reader of case files, and then the judge and the results, as in `karat check`.
-#include "conformance/diagnosis/map.h"
-#include "conformance/diagnosis/port_results.h"
 #include "conformance/base/resources.h"
 #include "conformance/base/text.h"
+#include "conformance/diagnosis/map.h"
+#include "conformance/diagnosis/port_results.h"
 #include "conformance/fuzz/target.h"
 
 #define LARGEST_SEED 4096
@@ -31,7 +31,7 @@ bool karat_fuzz_one(const uint8_t *data, size_t size) {
 
   // No tensor is larger than the file, whatever its header says.
   for (int i = 0; i < karat_ops[file.call.op].input_count; i++)
-    g_assert_cmpuint(karat_byte_count(&file.call.inputs[i]), <=, size);
+    g_assert_cmpuint(karat_byte_count(karat_input(&file.call, i)), <=, size);
   g_autoptr(karat_judged_case) judged = karat_judged_case_of_file("file", &file, size % 2);
   const karat_verdict *verdict = &judged->outcome.verdict;
   g_assert_true(verdict->grade == KARAT_GRADE_EXACT ||

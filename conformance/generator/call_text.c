@@ -39,7 +39,7 @@ static bool read_numbers(const char *text, karat_list *list) {
   return true;
 }
 
-static char *read_param(const karat_param_info *info, const char *word, const char *text,
+char *karat_parse_param(const karat_param_info *info, const char *word, const char *text,
                         karat_call *call) {
   static const char *const truths[] = {"false", "true", "0", "1", NULL};
   karat_list value = {0};
@@ -49,6 +49,10 @@ static char *read_param(const karat_param_info *info, const char *word, const ch
   } else if (info->kind == KARAT_PARAM_BOOL) {
     value = KARAT_LIST(index_in(truths, text) % 2);
     if (value.at[0] < 0) return REFUSE("'%s' needs true or false", word);
+  } else if (info->kind == KARAT_PARAM_REAL) {
+    double real;
+    if (!karat_parse_real(text, &real)) return REFUSE("'%s' needs a number, such as 1e-5", word);
+    value = KARAT_LIST(karat_bits_of_real(real));
   } else if (!read_numbers(text, &value)) {
     return REFUSE("'%s' needs whole numbers with commas between them", word);
   }
@@ -81,7 +85,7 @@ static char *read_word(const char *word, karat_call *call, unsigned *given) {
   g_autofree char *name = g_ascii_strdown(word, value++ - word);
   const int input = karat_input_named(call->op, name);
   if (input >= 0) {
-    karat_list *shape = &call->inputs[input].shape;
+    karat_list *shape = &karat_input(call, input)->shape;
     if (shape->length != KARAT_NO_RANK) return REFUSE("'%s' gives %s a second time", word, name);
     bool sound = read_numbers(value, shape);
     for (int64_t dim = 0; sound && dim < shape->length; dim++) sound = shape->at[dim] >= 0;
@@ -91,7 +95,7 @@ static char *read_word(const char *word, karat_call *call, unsigned *given) {
     if (strcmp(name, op->params[i].name) != 0) continue;
     if (*given >> i & 1) return REFUSE("'%s' gives %s a second time", word, name);
     *given |= 1u << i;
-    return read_param(&op->params[i], word, value, call);
+    return karat_parse_param(&op->params[i], word, value, call);
   }
   return refuse_name(word, call->op);
 }
@@ -104,7 +108,7 @@ static char *read_type(const char *word, karat_call *call) {
   if (type < 0) return refuse_choice(word, info ? info->name : "type", choices);
   if (info) karat_param_set(&call->params, info, &KARAT_LIST(type));
   for (int i = 0; i < karat_ops[call->op].input_count; i++)
-    call->inputs[i] = (karat_tensor){(karat_dtype)type, .shape.length = KARAT_NO_RANK};
+    *karat_input(call, i) = (karat_tensor){(karat_dtype)type, .shape.length = KARAT_NO_RANK};
   return NULL;
 }
 
@@ -121,8 +125,9 @@ static char *complete(const karat_family_def *family, karat_call *call, unsigned
   }
   complete_inputs(family, call);
   for (int i = 0; i < op->input_count; i++) {
-    if (call->inputs[i].shape.length == KARAT_NO_RANK)
-      return REFUSE("'%s=' is missing", op->inputs[i]);
+    if (karat_input(call, i)->shape.length != KARAT_NO_RANK) continue;
+    if (!karat_is_optional_input(op, i)) return REFUSE("'%s=' is missing", op->inputs[i]);
+    karat_omit_input(call, i);
   }
   return NULL;
 }
@@ -137,7 +142,7 @@ static char *check(const karat_family_def *family, const karat_call *call) {
   double bytes = 0;
   for (int i = 0; i < op->input_count + op->output_count; i++) {
     const karat_tensor *tensor =
-        i < op->input_count ? &planned.inputs[i] : &planned.outputs[i - op->input_count];
+        i < op->input_count ? karat_input(&planned, i) : &planned.outputs[i - op->input_count];
     bytes += karat_size_without_zeros(tensor) * (double)karat_dtype_size(tensor->dtype);
   }
   if (bytes > MOST_GIBIBYTES * 0x1p30)
@@ -147,8 +152,8 @@ static char *check(const karat_family_def *family, const karat_call *call) {
   double steps =
       karat_size_without_zeros(planned.outputs) * (family->taps ? family->taps(&planned) : 1);
   if (weights > 0)
-    steps *= karat_size_without_zeros(&call->inputs[weights]) /
-             (double)MAX(call->inputs[weights].shape.at[0], 1);
+    steps *= karat_size_without_zeros(karat_input(call, weights)) /
+             (double)MAX(karat_input(call, weights)->shape.at[0], 1);
   if (steps > MOST_STEPS)
     return REFUSE("its outputs have %.3g terms in all, and the limit is 2^36; try a smaller batch",
                   steps);
@@ -212,9 +217,16 @@ bool karat_call_of_id(const karat_family_def *const *families, const char *id, k
 
 static bool is_implied(const karat_family_def *family, const karat_call *call, int input) {
   karat_call without = *call;
-  without.inputs[input].shape.length = KARAT_NO_RANK;
+  karat_input(&without, input)->shape.length = KARAT_NO_RANK;
   complete_inputs(family, &without);
-  return without.inputs[input].shape.length != KARAT_NO_RANK;
+  return karat_input(&without, input)->shape.length != KARAT_NO_RANK;
+}
+
+char *karat_param_text(const karat_param_info *info, const karat_list *value) {
+  if (info->kind == KARAT_PARAM_REAL) return karat_real_text(karat_real_of(value->at[0]));
+  if (info->kind == KARAT_PARAM_BOOL) return g_strdup(value->at[0] ? "true" : "false");
+  return g_strdup(info->kind == KARAT_PARAM_CHOICE ? info->choices[value->at[0]]
+                                                   : KARAT_ITEMS(*value));
 }
 
 char *karat_call_text(const karat_family_def *family, const karat_call *call,
@@ -223,9 +235,9 @@ char *karat_call_text(const karat_family_def *family, const karat_call *call,
   GString *text = g_string_new(op->name);
   g_string_append_printf(text, "%s%s", separator, karat_type_name_of(call));
   for (int i = 0; i < op->input_count; i++) {
-    if (!is_implied(family, call, i))
+    if (karat_has_input(call, i) && !is_implied(family, call, i))
       g_string_append_printf(text, "%s%s=%s", separator, op->inputs[i],
-                             KARAT_DIMS(call->inputs[i].shape));
+                             KARAT_DIMS(karat_input(call, i)->shape));
   }
   for (int i = karat_type_param_of(call->op) != NULL; i < op->param_count; i++) {
     const karat_param_info *info = &op->params[i];
@@ -234,10 +246,8 @@ char *karat_call_text(const karat_family_def *family, const karat_call *call,
     const karat_list value = karat_param_get(&call->params, info),
                      fallback = karat_param_get(&usual.params, info);
     if (info->optional && karat_lists_equal(&value, &fallback)) continue;
-    g_string_append_printf(text, "%s%s=%s", separator, info->name,
-                           info->kind == KARAT_PARAM_CHOICE ? info->choices[value.at[0]]
-                           : info->kind == KARAT_PARAM_BOOL ? (value.at[0] ? "true" : "false")
-                                                            : KARAT_ITEMS(value));
+    g_autofree char *written = karat_param_text(info, &value);
+    g_string_append_printf(text, "%s%s=%s", separator, info->name, written);
   }
   return g_string_free(text, false);
 }

@@ -19,7 +19,7 @@ void karat_draw_circumstances(karat_case *self, bool is_fill, const char *seed) 
   const karat_op_info *op = &karat_ops[self->call.op];
   const bool has_weights = karat_input_named(self->call.op, "weights") >= 0;
   const int64_t input = karat_rng_below(&rng, op->input_count);
-  const bool all = karat_one_in(&rng, 2);
+  const bool all = karat_one_in(&rng, 2) || !karat_has_input(&self->call, (int)input);
   if (!self->earlier && elements <= MOST_ELEMENTS_REPEATED &&
       karat_one_in(&rng, has_weights || is_fill ? 1 : 3))
     self->changed_inputs = all ? KARAT_ALL_INPUTS : (uint8_t)(1 << input);
@@ -30,7 +30,8 @@ void karat_set_thorough_circumstances(karat_case *self) { karat_case_offsets(sel
 bool karat_set_circumstances(karat_case *self, int number) {
   static const int offsets[][2] = {{0, 0}, {0, 8}, {8, 0}, {32, 16}};
   const int alignments = (int)G_N_ELEMENTS(offsets), input = number - 1 - alignments;
-  self->changed_inputs = input < 0 ? KARAT_ALL_INPUTS : (uint8_t)(1 << input);
+  self->changed_inputs =
+      input < 0 || !karat_has_input(&self->call, input) ? KARAT_ALL_INPUTS : (uint8_t)(1 << input);
   self->has_offsets = false;
   if (number > 0) {
     const int *pair = offsets[input < 0 ? number - 1 : 0];

@@ -1,5 +1,6 @@
 #include "conformance/generator/histories.h"
 
+#include <math.h>
 #include <string.h>
 
 // The varied call is the one judged. The typical one would pass with whatever a cache has kept
@@ -23,7 +24,9 @@ static void vary_params(karat_sink *sink, const karat_case *typical, int64_t cha
       if (info->kind == KARAT_PARAM_BOOL && (value.at[i] + change) >> 1) continue;
       karat_case varied = *typical;
       karat_list changed = value;
-      changed.at[i] += change;
+      changed.at[i] = info->kind == KARAT_PARAM_REAL
+                          ? karat_bits_of_real(ldexp(karat_real_of(value.at[i]), 12 * (int)change))
+                          : value.at[i] + change;
       karat_param_set(&varied.call.params, info, &changed);
       emit_pair(sink, typical, &varied, info->kind == KARAT_PARAM_CHOICE, info->name, i, change);
     }
@@ -42,8 +45,8 @@ static void vary_position(karat_sink *sink, const karat_case *typical, int64_t c
 static void vary_extent(karat_sink *sink, const karat_case *typical, int64_t extent,
                         int64_t change) {
   karat_case varied = *typical;
-  for (karat_tensor *input = varied.call.inputs; input < varied.call.inputs + KARAT_MAX_TENSORS;
-       input++) {
+  for (int i = 0; i < karat_ops[varied.call.op].input_count; i++) {
+    karat_tensor *input = karat_input(&varied.call, i);
     for (int64_t dim = 0; dim < input->shape.length; dim++)
       input->shape.at[dim] += input->shape.at[dim] == extent ? change : 0;
   }
@@ -57,9 +60,9 @@ static bool vary(const karat_case *typical, void *sink) {
   KARAT_EACH(change, -1, 1) {
     vary_params(sink, typical, change);
     vary_position(sink, typical, change);
-    for (const karat_tensor *input = call->inputs; input < call->inputs + KARAT_MAX_TENSORS;
-         input++) {
-      for (int64_t dim = 0; dim < input->shape.length; dim++)
+    for (int i = 0; i < karat_ops[call->op].input_count; i++) {
+      const karat_tensor *input = karat_input(call, i);
+      for (int64_t dim = 0; karat_has_input(call, i) && dim < input->shape.length; dim++)
         vary_extent(sink, typical, input->shape.at[dim], change);
     }
     // The types next to one another have other sizes, or the same size and another format.

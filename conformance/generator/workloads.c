@@ -28,7 +28,7 @@ static void fill(const karat_case *self, karat_call *call, karat_rng *unused) {
   for (int i = 0; i < karat_ops[call->op].input_count; i++) {
     karat_rng rng = karat_rng_from(karat_ops[call->op].inputs[i]);
     if (!family->fill_workload || !family->fill_workload(call, i, &rng))
-      repeat_numbers(&call->inputs[i], &rng);
+      repeat_numbers(karat_input(call, i), &rng);
   }
 }
 
@@ -58,7 +58,8 @@ static bool take_inputs(const karat_case *first, void *context) {
   karat_call *call = context, built;
   karat_case_build(first, &built);
   for (int i = 0; i < karat_ops[call->op].input_count; i++)
-    memcpy(call->inputs[i].data, built.inputs[i].data, karat_byte_count(&call->inputs[i]));
+    memcpy(karat_input(call, i)->data, karat_input(&built, i)->data,
+           karat_byte_count(karat_input(call, i)));
   karat_call_release(&built);
   return false;
 }

@@ -102,8 +102,8 @@ static double rounded(karat_dtype dtype, long double value) {
 
 bool karat_is_near(const karat_comparison *comparison, int64_t index, long double truth,
                    long double bound) {
-  const karat_dtype dtype = comparison->got[0].dtype;
-  const double got = karat_real_at(&comparison->got[0], index);
+  const karat_dtype dtype = comparison->got[comparison->output].dtype;
+  const double got = karat_real_at(&comparison->got[comparison->output], index);
   if (comparison->flushes && got == 0 &&
       fabsl(truth) - bound < karat_format_of(dtype)->smallest_normal)
     return true;
@@ -114,8 +114,41 @@ bool karat_is_near(const karat_comparison *comparison, int64_t index, long doubl
 void karat_require_near(karat_comparison *comparison, int64_t index, long double truth,
                         long double bound) {
   if (karat_is_near(comparison, index, truth, bound)) return;
-  karat_reject(comparison, 0, index, "the true value is %.*Lg, and the bound %.3Lg",
-               comparison->got[0].dtype == KARAT_F64 ? 17 : 9, truth, bound);
+  karat_reject(comparison, comparison->output, index,
+               "the true value is %.*Lg, and the bound %.3Lg",
+               comparison->got[comparison->output].dtype == KARAT_F64 ? 17 : 9, truth, bound);
+}
+
+static void require_true(karat_comparison *comparison, karat_truth truth) {
+  const int output = comparison->output;
+  const karat_tensor *got = &comparison->got[output];
+  const int64_t count = karat_element_count(got);
+  g_autofree double *values = g_new(double, count), *errors = g_new(double, count);
+  truth(comparison->call, output, comparison->flushes, values, errors);
+  for (int64_t i = 0; i < count; i++) {
+    if (!karat_needs_judging(comparison, output, i)) continue;
+    if (!isfinite(errors[i])) {
+      comparison->unjudged++;
+    } else if (!isnan(values[i])) {
+      karat_require_near(comparison, i, values[i], errors[i]);
+    } else if (!isnan(karat_real_at(got, i))) {
+      karat_reject(comparison, output, i, NULL);
+    }
+  }
+}
+
+bool karat_apply_bound(const karat_op_rules *rules, karat_comparison *comparison) {
+  if (!rules->truth) return rules->bound && rules->bound(comparison);
+  for (comparison->output = 0; comparison->output < comparison->output_count;
+       comparison->output++) {
+    if (karat_is_real(comparison->got[comparison->output].dtype)) {
+      require_true(comparison, rules->truth);
+    } else {
+      karat_require_exact(comparison, comparison->output);
+    }
+  }
+  comparison->output = 0;
+  return true;
 }
 
 double karat_growth(double roundings, double roundoff) { return expm1(roundings * roundoff); }

@@ -12,6 +12,7 @@ struct karat_comparison {
   const karat_call *call;  // With the reference's outputs.
   const karat_tensor *got;
   int output_count;
+  int output;  // The one that karat_is_near() is about.
   bool flushes;
   int poison;             // The byte that the outputs held beforehand, or -1.
   int axis;               // As in karat_allowances,
@@ -54,13 +55,16 @@ void karat_reject(karat_comparison *comparison, int output, int64_t index, const
 // Rejects each element of an output that is not exact.
 void karat_require_exact(karat_comparison *comparison, int output);
 
-// Whether an element of the first output is a value within `bound` of `truth`, rounded to its type.
+// Whether an element of that output is a value within `bound` of `truth`, rounded to its type.
 bool karat_is_near(const karat_comparison *comparison, int64_t index, long double truth,
                    long double bound);
 
 // Rejects it if not.
 void karat_require_near(karat_comparison *comparison, int64_t index, long double truth,
                         long double bound);
+
+// Applies an operation's `bound` or `truth` to every output. False if the call has no bound.
+bool karat_apply_bound(const karat_op_rules *rules, karat_comparison *comparison);
 
 // The relative error that this many roundings can add up to.
 double karat_growth(double roundings, double roundoff);

@@ -255,11 +255,11 @@ static void judge_values(const karat_op_rules *rules, const karat_call *call,
   g_autoptr(GString) excesses = g_string_new(NULL);
   bounded.lines = excesses;
   const bool only_values = verdict->grade < KARAT_GRADE_FAIL;
-  const karat_comparison *decisive = rules->bound && rules->bound(&bounded) ? &bounded : &bitwise;
+  const karat_comparison *decisive = karat_apply_bound(rules, &bounded) ? &bounded : &bitwise;
   if (add_findings(rules, decisive, KARAT_GRADE_FAIL, "differ", verdict)) {
     if (only_values && !allowances.undiagnosed) verdict->excusable = wrong_in_any_output(decisive);
   } else if (only_values) {
-    verdict->nothing_judged = bounded.unjudged == karat_element_count(result->outputs);
+    verdict->nothing_judged = bounded.unjudged >= karat_element_count(result->outputs);
     if (bounded.cause)
       karat_verdict_add(verdict, KARAT_GRADE_BOUNDED, bounded.cause_rule, "%s", bounded.cause);
     add_findings(rules, &bitwise, KARAT_GRADE_BOUNDED, "differ, within the bound", verdict);

@@ -6,6 +6,12 @@
 
 typedef struct karat_comparison karat_comparison;
 
+// Writes, for each element of a floating-point output, its true value and how far a legitimate
+// result may be from that before it is rounded to its type. An error that is not finite leaves it
+// unjudged.
+typedef void (*karat_truth)(const karat_call *planned, int output, bool flushes, double *value,
+                            double *error);
+
 typedef struct karat_op_rules {
   const char *shape;
   const char *outputs[KARAT_MAX_TENSORS];
@@ -15,6 +21,7 @@ typedef struct karat_op_rules {
   // Judges outputs that have the right shapes but not the reference's bits. Where this is NULL, or
   // returns false, the call has no bound and any difference is wrong.
   bool (*bound)(karat_comparison *comparison);
+  karat_truth truth;  // Or instead of that.
 } karat_op_rules;
 
 // The rule that says when the operation gives this error.

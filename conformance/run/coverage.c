@@ -37,6 +37,8 @@ static bool is_tested(const char *rule, const karat_case *tested, const karat_ou
     return strcmp(rule, rules->shape) == 0 && g_strcmp0(rule, rules->outputs[0]) != 0;
   if (strcmp(rule, "GEN-3") == 0)
     return !has(missed, KARAT_END_GUARD) && !has(missed, KARAT_START_GUARD);
+  if (strcmp(rule, "GEN-10") == 0) return has(accepted, KARAT_WITH_STRIDES);
+  if (strcmp(rule, "GEN-11") == 0) return has(accepted, KARAT_IN_PLACE);
   if (strcmp(rule, "GEN-5") == 0)
     return has(accepted, KARAT_MISALIGNED_INPUT) &&
            (op->output_count == 0 || has(accepted, KARAT_MISALIGNED_OUTPUT));
@@ -53,9 +55,7 @@ static void add_settings(json_t *counts, const karat_call *call, bool accepted) 
   const karat_op_info *op = &karat_ops[call->op];
   for (const karat_param_info *info = op->params; info < op->params + op->param_count; info++) {
     const karat_list value = karat_param_get(&call->params, info);
-    bool unusual = false;
-    for (int64_t i = 0; info->optional && i < value.length; i++)
-      unusual |= value.at[i] != (info->kind == KARAT_PARAM_LIST ? i : info->fallback);
+    const bool unusual = karat_param_is_unusual(call, info);
     g_autofree char *name = info->kind == KARAT_PARAM_CHOICE
                                 ? g_strconcat(info->name, "=", info->choices[value.at[0]], NULL)
                             : unusual ? g_strconcat(info->name, " other than the default", NULL)
@@ -64,6 +64,11 @@ static void add_settings(json_t *counts, const karat_call *call, bool accepted) 
   }
   g_autofree char *type = g_strconcat("dtype=", karat_dtype_names[karat_call_type(call)], NULL);
   if (op->type_input >= 0) add_offer(counts, "settings", type, accepted);
+  for (int i = op->input_count - op->optional_inputs; i < op->input_count; i++) {
+    g_autofree char *name =
+        g_strconcat(karat_has_input(call, i) ? "a " : "no ", op->inputs[i], NULL);
+    add_offer(counts, "settings", name, accepted);
+  }
 }
 
 static void add_reason(json_t *counts, const char *reason) {

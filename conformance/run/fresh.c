@@ -1,5 +1,6 @@
 #include "conformance/run/fresh.h"
 
+#include "conformance/cases/draw.h"
 #include "conformance/suite/goldens.h"
 #include "conformance/suite/walk.h"
 
@@ -56,12 +57,14 @@ void karat_walk_fresh(const karat_run_config *config, const karat_port_info *por
     going |= wanted[op];
   }
   g_autoptr(GTimer) clock = g_timer_new();
-  karat_rng numbers = {(uint64_t)config->seed};
+  // By name, so that a new operation leaves the others' sequences as they are.
+  karat_rng numbers[KARAT_OP_COUNT];
+  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) numbers[op] = karat_rng_for(op, config->seed, 0);
   // Whole rounds, so that even the shortest run has a case of each operation.
   for (int64_t round = 1; going; round++) {
     const bool large = round % ROUNDS_FOR_A_LARGE_ONE == 0;
     for (karat_op op = 0; going && op < KARAT_OP_COUNT; op++) {
-      const uint64_t number = karat_rng_next(&numbers);
+      const uint64_t number = karat_rng_next(&numbers[op]);
       if (wanted[op])
         going = karat_visit_fresh(&config->choice, op, large, number, pass_on,
                                   &(relay){port, visit, context});

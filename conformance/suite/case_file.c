@@ -97,8 +97,12 @@ static bool read_tensors(const karat_archive *archive, karat_case_file *file, GE
       return KARAT_FAIL(error, "it has both an `error` and the result `%s`", name);
   }
   for (int i = 0; i < op->input_count; i++) {
-    if (!karat_archive_get(archive, op->inputs[i], &file->call.inputs[i]))
+    karat_tensor *input = karat_input(&file->call, i);
+    if (karat_archive_get(archive, op->inputs[i], input)) continue;
+    if (!karat_is_optional_input(op, i))
       return KARAT_FAIL(error, "it lacks the input `%s`", op->inputs[i]);
+    karat_omit_input(&file->call, i);
+    input->data = g_malloc(1);  // As in a built case.
   }
   for (int i = 0;
        i < op->output_count && karat_archive_get(archive, op->outputs[i], &result->outputs[i]); i++)
@@ -159,13 +163,14 @@ GString *karat_case_file_bytes(const karat_case *described, const karat_call *ca
     set_json(metadata, "view", call->view >= 0 ? json_integer(call->view) : json_null());
   }
 
-  const char *names[2 * KARAT_MAX_TENSORS];
-  karat_tensor tensors[2 * KARAT_MAX_TENSORS];
-  const int count = op->input_count + (has_outputs ? op->output_count : 0);
-  for (int i = 0; i < count; i++) {
+  const char *names[KARAT_MAX_INPUTS + KARAT_MAX_TENSORS];
+  karat_tensor tensors[KARAT_MAX_INPUTS + KARAT_MAX_TENSORS];
+  int count = 0;
+  for (int i = 0; i < op->input_count + (has_outputs ? op->output_count : 0); i++) {
     const int output = i - op->input_count;
-    names[i] = output < 0 ? op->inputs[i] : op->outputs[output];
-    tensors[i] = output < 0 ? call->inputs[i] : call->outputs[output];
+    if (output < 0 && !karat_has_input(call, i)) continue;
+    names[count] = output < 0 ? op->inputs[i] : op->outputs[output];
+    tensors[count++] = output < 0 ? *karat_input(call, i) : call->outputs[output];
   }
   return karat_archive_bytes(metadata, count, names, tensors);
 }

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "conformance/suite/kept_results.h"
 #include "conformance/base/resources.h"
 #include "conformance/judge/judge.h"
+#include "conformance/suite/kept_results.h"
 
 #define MANIFEST_HEADER \
   "# Karat goldens, format 1, spec version " G_STRINGIFY(KARAT_SPEC_VERSION) "\n"
@@ -35,7 +35,9 @@ static uint64_t digest_of(const karat_call *call, karat_status status) {
   const karat_op_info *op = &karat_ops[call->op];
   XXH3_state_t *state = XXH3_createState();
   XXH3_64bits_reset(state);
-  for (int i = 0; i < op->input_count; i++) hash_tensor(state, op->inputs[i], &call->inputs[i]);
+  for (int i = 0; i < op->input_count; i++) {
+    if (karat_has_input(call, i)) hash_tensor(state, op->inputs[i], karat_input(call, i));
+  }
   for (int i = 0; i < op->output_count && status == KARAT_OK; i++)
     hash_tensor(state, op->outputs[i], &call->outputs[i]);
   if (status == KARAT_OK && call->view >= 0) hash_line(state, "view %" PRId64 "\n", call->view);

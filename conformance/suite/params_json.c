@@ -1,6 +1,24 @@
 #include "conformance/suite/params_json.h"
 
+#include <math.h>
 #include <string.h>
+
+#include "conformance/cases/calls.h"
+
+// JSON has no number for these.
+static json_t *real_to_json(double value) {
+  if (isfinite(value)) return json_real(value);
+  return json_string(isnan(value) ? "nan" : (value > 0 ? "inf" : "-inf"));
+}
+
+static bool real_from_json(const json_t *json, karat_list *value) {
+  double real = json_number_value(json);
+  const bool sound =
+      json_is_number(json) ||
+      (json_is_string(json) && karat_parse_real(json_string_value(json), &real) && !isfinite(real));
+  *value = KARAT_LIST(karat_bits_of_real(real));
+  return sound;
+}
 
 static json_t *value_to_json(const karat_param_info *info, const karat_list *value) {
   switch (info->kind) {
@@ -10,6 +28,8 @@ static json_t *value_to_json(const karat_param_info *info, const karat_list *val
       return json_boolean(value->at[0]);
     case KARAT_PARAM_CHOICE:
       return json_string(info->choices[value->at[0]]);
+    case KARAT_PARAM_REAL:
+      return real_to_json(karat_real_of(value->at[0]));
     default:
       return karat_list_to_json(value);
   }
@@ -48,6 +68,9 @@ static bool value_from_json(const karat_param_info *info, const json_t *json, ka
              KARAT_FAIL(error, "parameter `%s` must be true or false", info->name);
     case KARAT_PARAM_CHOICE:
       return choice_from_json(info, json, value, error);
+    case KARAT_PARAM_REAL:
+      return real_from_json(json, value) ||
+             KARAT_FAIL(error, "parameter `%s` must be a number, or \"inf\"", info->name);
     case KARAT_PARAM_ARRAY:
       return (karat_list_from_json(json, value) && value->length == info->length) ||
              KARAT_FAIL(error, "parameter `%s` must be a list of %d integers", info->name,

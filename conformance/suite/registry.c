@@ -71,7 +71,7 @@ bool karat_needs_64_bits(const karat_call *call) {
   const karat_op_info *op = &karat_ops[call->op];
   for (int i = 0; i < op->param_count; i++) {
     const karat_list value = karat_param_get(&call->params, &op->params[i]);
-    for (int64_t j = 0; j < value.length; j++) {
+    for (int64_t j = 0; op->params[i].kind != KARAT_PARAM_REAL && j < value.length; j++) {
       if (value.at[j] != (int32_t)value.at[j]) return true;
     }
   }
@@ -80,7 +80,7 @@ bool karat_needs_64_bits(const karat_call *call) {
   const karat_family_def *family = karat_family_of(call->op);
   double largest = sound && family->reach ? family->reach(&planned) : 0;
   for (int i = 0; i < op->input_count; i++)
-    largest = MAX(largest, karat_size_without_zeros(&call->inputs[i]));
+    largest = MAX(largest, karat_size_without_zeros(karat_input(call, i)));
   for (int i = 0; sound && i < op->output_count; i++)
     largest = MAX(largest, karat_size_without_zeros(&planned.outputs[i]));
   return largest > INT32_MAX;

@@ -23,8 +23,8 @@ static void append_call(GString *text, const karat_call *call) {
     g_string_append_printf(text, " %s",
                            KARAT_ITEMS(karat_param_get(&call->params, op->params + i)));
   for (int i = 0; i < op->input_count; i++)
-    g_string_append_printf(text, " %d:%s", call->inputs[i].dtype,
-                           KARAT_DIMS(call->inputs[i].shape));
+    g_string_append_printf(text, " %d:%s", karat_input(call, i)->dtype,
+                           KARAT_DIMS(karat_input(call, i)->shape));
 }
 
 static void append_placements(GString *text, const karat_case *tested, bool optional_outputs) {
@@ -50,7 +50,8 @@ static void add_data(GChecksum *digest, const karat_case *tested) {
   karat_call call;
   (tested->origin == KARAT_FRESH ? karat_case_build : karat_case_build_earlier)(tested, &call);
   for (int i = 0; i < karat_ops[call.op].input_count; i++)
-    g_checksum_update(digest, call.inputs[i].data, (gssize)karat_byte_count(&call.inputs[i]));
+    g_checksum_update(digest, karat_input(&call, i)->data,
+                      (gssize)karat_byte_count(karat_input(&call, i)));
   karat_call_release(&call);
 }
 

@@ -33,6 +33,8 @@ void karat_put_port_info(karat_bytes *bytes, const karat_port_info *port) {
     karat_put_int(bytes, kernel->flushes_subnormals);
     karat_put_int(bytes, kernel->optional_outputs);
     karat_put_int(bytes, kernel->integer_bits);
+    karat_put_int(bytes, kernel->strided);
+    karat_put_int(bytes, kernel->in_place);
     karat_put_int(bytes, port->functions[i].plans);
     karat_put_int(bytes, port->functions[i].needs_scratch);
   }
@@ -59,6 +61,8 @@ bool karat_get_port_info(karat_bytes *bytes, karat_port_info *port) {
     kernel->flushes_subnormals = karat_get_bool(bytes);
     kernel->optional_outputs = karat_get_bool(bytes);
     kernel->integer_bits = karat_get_between(bytes, 0, 64);
+    kernel->strided = karat_get_bool(bytes);
+    kernel->in_place = karat_get_bool(bytes);
     port->functions[i].plans = karat_get_bool(bytes);
     port->functions[i].needs_scratch = karat_get_bool(bytes);
   }
@@ -75,8 +79,9 @@ void karat_put_request(karat_bytes *bytes, int64_t frame, const karat_request *r
     const karat_list value = karat_param_get(&call->params, &op->params[i]);
     karat_put_list(bytes, &value);
   }
+  karat_put_int(bytes, (int64_t)call->absent_inputs);
   for (int i = 0; i < op->input_count; i++) {
-    karat_tensor input = call->inputs[i];
+    karat_tensor input = *karat_input(call, i);
     if (karat_source_is_used(&request->sources[i])) input.data = NULL;
     karat_put_tensor(bytes, &input);
     if (!input.data) karat_put_source(bytes, &request->sources[i]);
@@ -91,6 +96,8 @@ void karat_put_request(karat_bytes *bytes, int64_t frame, const karat_request *r
     karat_put_int(bytes, placement->threads);
     karat_put_int(bytes, placement->thread_order);
     karat_put_int(bytes, placement->timed);
+    karat_put_int(bytes, placement->strides);
+    karat_put_int(bytes, placement->in_place);
     for (int j = 0; j < op->input_count; j++) karat_put_int(bytes, placement->input_offsets[j]);
     for (int j = 0; j < op->output_count; j++) karat_put_int(bytes, placement->output_offsets[j]);
   }
@@ -113,10 +120,12 @@ bool karat_get_request(karat_bytes *bytes, karat_request *request) {
     if (length >= 0 && value.length != length) return false;
     karat_param_set(&call->params, &op->params[i], &value);
   }
+  call->absent_inputs = (uint64_t)karat_get_int(bytes);
   for (int i = 0; i < op->input_count; i++) {
-    karat_get_tensor(bytes, &call->inputs[i]);
+    karat_get_tensor(bytes, karat_input(call, i));
     request->sources[i].tile.data = NULL;
-    if (!call->inputs[i].data) karat_get_source(bytes, call->inputs[i].dtype, &request->sources[i]);
+    if (!karat_input(call, i)->data)
+      karat_get_source(bytes, karat_input(call, i)->dtype, &request->sources[i]);
   }
   for (int i = 0; i < op->output_count; i++) request->held[i] = karat_get_bool(bytes);
   placements->count = (int)karat_get_between(bytes, 1, KARAT_MAX_PLACEMENTS);
@@ -129,6 +138,8 @@ bool karat_get_request(karat_bytes *bytes, karat_request *request) {
     placement->thread_order =
         (karat_thread_order)karat_get_between(bytes, 0, KARAT_THREADS_SHUFFLED);
     placement->timed = karat_get_bool(bytes);
+    placement->strides = (uint32_t)karat_get_between(bytes, 0, UINT32_MAX);
+    placement->in_place = karat_get_bool(bytes);
     for (int j = 0; j < op->input_count; j++) placement->input_offsets[j] = get_byte(bytes);
     for (int j = 0; j < op->output_count; j++) placement->output_offsets[j] = get_byte(bytes);
   }

@@ -24,7 +24,7 @@
 #include "conformance/wire/source.h"
 #include "karat/ops.h"
 
-#define KARAT_WIRE_VERSION 3
+#define KARAT_WIRE_VERSION 4
 #define KARAT_MAX_KERNELS 512
 #define KARAT_MAX_PLACEMENTS 8
 #define KARAT_MAX_THREADS 8
@@ -86,10 +86,13 @@ typedef struct karat_placement {
   karat_edge edge;
   uint8_t poison;
   bool optional_outputs;
-  uint8_t input_offsets[KARAT_MAX_TENSORS], output_offsets[KARAT_MAX_TENSORS];
+  uint8_t input_offsets[KARAT_MAX_INPUTS], output_offsets[KARAT_MAX_TENSORS];
   uint8_t threads;
   karat_thread_order thread_order;
   bool timed;
+  // A kernel that has not declared these runs without them.
+  uint32_t strides;  // What strides.h draws them from, or 0 for dense tensors.
+  bool in_place;
 } karat_placement;
 
 typedef struct karat_placements {
@@ -101,8 +104,8 @@ typedef struct karat_placements {
 typedef struct karat_request {
   karat_call call;
   karat_placements placements;
-  karat_source sources[KARAT_MAX_TENSORS];  // Each that is used stands for an input's data.
-  bool held[KARAT_MAX_TENSORS];             // Outputs that the result leaves without data.
+  karat_source sources[KARAT_MAX_INPUTS];  // Each that is used stands for an input's data.
+  bool held[KARAT_MAX_TENSORS];            // Outputs that the result leaves without data.
 } karat_request;
 
 // What a port or a case file claims that a call gives.

@@ -10,7 +10,7 @@
 #include "conformance/worker/threads.h"
 #include "reference/plan.h"
 
-enum { FIRST_OUTPUT = KARAT_MAX_TENSORS, SCRATCH = 2 * KARAT_MAX_TENSORS, SLOT_COUNT };
+enum { FIRST_OUTPUT = KARAT_MAX_INPUTS, SCRATCH = FIRST_OUTPUT + KARAT_MAX_TENSORS, SLOT_COUNT };
 
 static karat_slot slots[SLOT_COUNT];
 static karat_bytes report_frame, result_frames[2];
@@ -30,6 +30,11 @@ static bool restated, in_earlier_call;
 void karat_restate_outputs(void) { restated = true; }
 bool karat_is_earlier_call(void) { return in_earlier_call; }
 
+static bool is_in_place(const karat_job *work, const karat_placement *placement) {
+  return placement->in_place && work->kernel->in_place && work->sound &&
+         karat_ops[work->call->op].in_place;
+}
+
 static const char *place(const karat_job *work, const karat_placement *placement, int index,
                          karat_tensor *tensor) {
   const karat_op_info *op = &karat_ops[work->call->op];
@@ -37,6 +42,10 @@ static const char *place(const karat_job *work, const karat_placement *placement
   size_t alignment = karat_dtype_size(tensor->dtype);
   slot->contents = NULL;
   slot->source = NULL;
+  slot->initial =
+      index == FIRST_OUTPUT && is_in_place(work, placement) ? work->call->inputs[0].data : NULL;
+  slot->seed = work->kernel->strided && work->sound && index != SCRATCH ? placement->strides : 0;
+  slot->number = index;
   if (index == SCRATCH) {
     slot->name = "scratch";
     alignment = 64;
@@ -46,13 +55,17 @@ static const char *place(const karat_job *work, const karat_placement *placement
   } else {
     slot->name = op->inputs[index];
     slot->offset = placement->input_offsets[index];
-    slot->contents = work->call->inputs[index].data;
+    slot->contents = karat_input(work->call, index)->data;
     if (!slot->contents) slot->source = &work->request->sources[index];
   }
   slot->alignment = work->kernel->alignment > alignment ? work->kernel->alignment : alignment;
   slot->overread = work->kernel->overread_bytes;
   slot->memory = work->memory;
   return karat_slot_place(slot, placement, tensor);
+}
+
+static const int64_t *strides_of(int index) {
+  return slots[index].strided ? slots[index].strides.of : NULL;
 }
 
 // Makes the port's copy of the call. Returns what went wrong, or NULL.
@@ -64,10 +77,18 @@ static const char *place_all(const karat_job *work, const karat_placement *place
   call->timed = placement->timed;
   karat_threads_use(call->threads);
   const char *trouble = NULL;
-  for (int i = 0; !trouble && i < karat_ops[call->op].input_count; i++)
-    trouble = place(work, placement, i, &call->inputs[i]);
-  for (int i = 0; !trouble && i < output_count; i++)
+  const bool in_place = is_in_place(work, placement);
+  for (int i = in_place; !trouble && i < karat_ops[call->op].input_count; i++) {
+    karat_input(call, i)->data = NULL;
+    if (!karat_has_input(call, i)) continue;
+    trouble = place(work, placement, i, karat_input(call, i));
+    call->input_strides[i] = strides_of(i);
+  }
+  for (int i = 0; !trouble && i < output_count; i++) {
     trouble = place(work, placement, FIRST_OUTPUT + i, &call->outputs[i]);
+    call->output_strides[i] = strides_of(FIRST_OUTPUT + i);
+  }
+  if (in_place) call->inputs[0] = call->outputs[0];
   if (trouble || !work->kernel->scratch_bytes) return trouble;
   karat_describe(&call->scratch, KARAT_U8, KARAT_LIST((int64_t)work->kernel->scratch_bytes(call)));
   return place(work, placement, SCRATCH, &call->scratch);
@@ -95,6 +116,8 @@ static void run(const karat_job *work, const karat_placement *placement, karat_r
   if (trouble)
     status = karat_refuse(&call, too_small ? KARAT_UNSUPPORTED : KARAT_FAILED, "%s", trouble);
 
+  if (status == KARAT_OK && call.view >= 0 && call.input_strides[0])
+    status = karat_refuse(&call, KARAT_UNSUPPORTED, "a view of a strided input cannot be judged");
   karat_take_answer(result, &call, status);
   if (call.path) strncpy(report->path, call.path, sizeof report->path - 1);
   if (result->status != KARAT_OK) return;
@@ -110,7 +133,7 @@ static void run(const karat_job *work, const karat_placement *placement, karat_r
       held[i] = *output;
       output = &held[i];
     }
-    output->data = karat_slot_data(&slots[FIRST_OUTPUT + i]);
+    output->data = karat_slot_elements(&slots[FIRST_OUTPUT + i]);
   }
 }
 
@@ -176,7 +199,7 @@ karat_step karat_stage_call(const karat_kernel *kernel, const karat_memory *memo
                : kernel->run;
   *call = work.planned;
   call->view = KARAT_COPY;
-  for (int i = 0; i < KARAT_MAX_TENSORS; i++) call->inputs[i].data = NULL;
+  for (int i = 0; i < KARAT_MAX_INPUTS; i++) karat_input(call, i)->data = NULL;
   return result.status == KARAT_OK && result.view >= 0 ? kernel->plan : NULL;
 }
 

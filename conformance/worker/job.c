@@ -25,8 +25,8 @@ void karat_take_shapes(karat_result *result, const karat_job *work, int count) {
 // Lets the port plan, given the spec's own plan. Returns whether there is anything to run.
 static bool plan_with_port(karat_job *work, karat_result *result) {
   karat_call call = *work->call;
+  for (int i = 0; i < KARAT_MAX_INPUTS; i++) karat_input(&call, i)->data = NULL;
   for (int i = 0; i < KARAT_MAX_TENSORS; i++) {
-    call.inputs[i].data = NULL;
     if (!work->sound) work->planned.outputs[i].dtype = karat_call_type(work->call);
     call.outputs[i].dtype = work->planned.outputs[i].dtype;
   }
@@ -62,7 +62,7 @@ static bool has_room(karat_job *work, karat_result *result) {
     const int output = i - op->input_count;
     if (output >= op->required_outputs && !work->request->placements.at[0].optional_outputs) break;
     const karat_tensor *tensor =
-        output < 0 ? &work->planned.inputs[i] : &work->planned.outputs[output];
+        output < 0 ? karat_input(&work->planned, i) : &work->planned.outputs[output];
     bytes += (double)karat_element_count(tensor) * (double)karat_dtype_size(tensor->dtype);
     work->huge |=
         output < 0 ? karat_source_is_used(&work->request->sources[i]) : work->request->held[output];

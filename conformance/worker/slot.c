@@ -1,5 +1,6 @@
 #include "conformance/worker/slot.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #ifndef __has_feature
@@ -61,6 +62,41 @@ void karat_slot_shrink(karat_slot *slot) {
   if (slot->arena.size > KARAT_HUGE_BYTES) karat_arena_release(&slot->arena);
 }
 
+static uint8_t *element_at(const karat_slot *slot, int64_t index) {
+  const int64_t place = karat_strided_index(&slot->dense.shape, &slot->strides, index);
+  return (uint8_t *)karat_slot_data(slot) + (size_t)place * karat_dtype_size(slot->dense.dtype);
+}
+
+static void scatter(karat_slot *slot, uint8_t poison) {
+  const size_t size = karat_dtype_size(slot->dense.dtype);
+  const int64_t count = karat_element_count(&slot->dense);
+  memset(karat_slot_data(slot), slot->slack, slot->bytes);
+  for (int64_t i = 0; i < count; i++) {
+    if (slot->contents) {
+      memcpy(element_at(slot, i), (const uint8_t *)slot->contents + (size_t)i * size, size);
+    } else {
+      memset(element_at(slot, i), poison, size);
+      MARK_UNSET(element_at(slot, i), size);
+    }
+  }
+}
+
+// It leaves slack in place of each element, so that whatever else is there has been written to a
+// gap.
+static void gather(karat_slot *slot) {
+  const size_t size = karat_dtype_size(slot->dense.dtype);
+  const int64_t count = karat_element_count(&slot->dense);
+  for (int64_t i = 0; i < count; i++) {
+    uint8_t *element = element_at(slot, i);
+    memcpy((uint8_t *)slot->dense.data + (size_t)i * size, element, size);
+    memset(element, slot->slack, size);
+  }
+}
+
+void *karat_slot_elements(const karat_slot *slot) {
+  return slot->strided ? slot->dense.data : karat_slot_data(slot);
+}
+
 static void fill_region(karat_slot *slot, uint8_t poison, const karat_tensor *tensor) {
   uint8_t *data = karat_slot_data(slot);
   const bool mostly_zeros = slot->source && karat_element_count(&slot->source->tile) == 0;
@@ -72,8 +108,10 @@ static void fill_region(karat_slot *slot, uint8_t poison, const karat_tensor *te
   memset(data + slot->bytes, slot->slack, slot->trail);
   if (slot->source) {
     karat_source_write(slot->source, 0, karat_element_count(tensor), data);
-  } else if (slot->contents) {
-    memcpy(data, slot->contents, slot->bytes);
+  } else if (slot->strided) {
+    scatter(slot, poison);
+  } else if (slot->contents || slot->initial) {
+    memcpy(data, slot->contents ? slot->contents : slot->initial, slot->bytes);
     UNMARK(data, slot->bytes);
   } else {
     memset(data, poison, slot->bytes);
@@ -85,7 +123,8 @@ static void mark_region(const karat_slot *slot) {
   MARK_SLACK(slot->region, slot->lead);
   MARK_UNSET(data + slot->bytes, slot->overread);
   MARK_SLACK(data + slot->bytes + slot->overread, slot->trail - slot->overread);
-  if (!slot->contents && !slot->source) MARK_UNSET(data, slot->bytes);
+  if (!slot->contents && !slot->source && !slot->initial && !slot->strided)
+    MARK_UNSET(data, slot->bytes);
   (void)data;
 }
 
@@ -99,6 +138,13 @@ const char *karat_slot_place(karat_slot *slot, const karat_placement *placement,
                              karat_tensor *tensor) {
   slot->bytes = karat_byte_count(tensor);
   if (slot->bytes > SIZE_MAX / 2) return "the worker is out of memory";
+  slot->strided = karat_draw_strides(slot->seed, slot->number, tensor, &slot->strides);
+  if (slot->strided) {
+    free(slot->dense.data);
+    slot->dense = (karat_tensor){tensor->dtype, tensor->shape, .data = malloc(slot->bytes)};
+    if (!slot->dense.data) return "the worker is out of memory";
+    slot->bytes = (size_t)slot->strides.span * karat_dtype_size(tensor->dtype);
+  }
   lay_out(slot, placement->edge);
   const size_t size = region_size(slot);
   if (slot->source) karat_arena_release(&slot->arena);  // For its zeros.
@@ -144,12 +190,25 @@ static const uint8_t *find_other(const uint8_t *bytes, size_t size, uint8_t valu
   return bytes;
 }
 
-static void find_damage(const karat_slot *slot, karat_placement_report *report) {
+static void find_strided_damage(karat_slot *slot, karat_placement_report *report) {
+  gather(slot);
+  const uint8_t *data = karat_slot_data(slot), *gap = find_other(data, slot->bytes, slot->slack);
+  if (gap)
+    karat_placement_report_add(report, KARAT_STRAY_ACCESS,
+                               "wrote %zu bytes into `%s`, in a gap between its elements",
+                               (size_t)(gap - data), slot->name);
+  if (slot->contents &&
+      memcmp(slot->dense.data, slot->contents, karat_byte_count(&slot->dense)) != 0)
+    karat_placement_report_add(report, KARAT_CHANGED_INPUT, "wrote into `%s`", slot->name);
+}
+
+static void find_damage(karat_slot *slot, karat_placement_report *report) {
   const uint8_t *data = karat_slot_data(slot), *contents = slot->contents;
   const uint8_t *after = find_other(data + slot->bytes, slot->trail, slot->slack);
   const uint8_t *before = find_other(slot->region, slot->lead, slot->slack);
   if (after || before) describe(slot, after ? after : before, "wrote", report);
-  if (!contents || memcmp(data, contents, slot->bytes) == 0) return;
+  if (slot->strided) find_strided_damage(slot, report);
+  if (slot->strided || !contents || memcmp(data, contents, slot->bytes) == 0) return;
   while (*data == *contents++) data++;
   describe(slot, data, "wrote", report);
 }

@@ -4,6 +4,7 @@
 #define KARAT_CONFORMANCE_WORKER_SLOT_H_
 
 #include "conformance/wire/messages.h"
+#include "conformance/wire/strides.h"
 #include "conformance/worker/arena.h"
 
 typedef struct karat_slot {
@@ -11,7 +12,10 @@ typedef struct karat_slot {
   const char *name;
   const void *contents;        // An input's elements. NULL for an output or scratch.
   const karat_source *source;  // Or where a huge input's come from.
-  size_t offset;               // From an aligned address, between canaries.
+  const void *initial;         // What an output starts as, if not as poison.
+  uint32_t seed;               // With `number`, for karat_draw_strides().
+  int number;
+  size_t offset;  // From an aligned address, between canaries.
   size_t alignment, overread;
   const karat_memory *memory;  // NULL for the host's.
 
@@ -23,6 +27,11 @@ typedef struct karat_slot {
   size_t lead, bytes, trail;
   uint8_t slack;
   void *buffer;
+
+  // If the tensor has strides, `bytes` takes in its gaps, which hold what its slack does.
+  bool strided;
+  karat_strides strides;
+  karat_tensor dense;  // Its elements, once it has been collected.
 } karat_slot;
 
 // One of the things that can go wrong.
@@ -42,6 +51,9 @@ void karat_slot_shrink(karat_slot *slot);
 // If a faulting address belongs to this slot, says what the kernel did there.
 bool karat_slot_explain(const karat_slot *slot, const void *address,
                         karat_placement_report *report);
+
+// The elements of a collected tensor, in row-major order.
+void *karat_slot_elements(const karat_slot *slot);
 
 static inline void *karat_slot_data(const karat_slot *slot) { return slot->region + slot->lead; }
 

@@ -18,6 +18,8 @@ static char *declarations_of(const karat_port_info *port, int index) {
                            kernel->overread_bytes);
   if (kernel->flushes_subnormals) g_string_append(text, ", flushes subnormals");
   if (kernel->integer_bits == 32) g_string_append(text, ", has 32-bit integers");
+  if (kernel->strided) g_string_append(text, ", takes strides");
+  if (kernel->in_place && karat_ops[kernel->op].in_place) g_string_append(text, ", works in place");
   if (port->functions[index].needs_scratch) g_string_append(text, ", needs scratch");
   if (!port->functions[index].plans) g_string_append(text, ", leaves shapes and errors to Karat");
   return g_string_free(text, false);
@@ -27,6 +29,7 @@ void karat_print_port(const karat_port_totals *totals, const karat_port_info *po
   g_autofree char *name = karat_printable(totals->name);
   g_autofree char *device = karat_printable(port->device.name);
   printf("%s: on %s%s\n", name, device, port->device.emulated ? " (emulated)" : "");
+  if (port->device.note[0]) karat_print_line("  %s", port->device.note);
   for (int i = 0; i < port->kernel_count; i++) {
     g_autofree char *declarations = declarations_of(port, i);
     if (!declarations[0]) continue;

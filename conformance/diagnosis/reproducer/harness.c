@@ -8,13 +8,14 @@
 #include <float.h>
 #include <inttypes.h>
 #include <karat/port.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-#define PAGE 65536                         // At least a page on any machine.
-#define SLOTS (2 * KARAT_MAX_TENSORS + 1)  // Inputs, outputs and scratch.
+#define PAGE 65536                                        // At least a page on any machine.
+#define SLOTS (KARAT_MAX_INPUTS + KARAT_MAX_TENSORS + 1)  // Inputs, outputs and scratch.
 
 typedef struct scene {
   karat_call call;  // With the spec's outputs, view and error_index.
@@ -24,6 +25,7 @@ typedef struct scene {
   karat_dtype type;
   enum { BETWEEN_CANARIES, AT_END_GUARD, AT_START_GUARD } edge;
   uint8_t poison, offsets[SLOTS];
+  bool in_place;
   int wrong_output;
   const int64_t *wrong;  // The elements that were wrong, and then -1.
 } scene;
@@ -36,6 +38,8 @@ static const karat_kernel *kernel;
 static struct slot {
   uint8_t *region;  // Between two guards.
   size_t size;
+  const int64_t *strides;
+  uint8_t *elements;  // In row-major order, after the call.
 } slots[SLOTS];
 static int differences;
 
@@ -45,24 +49,41 @@ static void require(bool condition, const char *trouble) {
   exit(2);
 }
 
-static void place(int index, karat_tensor *tensor, const void *contents) {
+// In bytes from the first element.
+static size_t offset_of(const karat_tensor *tensor, const int64_t *strides, int64_t index) {
+  int64_t offset = strides ? 0 : index;
+  for (int64_t dim = tensor->shape.length - 1; strides && dim >= 0;
+       index /= tensor->shape.at[dim--])
+    offset += index % tensor->shape.at[dim] * strides[dim];
+  return (size_t)offset * karat_dtype_size(tensor->dtype);
+}
+
+static void place(int index, karat_tensor *tensor, const int64_t *strides,
+                  const uint8_t *contents) {
   struct slot *slot = &slots[index];
-  const size_t size = karat_byte_count(tensor), needed = (size / PAGE + 2) * PAGE;
+  const int64_t count = karat_element_count(tensor);
+  const size_t element = karat_dtype_size(tensor->dtype);
+  const size_t size = count ? offset_of(tensor, strides, count - 1) + element : 0,
+               needed = (size / PAGE + 2) * PAGE;
   size_t alignment = index == SLOTS - 1 ? 64 : karat_dtype_size(tensor->dtype);
   if (kernel->alignment > alignment) alignment = kernel->alignment;
   if (needed > slot->size) {
     uint8_t *pages =
         mmap(NULL, needed + 2 * (size_t)PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     require(pages != MAP_FAILED, "out of memory");
-    *slot = (struct slot){pages + PAGE, needed};
+    slot->region = pages + PAGE;
+    slot->size = needed;
   }
+  slot->strides = strides;
   require(mprotect(slot->region, slot->size, PROT_READ | PROT_WRITE) == 0, "out of memory");
   const size_t starts[] = {4096u + it.offsets[index], slot->size - size - kernel->overread_bytes,
                            0};
   tensor->offset = starts[it.edge] / alignment * alignment;
   tensor->data = slot->region + tensor->offset;
   memset(slot->region, it.poison, slot->size);
-  if (contents) memcpy(tensor->data, contents, size);
+  for (int64_t i = 0; contents && i < count; i++)
+    memcpy((uint8_t *)tensor->data + offset_of(tensor, strides, i), contents + (size_t)i * element,
+           element);
   if (contents && it.edge == AT_START_GUARD && !port->memory)
     mprotect(slot->region, slot->size, PROT_READ);
   if (!port->memory) return;
@@ -72,20 +93,30 @@ static void place(int index, karat_tensor *tensor, const void *contents) {
   tensor->data = (uint8_t *)tensor->buffer + tensor->offset;
 }
 
-static void collect(int index, karat_tensor *tensor, const void *contents) {
-  const struct slot *slot = &slots[index];
-  const size_t size = karat_byte_count(tensor);
+// Takes the elements out, after which all of the region should be poison.
+static void collect(int index, karat_tensor *tensor, const uint8_t *contents) {
+  struct slot *slot = &slots[index];
+  const size_t size = karat_byte_count(tensor), element = karat_dtype_size(tensor->dtype);
   require(!port->memory || port->memory->download(slot->region, tensor->buffer, slot->size),
           "the device is lost");
-  tensor->data = slot->region + tensor->offset;
+  free(slot->elements);
+  tensor->data = slot->elements = malloc(size + 1);
+  require(slot->elements && mprotect(slot->region, slot->size, PROT_READ | PROT_WRITE) == 0,
+          "out of memory");
+  for (size_t at = 0; at < size; at += element) {
+    uint8_t *from =
+        slot->region + tensor->offset + offset_of(tensor, slot->strides, (int64_t)(at / element));
+    memcpy(slot->elements + at, from, element);
+    if (!contents || memcmp(from, contents + at, element) == 0)
+      memset(from, it.poison, element);
+    else
+      memset(from, ~it.poison, element);
+  }
   const char *name =
-      index < KARAT_MAX_TENSORS ? "input" : (index < SLOTS - 1 ? "output" : "scratch");
+      index < KARAT_MAX_INPUTS ? "input" : (index < SLOTS - 1 ? "output" : "scratch");
   for (size_t i = 0; i < slot->size; i++) {
-    const bool inside = i >= tensor->offset && i - tensor->offset < size;
-    if (inside && !contents) continue;
-    if (slot->region[i] == (inside ? ((const uint8_t *)contents)[i - tensor->offset] : it.poison))
-      continue;
-    printf("%s %d: byte %td was overwritten, and it has %zu\n", name, index % KARAT_MAX_TENSORS,
+    if (slot->region[i] == it.poison) continue;
+    printf("%s %d: byte %td was overwritten, and it has %zu\n", name, index % KARAT_MAX_INPUTS,
            (ptrdiff_t)(i - tensor->offset), size);
     differences++;
     return;
@@ -101,8 +132,9 @@ static karat_status make_call(const karat_call *given, karat_call *call) {
   call->size = sizeof *call;
   call->error_index = 0;
   call->view = kernel->plan ? KARAT_COPY : KARAT_VIEW_UNSTATED;
+  for (int i = 0; i < KARAT_MAX_INPUTS; i++) karat_input(call, i)->data = NULL;
   for (int i = 0; i < KARAT_MAX_TENSORS; i++) {
-    call->inputs[i].data = call->outputs[i].data = NULL;
+    call->outputs[i].data = NULL;
     if (kernel->plan) call->outputs[i].shape.length = 0;
   }
   karat_status status = kernel->plan ? kernel->plan(call) : KARAT_OK;
@@ -111,16 +143,24 @@ static karat_status make_call(const karat_call *given, karat_call *call) {
   }
   if (status != KARAT_OK || call->view >= 0) return status;
 
-  for (int i = 0; i < it.input_count; i++) place(i, &call->inputs[i], given->inputs[i].data);
-  for (int i = 0; i < it.output_count; i++) place(KARAT_MAX_TENSORS + i, &call->outputs[i], NULL);
+  for (int i = it.in_place; i < it.input_count; i++) {
+    if (karat_has_input(call, i))
+      place(i, karat_input(call, i), call->input_strides[i], karat_input(given, i)->data);
+  }
+  for (int i = 0; i < it.output_count; i++)
+    place(KARAT_MAX_INPUTS + i, &call->outputs[i], call->output_strides[i],
+          it.in_place && i == 0 ? given->inputs[0].data : NULL);
+  if (it.in_place) call->inputs[0] = call->outputs[0];
   if (kernel->scratch_bytes) {
     call->scratch =
         (karat_tensor){.dtype = KARAT_U8, .shape = {1, {(int64_t)kernel->scratch_bytes(call)}}};
-    place(SLOTS - 1, &call->scratch, NULL);
+    place(SLOTS - 1, &call->scratch, NULL, NULL);
   }
   status = kernel->run(call);  // A good place for a breakpoint.
-  for (int i = 0; i < it.input_count; i++) collect(i, &call->inputs[i], given->inputs[i].data);
-  for (int i = 0; i < it.output_count; i++) collect(KARAT_MAX_TENSORS + i, &call->outputs[i], NULL);
+  for (int i = it.in_place; i < it.input_count; i++) {
+    if (karat_has_input(call, i)) collect(i, karat_input(call, i), karat_input(given, i)->data);
+  }
+  for (int i = 0; i < it.output_count; i++) collect(KARAT_MAX_INPUTS + i, &call->outputs[i], NULL);
   if (kernel->scratch_bytes) collect(SLOTS - 1, &call->scratch, NULL);
   return status;
 }

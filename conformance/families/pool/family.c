@@ -8,7 +8,8 @@ static const char *const errors[KARAT_STATUS_COUNT] = {
     [KARAT_OUTPUT_TOO_SMALL] = "POOL-11",
 };
 
-#define RULES(...) .rules = {"POOL-2", {__VA_ARGS__}, "POOL-2", "POOL-1", errors, karat_bound_pool}
+#define RULES(...) \
+  .rules = {"POOL-2", {__VA_ARGS__}, "POOL-2", "POOL-1", errors, .bound = karat_bound_pool}
 
 static const karat_op_def ops[] = {
     {KARAT_MAX_POOL2D, "pool", RULES("POOL-4", "POOL-5"), .never_rounds = true},

@@ -4,7 +4,7 @@ static const char *const errors[KARAT_STATUS_COUNT] = {
     [KARAT_BAD_ARGUMENT] = "WINO-8", [KARAT_OUTPUT_TOO_SMALL] = "WINO-9"};
 
 #define RULES(tiling, rule) \
-  "winograd", .rules = {tiling, {rule}, NULL, tiling, errors, karat_bound_winograd}
+  "winograd", .rules = {tiling, {rule}, NULL, tiling, errors, .bound = karat_bound_winograd}
 
 static const karat_op_def ops[] = {
     {KARAT_WINOGRAD_INPUT, RULES("WINO-3", "WINO-4")},

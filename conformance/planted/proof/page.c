@@ -6,8 +6,9 @@
 #include <sys/resource.h>
 
 #include "conformance/base/resources.h"
-#include "conformance/planted/proof/conventional.h"
 #include "conformance/diagnosis/known_faults.h"
+#include "conformance/driver/placements.h"
+#include "conformance/planted/proof/conventional.h"
 
 #define PAGE "docs/traceability.md"
 
@@ -49,7 +50,14 @@ static rule *rule_named(survey *work, const char *id, const char *by) {
 
 static bool count_case(const karat_case *visited, void *context) {
   survey *work = context;
-  g_auto(GStrv) ids = g_strsplit(visited->rules, " ", -1);
+  // As for a kernel that declares all that it can.
+  karat_case tested = *visited;
+  karat_call planned = visited->call;
+  const karat_placements placements =
+      karat_placements_for(visited, karat_plan(&planned) == KARAT_OK ? &planned : NULL,
+                           &(karat_kernel){.strided = true, .in_place = true}, false);
+  karat_add_rules_of_placements(&tested, &placements);
+  g_auto(GStrv) ids = g_strsplit(tested.rules, " ", -1);
   for (char **id = ids; *id; id++) rule_named(work, *id, visited->id)->cases[work->depth]++;
   work->cases[karat_ops[visited->call.op].family][work->depth]++;
   work->cases[KARAT_FAMILY_COUNT][work->depth]++;

@@ -22,11 +22,12 @@ typedef enum karat_family {
 
 // How a parameter is stored in karat_params.
 typedef enum karat_param_kind {
-  KARAT_PARAM_INT,    // int64_t
-  KARAT_PARAM_ARRAY,  // int64_t[length]
-  KARAT_PARAM_LIST,   // karat_list
-  KARAT_PARAM_BOOL,   // bool
-  KARAT_PARAM_CHOICE  // int32_t, an index into `choices`
+  KARAT_PARAM_INT,     // int64_t
+  KARAT_PARAM_ARRAY,   // int64_t[length]
+  KARAT_PARAM_LIST,    // karat_list
+  KARAT_PARAM_BOOL,    // bool
+  KARAT_PARAM_CHOICE,  // int32_t, an index into `choices`
+  KARAT_PARAM_REAL     // double
 } karat_param_kind;
 
 typedef struct karat_param_info {
@@ -48,9 +49,11 @@ typedef struct karat_op_info {
   int required_outputs;  // Those after them are optional.
   int type_input;        // The input whose type is the call's, or -1 if its first parameter is.
   bool may_view;
-  bool moves_data;  // GEN-2: its NaNs keep their bits.
+  bool moves_data;      // GEN-2: its NaNs keep their bits.
+  bool in_place;        // GEN-11: its first output may lie on its first input.
+  int optional_inputs;  // How many of the last ones may be left out.
   const karat_param_info *params;
-  const char *inputs[KARAT_MAX_TENSORS], *outputs[KARAT_MAX_TENSORS];
+  const char *inputs[KARAT_MAX_INPUTS], *outputs[KARAT_MAX_TENSORS];
   karat_status (*plan)(karat_call *call);  // Use karat_plan().
 } karat_op_info;
 
@@ -64,8 +67,8 @@ extern const karat_status_info karat_statuses[KARAT_STATUS_COUNT];
 extern const char *const karat_family_names[KARAT_FAMILY_COUNT];
 extern const char *const karat_dtype_names[KARAT_DTYPE_COUNT + 1];  // Ends with NULL.
 
-// Any parameter as a list of integers, and back. A list to be stored must have the right length:
-// karat_param_length(), where that is not -1.
+// Any parameter as a list of integers, and back; a real one as its bits. A list to be stored must
+// have the right length: karat_param_length(), where that is not -1.
 karat_list karat_param_get(const karat_params *params, const karat_param_info *info);
 void karat_param_set(karat_params *params, const karat_param_info *info, const karat_list *value);
 int karat_param_length(const karat_param_info *info);
@@ -76,6 +79,13 @@ void karat_param_reset(karat_call *call, const karat_param_info *info);
 // Clears a call, and gives its parameters their defaults. That of `order` depends on `shape`: use
 // karat_param_reset() after setting it.
 void karat_call_init(karat_call *call, karat_op op);
+
+// Leaves an optional input out. It becomes an empty tensor, so that loops need not pass over it.
+void karat_omit_input(karat_call *call, int index);
+
+static inline bool karat_is_optional_input(const karat_op_info *op, int index) {
+  return index >= op->input_count - op->optional_inputs;
+}
 
 karat_dtype karat_call_type(const karat_call *call);
 

@@ -26,7 +26,8 @@ extern "C" {
 #define KARAT_INTERFACE_VERSION 1
 
 #define KARAT_MAX_RANK 64    // Of a tensor, and the length of a list parameter.
-#define KARAT_MAX_TENSORS 4  // Of a call's inputs, and of its outputs.
+#define KARAT_MAX_TENSORS 4  // Of a call's outputs, and of the inputs that `inputs` holds.
+#define KARAT_MAX_INPUTS 8
 #define KARAT_TEXT_SIZE 256  // Of a text buffer, with its terminator.
 
 // Tensors.
@@ -65,7 +66,7 @@ typedef struct karat_list {
   int64_t at[KARAT_MAX_RANK];
 } karat_list;
 
-// Dense and row-major.
+// Dense and row-major, unless its kernel declares `strided`.
 typedef struct karat_tensor {
   karat_dtype dtype;
   karat_list shape;
@@ -232,7 +233,25 @@ typedef struct karat_call {
   // time of its kernel alone: from a device's events, or without the preparing of constant weights.
   bool timed;
   double seconds;  // Starts as 0, which leaves the timing to Karat.
+
+  karat_tensor more_inputs[KARAT_MAX_INPUTS - KARAT_MAX_TENSORS];  // Use karat_input().
+  uint64_t absent_inputs;  // A bit for each optional input that the call leaves out.
+  // For a kernel that declares `strided`: how many elements apart each dimension's indices lie, or
+  // NULL for a dense tensor. Strides are positive, and no two elements overlap. `plan` gets none.
+  const int64_t *input_strides[KARAT_MAX_INPUTS], *output_strides[KARAT_MAX_TENSORS];
 } karat_call;
+
+// Any input by its number. Like strchr(), it takes a call that is constant or one that is not.
+static inline karat_tensor *karat_input(const karat_call *call, int index) {
+  return (karat_tensor *)(index < KARAT_MAX_TENSORS
+                              ? &call->inputs[index]
+                              : &call->more_inputs[index - KARAT_MAX_TENSORS]);
+}
+
+// Whether the call has an optional input. If not, a kernel finds NULL as its `data`.
+static inline bool karat_has_input(const karat_call *call, int index) {
+  return !(call->absent_inputs >> index & 1);
+}
 
 // Ports.
 
@@ -266,6 +285,9 @@ typedef struct karat_kernel {
   // 32 if it keeps parameters, extents and element offsets in 32-bit integers: calls that need more
   // are then unsupported. 0 means 64.
   int64_t integer_bits;
+  bool strided;  // It also gets tensors with gaps and permuted dimensions (GEN-10).
+  bool
+      in_place;  // It also gets its output on its first input, where the operation allows (GEN-11).
 } karat_kernel;
 
 // Memory that the host cannot address. Karat puts its offsets, canaries and poison there. A copy
@@ -279,7 +301,8 @@ typedef struct karat_memory {
 
 typedef struct karat_device {
   char name[KARAT_TEXT_SIZE];
-  char note[KARAT_TEXT_SIZE];  // Why the device cannot be opened.
+  char note[KARAT_TEXT_SIZE];  // Why the device cannot be opened; or if it can, a hint that Karat
+                               // prints.
   bool emulated;
 } karat_device;
 

@@ -112,13 +112,17 @@ def as_array(tensor: Any) -> Array:
     return array.view(extra) if extra else array
 
 
-def view_of(tensor: _native.Tensor) -> Array:
-    """An array on a tensor's own memory."""
+def view_of(tensor: _native.Tensor, strides: Any = None) -> Array:
+    """An array on a tensor's own memory. `strides` is the call's pointer to them, if any."""
     kind, shape = _DTYPES[TYPE_NAMES[tensor.dtype]], tensor.shape.get()
     size = math.prod(shape) * kind.itemsize
     if size == 0:
         return np.empty(shape, kind)
-    return np.ndarray(shape, kind, memoryview((c.c_char * size).from_address(tensor.data)))
+    steps = [each * kind.itemsize for each in strides[: len(shape)]] if strides else None
+    if steps:
+        size = kind.itemsize + sum((n - 1) * step for n, step in zip(shape, steps, strict=True))
+    memory = memoryview((c.c_char * size).from_address(tensor.data))
+    return np.ndarray(shape, kind, memory, strides=steps)
 
 
 def describe(tensor: _native.Tensor, array: Array) -> None:

@@ -22,15 +22,23 @@ def _check(status: int, call: _native.Call) -> None:
 def compute(
     op: str, inputs: Sequence[Any], params: dict[str, Any], optional_outputs: bool = False
 ) -> tuple[Array, ...]:
-    """The outputs of the operation of that name, in the spec's order."""
+    """The outputs of the operation of that name, in the spec's order.
+
+    An optional input may be None, or be missing at the end.
+    """
     row = op_named(op)
-    if len(inputs) != len(row.inputs):
+    if not row.required_inputs <= len(inputs) <= len(row.inputs):
         raise TypeError(f"{op} takes the inputs {', '.join(row.inputs)}")
     call = new_call(row, params)
-    arrays = [np.require(as_array(each), requirements=["C", "A"]) for each in inputs]
-    for tensor, array in zip(call.inputs, arrays, strict=False):
-        describe(tensor, array)
-        tensor.data = array.ctypes.data
+    arrays = {
+        index: np.require(as_array(each), requirements=["C", "A"])
+        for index, each in enumerate(inputs)
+        if each is not None or index < row.required_inputs
+    }
+    call.absent_inputs = sum(1 << index for index in range(len(row.inputs)) if index not in arrays)
+    for index, array in arrays.items():
+        describe(call.input(index), array)
+        call.input(index).data = array.ctypes.data
     _check(library.plan(call), call)
     _check(library.screen(call), call)  # Before an output of any size is allocated.
 

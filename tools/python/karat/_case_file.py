@@ -1,8 +1,9 @@
 """The files of docs/case-files.md."""
 
 import json
+import math
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,7 @@ def _check(case: Case) -> dict[str, Any]:
     unrecorded = not case.outputs and case.metadata.get("source") == _NO_RESULTS
     required = () if case.error or unrecorded else op.outputs[: op.required_outputs]
     for given, needed, allowed in (
-        (case.inputs, op.inputs, op.inputs),
+        (case.inputs, op.inputs[: op.required_inputs], op.inputs),
         (case.outputs, required, () if case.error else op.outputs),
     ):
         if missing := [name for name in needed if name not in given]:
@@ -93,12 +94,19 @@ def load(path: str | os.PathLike[str]) -> Case:
         raise ValueError(f"{path}: {cause}") from cause
 
 
+def _spelt(value: Any) -> Any:
+    """JSON has no number for an infinity."""
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
 def save(path: str | os.PathLike[str], case: Case) -> None:
     """Writes a case file for `karat check`, from NumPy or DLPack tensors."""
+    given = {name: each for name, each in case.inputs.items() if each is not None}
+    case = replace(case, inputs=given)
     metadata = case.metadata | {
         "karat_format": FORMAT_VERSION,
         "op": case.op,
-        "params": json.dumps(_check(case)),
+        "params": json.dumps({name: _spelt(value) for name, value in _check(case).items()}),
     }
     if case.error:
         index_name = KINDS[case.error.kind][1]

@@ -4,8 +4,8 @@ import inspect
 import time
 import traceback
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeVar, overload
 
 import numpy as np
 
@@ -36,8 +36,15 @@ class Declaration:
     alignment: int = 0
     overread_bytes: int = 0
     integer_bits: int = 64
+    strided: bool = False
+    in_place: bool = False
 
 
+@overload
+def kernel(function: Function, /) -> Function: ...
+
+
+@overload
 def kernel(
     *,
     op: str | None = None,
@@ -49,45 +56,41 @@ def kernel(
     alignment: int = 0,
     overread_bytes: int = 0,
     integer_bits: Literal[32, 64] = 64,
-) -> Callable[[Function], Function]:
-    """Declares more about a port's function than its name says. It may be applied several times.
+    strided: bool = False,
+    in_place: bool = False,
+) -> Callable[[Function], Function]: ...
+
+
+def kernel(function: Any = None, /, *, op: str | None = None, types: Iterable[Any] = (), **claims: Any) -> Any:
+    """Makes a function a kernel, and declares more about it. It may be applied several times.
 
     docs/python.md describes the arguments.
     """
     names = tuple(map(type_name, types.split() if isinstance(types, str) else types))
     for name in names:
         dtype(name)
-    if level not in _LEVELS:
-        raise ValueError(f"level is 'bounded' or 'exact', not {level!r}")
+    claimed = Declaration("", names, **claims)
+    if claimed.level not in _LEVELS:
+        raise ValueError(f"level is 'bounded' or 'exact', not {claimed.level!r}")
 
     def declare(function: Function) -> Function:
-        name = op_named(op or function.__name__).name
-        declared = Declaration(
-            name,
-            names,
-            level,
-            plans,
-            views,
-            flushes_subnormals,
-            alignment,
-            overread_bytes,
-            integer_bits,
-        )
+        declared = replace(claimed, op=op_named(op or function.__name__).name)
         setattr(function, DECLARATIONS, (declared, *getattr(function, DECLARATIONS, ())))
         return function
 
-    return declare
+    return declare(function) if function else declare
 
 
 def _keywords(op: Op, function: Callable[..., Any]) -> set[str]:
-    """What the function takes after the inputs. `**params` takes every parameter."""
+    """What the function takes after the required inputs. `**params` takes every parameter."""
     signature = inspect.signature(function)
     known = {param.name for param in op.params}
-    taken = {name for name in signature.parameters if name in known or name in _EXTRAS}
+    named = {*known, *_EXTRAS, *op.inputs[op.required_inputs :]}
+    taken = named.intersection(signature.parameters)
     if any(each.kind == each.VAR_KEYWORD for each in signature.parameters.values()):
         taken |= known
     try:
-        signature.bind(*op.inputs, **dict.fromkeys(taken))
+        signature.bind(*op.inputs[: op.required_inputs], **dict.fromkeys(taken))
     except TypeError as cause:
         expected = ", ".join([*op.inputs, *(param.name for param in op.params)])
         raise TypeError(f"{op.name} is called as ({expected}), but: {cause}") from None
@@ -113,6 +116,8 @@ class PythonKernel:
             flushes_subnormals=declared.flushes_subnormals,
             optional_outputs="optional_outputs" in self._taken,
             integer_bits=declared.integer_bits,
+            strided=declared.strided,
+            in_place=declared.in_place,
         )
 
     def _plan(self, pointer: Any) -> int:
@@ -148,12 +153,20 @@ class PythonKernel:
                 arguments[param.name] = param.get(call)
             elif param.optional and not param.has_default(call):
                 raise Unsupported(f"the function does not take `{param.name}`")
+        for index, name in enumerate(self._op.inputs):
+            if index < self._op.required_inputs:
+                continue
+            absent = call.absent_inputs >> index & 1
+            if name in self._taken:
+                arguments[name] = None if absent else _input(call, index)
+            elif not absent:
+                raise Unsupported(f"the function does not take `{name}`")
         if "optional_outputs" in self._taken:
             arguments["optional_outputs"] = len(wanted) > self._op.required_outputs
         if "threads" in self._taken:
             arguments["threads"] = call.threads
         if "out" in self._taken:
-            outputs = tuple(map(view_of, wanted))
+            outputs = tuple(map(view_of, wanted, call.output_strides))
             arguments["out"] = outputs[0] if len(outputs) == 1 else outputs
         return arguments
 
@@ -161,10 +174,7 @@ class PythonKernel:
         op = self._op
         wanted = [each for each in call.outputs[: len(op.outputs)] if each.data]
         arguments = self._arguments(call, wanted)
-        try:
-            inputs = [view_of(each) for each in call.inputs[: len(op.inputs)]]
-        except ValueError as cause:
-            raise Unsupported(f"NumPy cannot hold an input: {cause}") from None
+        inputs = [_input(call, index) for index in range(op.required_inputs)]
         start = time.perf_counter()
         returned = self._function(*inputs, **arguments)
         call.seconds = time.perf_counter() - start  # Without this module's checks and copies.
@@ -174,16 +184,23 @@ class PythonKernel:
         if returned is None or len(results) < len(wanted):
             raise TypeError(f"{op.name} must return {', '.join(op.outputs[: len(wanted)])}")
         arrays = [as_array(each) for each in results[: len(wanted)]]
-        _deliver(arrays, wanted)
-        if self._declared.views and op.may_view:
+        _deliver(arrays, wanted, call.output_strides)
+        if self._declared.views and op.may_view and not call.input_strides[0]:
             shared = arrays[0].flags.c_contiguous and np.may_share_memory(arrays[0], inputs[0])
             call.view = arrays[0].ctypes.data - inputs[0].ctypes.data if shared else _native.COPY
 
 
-def _deliver(arrays: list[Array], outputs: list[_native.Tensor]) -> None:
+def _input(call: Call, index: int) -> Array:
+    try:
+        return view_of(call.input(index), call.input_strides[index])
+    except ValueError as cause:
+        raise Unsupported(f"NumPy cannot hold an input: {cause}") from None
+
+
+def _deliver(arrays: list[Array], outputs: list[_native.Tensor], strides: Any) -> None:
     """Copies the results' bits, or has the worker report their other types and shapes."""
-    for array, tensor in zip(arrays, outputs, strict=True):
-        target = view_of(tensor)
+    for array, tensor, steps in zip(arrays, outputs, strides, strict=False):
+        target = view_of(tensor, steps)
         if (array.dtype, array.shape) != (target.dtype, target.shape):
             describe(tensor, array)
             library.restate_outputs()

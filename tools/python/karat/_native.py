@@ -6,6 +6,7 @@ from pathlib import Path
 
 MAX_RANK = 64
 MAX_TENSORS = 4
+MAX_INPUTS = 8
 TEXT_SIZE = 256
 INTERFACE_VERSION = 1
 OK, UNSUPPORTED, FAILED = range(3)
@@ -49,7 +50,16 @@ class Call(c.Structure):
         ("thread_order", c.c_int32),
         ("timed", c.c_bool),
         ("seconds", c.c_double),
+        ("more_inputs", Tensor * (MAX_INPUTS - MAX_TENSORS)),
+        ("absent_inputs", c.c_uint64),
+        ("input_strides", c.POINTER(c.c_int64) * MAX_INPUTS),
+        ("output_strides", c.POINTER(c.c_int64) * MAX_TENSORS),
     )
+
+    def input(self, index: int) -> Tensor:
+        array = self.inputs if index < MAX_TENSORS else self.more_inputs
+        tensor: Tensor = array[index % MAX_TENSORS]
+        return tensor
 
 
 class Device(c.Structure):
@@ -78,6 +88,8 @@ class Kernel(c.Structure):
         ("flushes_subnormals", c.c_bool),
         ("optional_outputs", c.c_bool),
         ("integer_bits", c.c_int64),
+        ("strided", c.c_bool),
+        ("in_place", c.c_bool),
     )
 
 
@@ -118,8 +130,10 @@ class OpInfo(c.Structure):
         ("type_input", c.c_int),
         ("may_view", c.c_bool),
         ("moves_data", c.c_bool),
+        ("in_place", c.c_bool),
+        ("optional_inputs", c.c_int),
         ("params", c.POINTER(ParamInfo)),
-        ("inputs", c.c_char_p * MAX_TENSORS),
+        ("inputs", c.c_char_p * MAX_INPUTS),
         ("outputs", c.c_char_p * MAX_TENSORS),
         ("plan", c.c_void_p),
     )

@@ -9,7 +9,7 @@ from karat import _native
 from karat._arrays import type_name
 from karat._native import Call, library
 
-_INT, _ARRAY, _LIST, _BOOL, _CHOICE = range(5)
+_INT, _ARRAY, _LIST, _BOOL, _CHOICE, _REAL = range(6)
 
 
 def _int64(name: str, value: Any) -> int:
@@ -20,14 +20,14 @@ def _int64(name: str, value: Any) -> int:
 
 
 class Param:
-    """One parameter: an integer, a tuple of them, a truth value, or one of some names."""
+    """One parameter: a number, a tuple of integers, a truth value, or one of some names."""
 
     def __init__(self, info: _native.ParamInfo) -> None:
         self._info, self._kind = info, info.kind
         self._offset: int = Call.params.offset + info.offset
         self._choices = _native.names(info.choices) if info.kind == _CHOICE else ()
         stored: list[Any] = [c.c_int64, c.c_int64 * info.length, _native.List, c.c_bool, c.c_int32]
-        self._stored = stored[info.kind]
+        self._stored = [*stored, c.c_double][info.kind]
         self.name: str = info.name.decode()
         self.optional: bool = info.optional
 
@@ -44,6 +44,8 @@ class Param:
             if name not in self._choices:
                 raise ValueError(f"{self.name} is {name!r}, and not one of {self._choices}")
             stored.value = self._choices.index(name)
+        elif self._kind == _REAL:
+            stored.value = float(value)
         elif self._kind in (_INT, _BOOL):
             stored.value = _int64(self.name, value) if self._kind == _INT else bool(value)
         else:
@@ -76,13 +78,14 @@ class Param:
 
 @dataclass(frozen=True)
 class Op:
-    """A row of the table. Outputs after the required ones are optional."""
+    """A row of the table. Inputs and outputs after the required ones are optional."""
 
     number: int
     name: str
     params: tuple[Param, ...]
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
+    required_inputs: int
     required_outputs: int
     may_view: bool
 
@@ -94,6 +97,7 @@ OPS_BY_NUMBER = [
         tuple(Param(info.params[i]) for i in range(info.param_count)),
         tuple(name.decode() for name in info.inputs[: info.input_count]),
         tuple(name.decode() for name in info.outputs[: info.output_count]),
+        info.input_count - info.optional_inputs,
         info.required_outputs,
         info.may_view,
     )

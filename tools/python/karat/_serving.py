@@ -15,6 +15,10 @@ from karat import _native
 from karat._kernels import DECLARATIONS, Declaration, PythonKernel
 from karat._ops import OPS
 
+# A function with one of these names is a kernel as it stands. Any later operation needs
+# @karat.kernel, or a new one would take over a port's helper or import of the same name.
+_BOUND_BY_NAME = [name for name, op in OPS.items() if op.number <= OPS["winograd_conv2d"].number]
+
 
 def _import(path: Path) -> ModuleType:
     # Not under its own name: a port may be called after the library that it imports. For the same
@@ -32,7 +36,7 @@ def _refuse_misspelt(path: Path, declared: dict[str, tuple[Declaration, ...]]) -
     tree = ast.parse(path.read_bytes())
     used = {each.id for each in ast.walk(tree) if isinstance(each, ast.Name)}
     offered = {each.op for declarations in declared.values() for each in declarations}
-    spellings = {name.replace("_", ""): name for name in OPS}
+    spellings = {name.replace("_", ""): name for name in _BOUND_BY_NAME}
     for function in (each for each in tree.body if isinstance(each, ast.FunctionDef)):
         name = function.name
         near = difflib.get_close_matches(name.lower().replace("_", ""), spellings, 1, 0.85)
@@ -45,32 +49,47 @@ def _refuse_misspelt(path: Path, declared: dict[str, tuple[Declaration, ...]]) -
             )
 
 
-def _kernels_of(module: ModuleType, path: Path) -> list[PythonKernel]:
+def _hint_for(module: ModuleType, declared: dict[str, tuple[Declaration, ...]]) -> str:
+    offered = {each.op for declarations in declared.values() for each in declarations}
+    idle = [
+        name
+        for name, declarations in declared.items()
+        if name in OPS.keys() - offered
+        and not declarations
+        and getattr(getattr(module, name), "__module__", None) == module.__name__
+    ]
+    return f"to have {' and '.join(idle)} tested, put @karat.kernel before it" if idle else ""
+
+
+def _kernels_of(module: ModuleType, path: Path) -> tuple[list[PythonKernel], str]:
+    """With a hint for the user, which may be empty."""
     functions = {name: value for name, value in vars(module).items() if callable(value)}
     declared = {
         name: getattr(value, "__dict__", {}).get(
-            DECLARATIONS, (Declaration(name),) if name in OPS else ()
+            DECLARATIONS, (Declaration(name),) if name in _BOUND_BY_NAME else ()
         )
         for name, value in functions.items()
     }
     kernels = [PythonKernel(functions[name], each) for name in declared for each in declared[name]]
+    hint = _hint_for(module, declared)
     if not kernels:
-        raise ValueError("it has no function with an operation's name, such as max_pool2d")
+        raise ValueError(hint or "it has no function with an operation's name, such as max_pool2d")
     _refuse_misspelt(path, declared)
-    return kernels
+    return kernels, hint
 
 
 class _Port:
     """Keeps alive all that the worker points to."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._trouble, self._device = path, "", "CPU"
+        self._path, self._trouble, self._device, self._hint = path, "", "CPU", ""
 
     def load(self) -> int:
-        name, self._kernels = self._path.stem, []
+        name = self._path.stem
+        self._kernels: list[PythonKernel] = []
         try:
             module = _import(self._path)
-            self._kernels = _kernels_of(module, self._path)
+            self._kernels, self._hint = _kernels_of(module, self._path)
             name = str(getattr(module, "NAME", name))
             self._device = str(getattr(module, "DEVICE", self._device))
         except BaseException as fault:
@@ -92,7 +111,7 @@ class _Port:
 
     def _open(self, pointer: Any) -> int:
         pointer.contents.name = _native.text(self._device)
-        pointer.contents.note = _native.text(self._trouble)
+        pointer.contents.note = _native.text(self._trouble or self._hint)
         return _native.FAILED if self._trouble else _native.OK
 
 
