@@ -1,6 +1,6 @@
 load("@karat_machine//:facts.bzl", "AARCH64_LAUNCHER", "LAUNCHERS")
 load("//tools/toolchains:defs.bzl", "LONG", "built_for", "needs")
-load(":defs.bzl", "FAMILIES", "builtin", "conformance_tests", "names_flag")
+load(":defs.bzl", "FAMILIES", "PORTED_FAMILIES", "builtin", "conformance_tests", "names_flag")
 
 package(default_visibility = [
     "//conformance:__subpackages__",
@@ -192,13 +192,13 @@ conformance_tests(
         "gpu",
     ],
     device = "@karat_gpu",
-    families = FAMILIES,
+    families = PORTED_FAMILIES,
     large = "all",
 )
 
 conformance_tests(
     name = "cuda-sim",
-    families = FAMILIES,
+    families = PORTED_FAMILIES,
     large = "long",
 )
 
@@ -208,7 +208,7 @@ conformance_tests(
         "aarch64",
         "qemu",
     ],
-    families = FAMILIES,
+    families = PORTED_FAMILIES,
     large = "long",
 )
 
@@ -232,7 +232,7 @@ conformance_tests(
     long_families = families if name != "opencl" else [],
     sampled = name != "opencl",
 ) for name, families in {
-    "opencl": FAMILIES,
+    "opencl": PORTED_FAMILIES,
     "opencl-rows": ["winograd"],
 }.items()]
 
@@ -242,7 +242,7 @@ cc_test(
     size = "large",
     args = [
         "opencl",
-        ",".join(FAMILIES),
+        ",".join(PORTED_FAMILIES),
         "--large=sample",
     ],
     data = ["opencl.port"],
@@ -258,8 +258,8 @@ cc_test(
         "x86",
         instructions,
     ],
-    families = FAMILIES,
+    families = PORTED_FAMILIES,
     large = "all",
-    long_families = FAMILIES if name != "x86" else [],
+    long_families = PORTED_FAMILIES if name != "x86" else [],
     sampled = name != "x86",
 ) for name, instructions in X86.items()]

@@ -8,6 +8,16 @@ FAMILIES = [
     "sparse",
     "pool",
     "winograd",
+    "norm",
+]
+
+# Those that the CUDA, NEON, OpenCL and x86 ports implement.
+PORTED_FAMILIES = [
+    "random",
+    "slice",
+    "sparse",
+    "pool",
+    "winograd",
 ]
 
 def _description_impl(ctx):

@@ -15,10 +15,11 @@ _FAMILIES = {
     "sparse": "^sparse_",
     "pool": "_pool2d$",
     "winograd": "^winograd_",
+    "norm": "_norm$",
 }
 # The order of the spec's tables.
 _INPUTS = ["key", "keys", "counter", "counters", "indices", "values", "default_value"]
-_INPUTS += ["input", "weights", "bias"]
+_INPUTS += ["input", "weights", "weight", "bias"]
 
 
 @dataclass(frozen=True)

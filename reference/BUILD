@@ -76,18 +76,14 @@ cc_library(
     name = "reference",
     srcs = [
         "kernels.h",
-        "numerics/elementary_f32.c",
-        "numerics/elementary_f64.c",
-        "pool/pool.c",
-        "pool/window.c",
-        "random/block.c",
-        "random/fill.c",
         "reference.c",
-        "slice/slice.c",
-        "sparse/sparse.c",
-        "winograd/tile.c",
-        "winograd/winograd.c",
-    ],
+    ] + glob(
+        ["*/*.c"],
+        exclude = [
+            "*/*_test.c",
+            "*/plan.c",
+        ],
+    ),
     hdrs = [
         "element.h",
         "include/karat/reference.h",

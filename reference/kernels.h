@@ -18,5 +18,6 @@ karat_status karat_run_winograd_input(karat_call *call);
 karat_status karat_run_winograd_filter(karat_call *call);
 karat_status karat_run_winograd_output(karat_call *call);
 karat_status karat_run_winograd_conv2d(karat_call *call);
+karat_status karat_run_rms_norm(karat_call *call);
 
 #endif  // KARAT_REFERENCE_KERNELS_H_

@@ -2,8 +2,8 @@
 
 #include "reference/plan.h"
 
-const char *const karat_family_names[KARAT_FAMILY_COUNT] = {"random", "slice", "sparse", "pool",
-                                                            "winograd"};
+const char *const karat_family_names[KARAT_FAMILY_COUNT] = {"random", "slice",    "sparse",
+                                                            "pool",   "winograd", "norm"};
 
 const char *const karat_dtype_names[KARAT_DTYPE_COUNT + 1] = {
     "f32",     "f16",     "bf16",    "f64",         "i32",         "u32",  "i64",
@@ -100,6 +100,8 @@ static const karat_param_info sized_params[] = {
     {PARAM(winograd, size, ARRAY), .length = 2},
 };
 
+static const karat_param_info norm_params[] = {{PARAM(norm, epsilon, REAL)}};
+
 #define COUNT(...) (sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *))
 #define PARAMS(list, count) .params = (list), .param_count = (count)
 #define INPUTS(...) .inputs = {__VA_ARGS__}, .input_count = COUNT(__VA_ARGS__)
@@ -149,4 +151,7 @@ const karat_op_info karat_ops[KARAT_OP_COUNT] = {
     [KARAT_WINOGRAD_CONV2D] = {"winograd_conv2d", KARAT_FAMILY_WINOGRAD, PARAMS(padded_params, 2),
                                INPUTS("input", "weights", "bias"), OUTPUTS(1, "output"),
                                .plan = karat_plan_winograd_conv2d},
+    [KARAT_RMS_NORM] = {"rms_norm", KARAT_FAMILY_NORM, PARAMS(norm_params, 1),
+                        INPUTS("input", "weight"), OUTPUTS(1, "output"), .optional_inputs = 1,
+                        .in_place = true, .plan = karat_plan_rms_norm},
 };

@@ -41,5 +41,6 @@ karat_status karat_plan_winograd_input(karat_call *call);
 karat_status karat_plan_winograd_filter(karat_call *call);
 karat_status karat_plan_winograd_output(karat_call *call);
 karat_status karat_plan_winograd_conv2d(karat_call *call);
+karat_status karat_plan_rms_norm(karat_call *call);
 
 #endif  // KARAT_REFERENCE_PLAN_H_

@@ -23,6 +23,7 @@ static const struct {
     [KARAT_WINOGRAD_FILTER] = {karat_run_winograd_filter, NULL},
     [KARAT_WINOGRAD_OUTPUT] = {karat_run_winograd_output, NULL},
     [KARAT_WINOGRAD_CONV2D] = {karat_run_winograd_conv2d, NULL},
+    [KARAT_RMS_NORM] = {karat_run_rms_norm, NULL},
 };
 
 karat_status karat_reference_screen(karat_call *call) {

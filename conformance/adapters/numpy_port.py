@@ -15,18 +15,18 @@ Ints = tuple[int, ...]
 np.seterr(all="ignore")
 
 
-@karat.kernel(op="slice", level="exact")
+@karat.kernel(op="slice", level="exact", strided=True)
 def block(input: Any, begin: Ints, size: Ints, alignment: int) -> Any:
     ranges = (slice(at, None if n == -1 else at + n) for at, n in zip(begin, size, strict=True))
     return input[(*ranges, ...)]
 
 
-@karat.kernel(level="exact")
+@karat.kernel(level="exact", strided=True)
 def strided_slice(input: Any, alignment: int, **params: Any) -> Any:
     return input[karat.python_index(**params)]
 
 
-@karat.kernel(level="exact")
+@karat.kernel(level="exact", strided=True)
 def sparse_reorder(indices: Any, values: Any, order: Ints) -> Any:
     if not order:
         raise karat.Unsupported("lexsort needs a key")
@@ -43,10 +43,12 @@ def _windows(image: Any, kernel: Ints, stride: Ints, dilation: Ints, layout: str
     return sliding_window_view(image, tuple(spans), axes)[tuple(steps)]
 
 
+@karat.kernel(strided=True)
 def max_pool2d(input: Any, kernel: Ints, stride: Ints, dilation: Ints, layout: str) -> Any:
     return _windows(input, kernel, stride, dilation, layout).max(axis=(4, 5))
 
 
+@karat.kernel(strided=True)
 def avg_pool2d(
     input: Any, kernel: Ints, stride: Ints, dilation: Ints, layout: str, count_include_pad: bool
 ) -> Any:
@@ -54,8 +56,18 @@ def avg_pool2d(
     return windows.mean(axis=(4, 5), dtype=np.float32).astype(input.dtype)
 
 
-@karat.kernel(types="f32")
+@karat.kernel(types="f32", strided=True)
 def winograd_conv2d(input: Any, weights: Any, bias: Any, padding: Ints) -> Any:
     padded = np.pad(input, [(0, 0), padding[0::2], padding[1::2], (0, 0)])
     windows = sliding_window_view(padded, (3, 3), (1, 2))
     return np.tensordot(windows, weights, ([4, 5, 3], [1, 2, 3])) + bias
+
+
+@karat.kernel(strided=True, in_place=True)
+def rms_norm(input: Any, weight: Any = None, *, epsilon: float, out: Any) -> None:
+    x = input.astype(np.float32, copy=False)
+    squares = np.square(x).sum(axis=-1, keepdims=True)
+    scale = 1 / np.sqrt(squares / np.float32(x.shape[-1]) + np.float32(epsilon))
+    np.multiply(x, scale, out=out, casting="unsafe")
+    if weight is not None:
+        out *= weight

@@ -42,6 +42,7 @@ def _laid_out(image: Any, layout: str) -> Any:
     return image if layout == "NCHW" else image.permute(0, 2, 3, 1)
 
 
+@karat.kernel(strided=True)
 def max_pool2d(
     input: Any,
     kernel: Ints,
@@ -61,6 +62,7 @@ def max_pool2d(
     return tuple(_laid_out(each, layout) for each in (result if optional_outputs else [result]))
 
 
+@karat.kernel(strided=True)
 def avg_pool2d(
     input: Any,
     kernel: Ints,
@@ -79,6 +81,7 @@ def avg_pool2d(
     )
 
 
+@karat.kernel(strided=True)
 def winograd_conv2d(input: Any, weights: Any, bias: Any, padding: Ints) -> Any:
     _require(0 not in (*input.shape[1:], *weights.shape), "only the batch may be empty")
     image, filters = (_tensor(each).permute(0, 3, 1, 2) for each in (input, weights))
@@ -88,7 +91,7 @@ def winograd_conv2d(input: Any, weights: Any, bias: Any, padding: Ints) -> Any:
     return _laid_out(functional.conv2d(image, filters, _tensor(bias), padding=(top, left)), "NHWC")
 
 
-@karat.kernel(op="slice", level="exact")
+@karat.kernel(op="slice", level="exact", strided=True)
 def block(input: Any, begin: Ints, size: Ints, alignment: int) -> Any:
     part = _tensor(input)
     for dim, (start, length) in enumerate(zip(begin, size, strict=True)):
@@ -96,8 +99,15 @@ def block(input: Any, begin: Ints, size: Ints, alignment: int) -> Any:
     return part.clone(memory_format=torch.contiguous_format)
 
 
-@karat.kernel(level="exact")
+@karat.kernel(level="exact", strided=True)
 def strided_slice(input: Any, alignment: int, **params: Any) -> Any:
     index = karat.python_index(**params)
     _require(all(each.step > 0 for each in index if isinstance(each, slice)), "steps are positive")
     return _tensor(input)[index].clone(memory_format=torch.contiguous_format)
+
+
+@karat.kernel(strided=True)
+def rms_norm(input: Any, weight: Any = None, *, epsilon: float, threads: int) -> Any:
+    torch.set_num_threads(threads or 1)
+    factors = None if weight is None else _tensor(weight)
+    return functional.rms_norm(_tensor(input), input.shape[-1:], factors, epsilon)

@@ -5,6 +5,7 @@
 #include "karat/ops.h"
 
 #define KARAT_MAX_AXES 4
+#define KARAT_LAST_DIM (-2)  // Stands for that, until the axes are fitted to a tensor.
 
 typedef struct karat_axis {
   const char *extent, *index;  // Such as "width" and "column".

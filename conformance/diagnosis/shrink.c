@@ -4,6 +4,8 @@
 
 #include "conformance/base/interrupt.h"
 #include "conformance/cases/crop.h"
+#include "conformance/generator/call_text.h"
+#include "conformance/generator/schema.h"
 
 #define MOST_TRIES 1500
 #define MOST_SECONDS 10
@@ -33,17 +35,45 @@ static int64_t read_knob(const karat_crop *crop, knob each) {
                     : karat_input(&crop->call, each.input)->shape.at[each.entry];
 }
 
+static const karat_schema *schema_of(const karat_call *call) {
+  return karat_schema_of(karat_def_of(call->op));
+}
+
+static void set_extent(karat_crop *crop, int input, int64_t axis, int64_t value, bool from_front) {
+  int64_t *extent = &karat_input(&crop->call, input)->shape.at[axis];
+  if (from_front) crop->starts[input].at[axis] += *extent - value;
+  *extent = value;
+}
+
+// In a declared operation, the axes that have the knob's dimension change with it, if they agree.
+static void turn_dimension(karat_crop *crop, knob each, int64_t value, bool from_front) {
+  const karat_call before = crop->call;
+  const karat_schema *schema = schema_of(&before);
+  const int64_t present = read_knob(crop, each);
+  int64_t multiple = 1, unused;
+  const int key =
+      schema ? karat_key_of_axis(schema, &before, each.input, each.entry, &multiple) : -1;
+  if (present % multiple == 0) value = (value + multiple - 1) / multiple * multiple;
+  set_extent(crop, each.input, each.entry, value, from_front);
+  for (int input = 0; key >= 0 && input < schema->info->input_count; input++) {
+    const karat_list *shape = &karat_input(&before, input)->shape;
+    for (int64_t axis = 0; axis < shape->length; axis++) {
+      if (shape->at[axis] == present &&
+          karat_key_of_axis(schema, &before, input, axis, &unused) == key)
+        set_extent(crop, input, axis, value, from_front);
+    }
+  }
+}
+
 // An input keeps its first elements, or with `from_front` loses them.
 static void turn(karat_crop *crop, knob each, int64_t value, bool from_front) {
   if (each.param) {
     karat_list list = karat_param_get(&crop->call.params, each.param);
     list.at[each.entry] = value;
     karat_param_set(&crop->call.params, each.param, &list);
-    return;
+  } else {
+    turn_dimension(crop, each, value, from_front);
   }
-  int64_t *extent = &karat_input(&crop->call, each.input)->shape.at[each.entry];
-  if (from_front) crop->starts[each.input].at[each.entry] += *extent - value;
-  *extent = value;
 }
 
 // The plainest value. No input becomes empty, since empty tensors have faults of their own.
@@ -169,6 +199,7 @@ static bool attempt_value(search *work, knob each, uint64_t from_goal) {
   for (int from_front = 0; from_front <= !each.param && !is_spent(work); from_front++) {
     karat_crop crop = work->crop;
     turn(&crop, each, value, from_front);
+    if (read_knob(&crop, each) == present) return false;  // It has been rounded up to a multiple.
     if (is_sound(work, &crop) ? attempt(work, &crop)
                               : attempt_with_partner(work, &crop, each, from_front))
       return true;
@@ -189,12 +220,30 @@ static bool improve(search *work, knob each) {
   return false;
 }
 
+// A real parameter takes the first value of its domain with which the case still fails.
+static void simplify_reals(search *work) {
+  const karat_schema *schema = schema_of(&work->crop.call);
+  for (int param = 0; schema && param < schema->info->param_count; param++) {
+    const karat_param_info *info = &schema->info->params[param];
+    const int64_t present = karat_param_get(&work->crop.call.params, info).at[0];
+    for (char **value = schema->values[param]; info->kind == KARAT_PARAM_REAL && value && *value;
+         value++) {
+      karat_crop crop = work->crop;
+      g_free(karat_parse_param(info, *value, *value, &crop.call));
+      if (karat_param_get(&crop.call.params, info).at[0] == present ||
+          (is_sound(work, &crop) && attempt(work, &crop)))
+        break;
+    }
+  }
+}
+
 static bool search_from(const karat_case *base, void *context) {
   search *work = context;
   karat_call planned = base->call;
   work->planned = karat_plan(&planned);
   karat_crop_init(&work->crop, base);
   g_autoptr(GArray) knobs = work->knobs = knobs_of(&base->call);
+  simplify_reals(work);
   for (bool improved = true; improved;) {
     improved = false;
     for (guint i = 0; i < knobs->len; i++) {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "conformance/generator/schema.h"
+
 #define MOST_GIBIBYTES 1     // Of a call's tensors.
 #define MOST_STEPS 0x1p36    // Of the reference: a few minutes.
 #define MOST_CHARACTERS 170  // Of a call's text, which leaves an id room for its data.
@@ -114,6 +116,15 @@ static char *read_type(const char *word, karat_call *call) {
 
 static void complete_inputs(const karat_family_def *family, karat_call *call) {
   if (family->complete) family->complete(call);
+  // The first combination of types in which the first input has the one that was asked for.
+  const karat_schema *schema = karat_schema_of(karat_def_in(family, call->op));
+  for (int type = 0; schema && schema->types[type]; type++) {
+    karat_call typed = *call;
+    karat_set_types(schema, type, &typed);
+    if (karat_call_type(&typed) != karat_call_type(call)) continue;
+    *call = typed;
+    return;
+  }
 }
 
 static char *complete(const karat_family_def *family, karat_call *call, unsigned given) {
@@ -216,6 +227,7 @@ bool karat_call_of_id(const karat_family_def *const *families, const char *id, k
 }
 
 static bool is_implied(const karat_family_def *family, const karat_call *call, int input) {
+  if (!family->complete) return false;
   karat_call without = *call;
   karat_input(&without, input)->shape.length = KARAT_NO_RANK;
   complete_inputs(family, &without);

@@ -4,6 +4,7 @@
 #define KARAT_CONFORMANCE_GENERATOR_FAMILY_H_
 
 #include "conformance/cases/axes.h"
+#include "conformance/generator/declaration.h"
 #include "conformance/generator/sink.h"
 #include "conformance/judge/failure.h"
 
@@ -19,9 +20,10 @@ typedef struct karat_op_def {
   karat_op_rules rules;
   // The operations whose work is part of this one's, the most basic first, up to a -1.
   const karat_op *parts;
-  const karat_flag *flags;  // Up to one that has no statement.
-  bool is_fill;             // Its inputs are a few words of state, however long its output is.
-  bool never_rounds;        // Each output is one of the inputs' numbers, although it is computed.
+  const karat_declaration *declaration;  // If its cases are generated: see generated.h.
+  const karat_flag *flags;               // Up to one that has no statement.
+  bool is_fill;       // Its inputs are a few words of state, however long its output is.
+  bool never_rounds;  // Each output is one of the inputs' numbers, although it is computed.
 } karat_op_def;
 
 #define KARAT_PARTS(...) ((const karat_op[]){__VA_ARGS__, -1})

@@ -7,12 +7,13 @@
 #include "conformance/judge/comparison.h"
 #include "conformance/judge/judge.h"
 #include "conformance/suite/conventions.h"
+#include "conformance/suite/walk.h"
 #include "reference/random/philox.h"
 
 // Normally an element with the reference's bits is not put to the bound at all.
 static bool reference_is_within_bound(const karat_case *visited, void *judged) {
-  const karat_suite *suite = karat_suite_of(visited->call.op);
-  if (!suite->bound) return true;
+  const karat_op_rules *rules = karat_rules_of(visited->call.op);
+  if (!rules->bound && !rules->truth) return true;
   karat_call call;
   karat_case_build(visited, &call);
   g_autoptr(GString) lines = g_string_new(NULL);
@@ -22,7 +23,8 @@ static bool reference_is_within_bound(const karat_case *visited, void *judged) {
                                          .poison = -1,
                                          .judge_all = true,
                                          .lines = lines};
-  if (karat_expect(&call, true) == KARAT_OK && suite->bound(&comparison)) ++*(int *)judged;
+  if (karat_expect(&call, true) == KARAT_OK && karat_apply_bound(rules, &comparison))
+    ++*(int *)judged;
   if (lines->len > 0) g_test_fail_printf("%s: %s", visited->id, lines->str);
   karat_call_release(&call);
   return !g_test_failed();
@@ -90,15 +92,11 @@ static bool try_impostors(const karat_case *visited, void *context) {
 static void nothing_passes_zeros_or_a_copy_of_its_input(void) {
   g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   impostors work = {.groups = groups};
-  char *arithmetic[] = {"random_uniform/*",
-                        "random_normal/*",
-                        "random_truncated_normal/*",
-                        "max_pool2d/*",
-                        "avg_pool2d/*",
-                        "winograd_*",
-                        NULL};
+  char *arithmetic[] = {"random_uniform/*", "random_normal/*", "random_truncated_normal/*",
+                        "max_pool2d/*",     "avg_pool2d/*",    "winograd_*",
+                        "rms_norm/f32/*",   "rms_norm/*f16/*", NULL};
   karat_walk_cases(&(karat_choice){.filters = arithmetic}, try_impostors, &work);
-  g_assert_cmpuint(g_hash_table_size(groups), ==, 3 * 4 + 2 * 3 + 4 * 3);
+  g_assert_cmpuint(g_hash_table_size(groups), ==, 3 * 4 + 2 * 3 + 4 * 3 + 3);
   g_autoptr(GList) failed = g_hash_table_get_values(groups);
   for (const GList *group = failed; group; group = group->next)
     g_assert_cmpint(GPOINTER_TO_INT(group->data), ==, 3);

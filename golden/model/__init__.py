@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from golden.casefile import Params, Result, Tensor
-from golden.model import pool, random_fill, slices, sparse, winograd
+from golden.model import norm, pool, random_fill, slices, sparse, winograd
 from golden.model.arithmetic import RefusedError, widen
 
 SPEC_VERSION = 1
@@ -29,6 +29,7 @@ _OPERATIONS: dict[str, Callable[[Params, dict[str, Tensor]], Result]] = {
     "winograd_filter": winograd.filter_transform,
     "winograd_output": winograd.output_transform,
     "winograd_conv2d": winograd.conv2d,
+    "rms_norm": norm.rms_norm,
 }
 _QUIET_NAN = {"f16": 0x7E00, "bf16": 0x7FC0, "f32": 0x7FC00000}
 
@@ -44,7 +45,7 @@ def evaluate(op: str, params: Params, inputs: dict[str, Tensor]) -> Result:
 
 def canonical(op: str, result: Result) -> Result:
     """The result with each NaN that GEN-2 leaves free replaced by the positive quiet NaN."""
-    if not (op.endswith("_pool2d") or op.startswith("winograd_")):
+    if op.endswith("slice") or op.startswith("sparse_"):  # These move data.
         return result
     return replace(result, outputs={name: _quieted(t) for name, t in result.outputs.items()})
 

@@ -21,6 +21,7 @@
 #include "conformance/families/sparse/planted/faults.inc"
 #include "conformance/families/pool/planted/faults.inc"
 #include "conformance/families/winograd/planted/faults.inc"
+#include "conformance/families/norm/planted/faults.inc"
 #include "conformance/planted/catalogue/large.inc"
 #include "conformance/planted/catalogue/variants.inc"
 #include "conformance/planted/catalogue/blind.inc"

@@ -17,6 +17,7 @@ typedef enum karat_family {
   KARAT_FAMILY_SPARSE,
   KARAT_FAMILY_POOL,
   KARAT_FAMILY_WINOGRAD,
+  KARAT_FAMILY_NORM,
   KARAT_FAMILY_COUNT
 } karat_family;
 

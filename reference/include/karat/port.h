@@ -117,6 +117,7 @@ enum {
   KARAT_WINOGRAD_FILTER,          // winograd: weights -> output
   KARAT_WINOGRAD_OUTPUT,          // winograd: input, bias -> output
   KARAT_WINOGRAD_CONV2D,          // winograd: input, weights, bias -> output
+  KARAT_RMS_NORM,                 // norm: input, [weight] -> output
   KARAT_OP_COUNT
 };
 
@@ -163,6 +164,10 @@ typedef struct karat_winograd_params {
   int64_t size[2];     // Height, width.
 } karat_winograd_params;
 
+typedef struct karat_norm_params {
+  double epsilon;  // To be rounded to f32.
+} karat_norm_params;
+
 typedef union karat_params {
   int64_t reserved[256];  // Fixes the size, so that new operations move nothing.
   karat_random_params random;
@@ -171,6 +176,7 @@ typedef union karat_params {
   karat_sparse_params sparse;
   karat_pool_params pool;
   karat_winograd_params winograd;
+  karat_norm_params norm;
 } karat_params;
 
 // Calls.

@@ -154,3 +154,8 @@ def winograd_conv2d(
 ) -> Array:
     """The 3x3 convolution of an NHWC image."""
     return _run("winograd_conv2d", locals())[0]
+
+
+def rms_norm(input: Any, weight: Any = None, *, epsilon: float) -> Array:
+    """Each row along the last axis over the root of its mean square, times the weight."""
+    return _run("rms_norm", locals())[0]

@@ -1,0 +1,114 @@
+#include "conformance/generator/data.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "conformance/cases/formats.h"
+#include "conformance/cases/huge.h"
+#include "conformance/generator/call_text.h"
+#include "reference/element.h"
+
+#define INTEGERS KARAT_PATTERN_COUNT
+#define SCALE "_times2p"
+#define BY_ROW "_by_row"
+
+typedef struct recipe {
+  const karat_declaration *declared;
+  const char *const *data;
+} recipe;
+
+static karat_pattern pattern_named(const char *text, size_t length) {
+  for (karat_pattern pattern = 0; pattern <= INTEGERS; pattern++) {
+    const char *name = pattern == INTEGERS ? "integers" : karat_pattern_names[pattern];
+    if (strlen(name) == length && strncmp(text, name, length) == 0) return pattern;
+  }
+  g_error("there is no such data as %s", text);
+}
+
+static int64_t row_length(const karat_tensor *tensor) {
+  return tensor->shape.length ? tensor->shape.at[tensor->shape.length - 1] : 1;
+}
+
+static void write_numbers(karat_tensor *tensor, const char *kind, karat_rng *rng) {
+  const char *scale = strstr(kind, SCALE), *by_row = strstr(kind, BY_ROW);
+  const karat_pattern pattern = pattern_named(
+      kind, scale || by_row ? (size_t)((scale ? scale : by_row) - kind) : strcspn(kind, "+"));
+  const int64_t count = karat_element_count(tensor), length = row_length(tensor);
+  if (pattern == INTEGERS) {
+    for (int64_t i = 0; i < count; i++)
+      karat_store(tensor, i, (float)(karat_rng_below(rng, 7) - 3));
+  } else {
+    karat_repeat_pattern(tensor, pattern, rng);
+  }
+  const int power = scale ? (int)g_ascii_strtoll(scale + strlen(SCALE), NULL, 10) : 0;
+  for (int64_t start = 0; (scale || by_row) && start < count; start += length) {
+    const float factor = ldexpf(1, power + (by_row ? (int)karat_rng_below(rng, 13) - 6 : 0));
+    for (int64_t i = start; i < start + length; i++)
+      karat_store(tensor, i, karat_load(tensor, i) * factor);
+  }
+}
+
+static void write_special(karat_tensor *tensor, const char *special, karat_rng *rng) {
+  const char *place = strchr(special, '@') + 1;
+  const int64_t length = row_length(tensor),
+                row = karat_rng_below(rng, karat_element_count(tensor) / length);
+  const int64_t column = strcmp(place, "first") == 0
+                             ? 0
+                             : (strcmp(place, "last") == 0 ? length - 1 : (length - 1) / 32 * 32);
+  karat_set_pattern(tensor, row * length + column, pattern_named(special, strcspn(special, "@")),
+                    rng);
+}
+
+static void fill(const karat_case *self, karat_call *call, karat_rng *rng) {
+  const recipe *how = self->recipe;
+  for (int i = 0; i < karat_ops[call->op].input_count; i++) {
+    karat_tensor *input = karat_input(call, i);
+    const char *kind = how->data[i];
+    if (karat_element_count(input) == 0 ||
+        (how->declared->fill && how->declared->fill(call, i, kind, rng)))
+      continue;
+    if (!karat_is_real(input->dtype)) {
+      karat_fill_bits(input, rng);
+      continue;
+    }
+    write_numbers(input, kind, rng);
+    if (strchr(kind, '+')) write_special(input, strchr(kind, '+') + 1, rng);
+  }
+}
+
+const char *karat_with_special(const char *kind, int number) {
+  static const char *const values[] = {"thousands", "nan", "inf", "minus_inf"}, *const places[] = {
+                                                                                    "last", "tail",
+                                                                                    "first"};
+  g_autofree char *text = g_strconcat(kind, "+", values[number / 3], "@", places[number % 3], NULL);
+  return g_intern_string(text);
+}
+
+// A call's text has the type of its first input. That of another is spelt where it differs.
+static char *data_text(const karat_call *call, const char *const *data) {
+  GString *text = g_string_new(NULL);
+  for (int i = 0; i < karat_ops[call->op].input_count; i++) {
+    if (!karat_has_input(call, i)) continue;
+    const karat_dtype dtype = karat_input(call, i)->dtype;
+    g_string_append_printf(text, "%s%s", text->len ? "," : "", data[i]);
+    if (dtype != karat_call_type(call))
+      g_string_append_printf(text, "_in_%s", karat_dtype_names[dtype]);
+  }
+  return g_string_free(text, false);
+}
+
+void karat_emit_call(karat_sink *sink, const karat_call *call, const char *const *data,
+                     const karat_huge_layout *huge) {
+  const karat_declaration *declared = karat_def_in(sink->family, call->op)->declaration;
+  karat_case made = {
+      .call = *call, .fill = fill, .recipe = &(recipe){declared, data}, .quick_fill = true};
+  if (declared->rules) karat_case_tests(&made, declared->rules);
+  if (huge && !karat_case_make_huge(&made, huge)) return;
+  g_autofree char *words = karat_call_text(sink->family, call, "/"), *kinds = data_text(call, data);
+  karat_emit(sink, &made, "%s/%s", strchr(words, '/') + 1, kinds);
+}
+
+void karat_emit_setting(karat_sink *sink, const karat_setting *setting) {
+  const karat_call call = karat_call_of(setting);
+  karat_emit_call(sink, &call, setting->data, NULL);
+}

@@ -1,0 +1,25 @@
+// The data of generated cases. A kind of it is written as
+//
+//   PATTERN[_times2pN][_by_row][+PATTERN@PLACE]
+//
+// A PATTERN is one of values.h, or "integers": whole numbers from -3 to 3, whose sums are exact in
+// any order. It may be scaled by 2^N, and each row by a power of two of its own. Then one element
+// of one row may be replaced: the row's "first", its "last", or the one that starts its "tail" past
+// 32 lanes.
+#ifndef KARAT_CONFORMANCE_GENERATOR_DATA_H_
+#define KARAT_CONFORMANCE_GENERATOR_DATA_H_
+
+#include "conformance/generator/schema.h"
+
+// Names the case after its call and its data, and sends it. `data` has a kind for each input that
+// the call has. `huge` is NULL for any but a huge case.
+void karat_emit_call(karat_sink *sink, const karat_call *call, const char *const *data,
+                     const karat_huge_layout *huge);
+
+void karat_emit_setting(karat_sink *sink, const karat_setting *setting);
+
+// Kinds that no declaration needs to list, since every floating-point input gets them.
+#define KARAT_SPECIAL_COUNT 12
+const char *karat_with_special(const char *kind, int number);
+
+#endif  // KARAT_CONFORMANCE_GENERATOR_DATA_H_

@@ -1,0 +1,51 @@
+// An operation whose cases are generated says here what its calls are like (docs/contributing.md).
+// A released id means one call for good, and the lists below decide what is drawn. So once it has
+// been released, a declaration does not change: further cases go in a list of the family's own.
+#ifndef KARAT_CONFORMANCE_GENERATOR_DECLARATION_H_
+#define KARAT_CONFORMANCE_GENERATOR_DECLARATION_H_
+
+#include "conformance/cases/case.h"
+
+#define KARAT_MAX_DIMS 12
+#define KARAT_MAX_PARAMS 12
+
+typedef enum karat_size_class {
+  KARAT_BATCH,    // Kernels share it out among threads.
+  KARAT_VECTOR,   // They take it a vector or a tile at a time.
+  KARAT_REDUCED,  // They sum along it, and may split it.
+  KARAT_WINDOW    // It is small, and they unroll it.
+} karat_size_class;
+
+typedef struct karat_dim {
+  const char *name;
+  karat_size_class size_class;
+  int64_t least, most, multiple;
+} karat_dim;
+
+// Each is words with spaces between them, the most usual first.
+typedef struct karat_domain {
+  const char *name;  // Of an input or a parameter. A parameter without a domain has its default.
+  const char
+      *values;  // Kinds of data (data.h); or values as --call takes them, or a type's letter.
+  const char *refused;  // Values of a parameter that the spec refuses, or NULL.
+} karat_domain;
+
+typedef struct karat_declaration {
+  // A word for each form of each input, such as "input:T[rows...,width] weight:T[width]".
+  //   - A type is a capital letter, or a name such as f32.
+  //   - An extent is a dimension or a number, or two of those joined by one of + - * /.
+  //   - One dimension may have "...". It then stands for any number of axes.
+  //   - A form that ends in @NAME=VALUE is only for calls in which that parameter has that value.
+  // The outputs follow from the operation's plan.
+  const char *signature;
+  // A word for each combination, such as "T=i8,D=i32". A bare name is short for T=NAME.
+  const char *types;
+  karat_dim dims[KARAT_MAX_DIMS];
+  karat_domain domains[KARAT_MAX_INPUTS + KARAT_MAX_PARAMS];
+  int64_t most_work;  // The product of all dimensions in a large case that is drawn.
+  const char *rules;  // That every sound case tests, beside those of its shape and outputs.
+  // Designed data. It writes an input and returns true, if the kind is one of its own. May be NULL.
+  bool (*fill)(karat_call *call, int input, const char *kind, karat_rng *rng);
+} karat_declaration;
+
+#endif  // KARAT_CONFORMANCE_GENERATOR_DECLARATION_H_

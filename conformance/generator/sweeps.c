@@ -1,0 +1,167 @@
+// The small cases of a declared operation that change one thing at a time.
+#include "conformance/cases/formats.h"
+#include "conformance/generator/generated.h"
+
+#define LONGEST_TAIL 130  // Past two of the widest unrolled loops.
+
+void karat_for_each_schema(karat_sink *sink,
+                           void (*list)(karat_sink *sink, const karat_schema *schema)) {
+  for (const karat_op_def *def = sink->family->ops; def->rules.shape; def++) {
+    if (def->declaration && karat_sink_wants_op(sink, def->op)) list(sink, karat_schema_of(def));
+  }
+}
+
+static bool is_batch(const karat_schema *schema, int dim) {
+  return schema->declared->dims[dim].size_class == KARAT_BATCH;
+}
+
+static karat_setting without_optional(karat_setting setting) {
+  const karat_op_info *info = setting.schema->info;
+  for (int i = info->input_count - info->optional_inputs; i < info->input_count; i++)
+    setting.data[i] = NULL;
+  return setting;
+}
+
+static void emit_in_each_type(karat_sink *sink, karat_setting setting) {
+  for (setting.type = 0; setting.schema->types[setting.type]; setting.type++)
+    karat_emit_setting(sink, &setting);
+}
+
+// A kernel has a loop for each type, and often another for calls without the optional inputs. How
+// it shares a batch out depends on neither, so there the types take turns.
+static void emit_size(karat_sink *sink, karat_setting setting, int dim) {
+  if (is_batch(setting.schema, dim)) {
+    setting.type = (int)(setting.sizes[dim] % g_strv_length(setting.schema->types));
+    karat_emit_setting(sink, &setting);
+  } else {
+    emit_in_each_type(sink, setting);
+    emit_in_each_type(sink, without_optional(setting));
+  }
+}
+
+static void list_tails(karat_sink *sink, const karat_schema *schema) {
+  for (int dim = 0; dim < schema->dim_count; dim++) {
+    for (int64_t size = 0; size <= LONGEST_TAIL; size++) {
+      karat_setting setting = karat_usual_setting(schema);
+      karat_set_size(&setting, dim, size);
+      karat_limit_work(&setting, KARAT_MOST_SMALL_WORK, 1u << dim);
+      if (setting.sizes[dim] == size) emit_size(sink, setting, dim);
+    }
+  }
+}
+
+void karat_list_thresholds(karat_sink *sink, const karat_schema *schema, bool large) {
+  for (int dim = 0; dim < schema->dim_count; dim++) {
+    const karat_dim *range = &schema->declared->dims[dim];
+    for (int64_t power = 256; power <= range->most; power *= 2) {
+      KARAT_EACH(side, -1, 0, 1) {
+        karat_setting setting = karat_usual_setting(schema);
+        karat_set_size(&setting, dim, power + side * MAX(range->multiple, 1));
+        karat_limit_work(&setting, (double)schema->declared->most_work / 8, 1u << dim);
+        if ((karat_work_of(&setting) > KARAT_MOST_SMALL_WORK) == large)
+          emit_size(sink, setting, dim);
+      }
+    }
+  }
+}
+
+// With every dimension but the batch at one of these sizes, as far as the work allows.
+static karat_setting sized(const karat_schema *schema, int64_t size) {
+  karat_setting setting = karat_usual_setting(schema);
+  for (int dim = 0; dim < schema->dim_count; dim++) {
+    if (!is_batch(schema, dim)) karat_set_size(&setting, dim, size);
+  }
+  karat_limit_work(&setting, KARAT_MOST_SMALL_WORK, 0);
+  return setting;
+}
+
+static void list_data(karat_sink *sink, const karat_schema *schema, int input) {
+  KARAT_EACH(size, 37, 64, 1000) {
+    karat_setting setting = sized(schema, size);
+    for (char **kind = schema->data[input]; *kind; kind++) {
+      setting.data[input] = *kind;
+      emit_in_each_type(sink, setting);
+    }
+    const karat_call call = karat_call_of(&setting);
+    for (int i = 0;
+         size != 64 && karat_is_real(karat_input(&call, input)->dtype) && i < KARAT_SPECIAL_COUNT;
+         i++) {
+      setting.data[input] = karat_with_special(schema->data[input][0], i);
+      emit_in_each_type(sink, setting);
+    }
+  }
+}
+
+// The spec says which of these it refuses, and any other is as good a case.
+static void list_misshapen(karat_sink *sink, const karat_setting *setting, int input) {
+  const karat_call sound = karat_call_of(setting);
+  if (!karat_has_input(&sound, input)) return;
+  const int64_t rank = karat_input(&sound, input)->shape.length;
+  for (int64_t change = 0; change < 2 * rank + 3; change++) {
+    karat_call call = sound;
+    karat_list *shape = &karat_input(&call, input)->shape;
+    if (change < 2 * rank) {
+      shape->at[change / 2] += change % 2 ? 1 : -1;
+    } else {
+      shape->at[rank] = 1;
+      shape->length = (const int64_t[]){0, MAX(rank - 1, 0), rank + 1}[change - 2 * rank];
+    }
+    karat_emit_call(sink, &call, setting->data, NULL);
+  }
+  KARAT_EACH(dtype, KARAT_F32, KARAT_F16, KARAT_F64, KARAT_I32) {
+    karat_call call = sound;
+    karat_input(&call, input)->dtype = (karat_dtype)dtype;
+    karat_emit_call(sink, &call, setting->data, NULL);
+  }
+}
+
+static void list_malformed(karat_sink *sink, const karat_schema *schema) {
+  const karat_setting usual = karat_usual_setting(schema), bare = without_optional(usual);
+  for (int input = 0; input < schema->info->input_count; input++) {
+    list_misshapen(sink, &usual, input);
+    list_misshapen(sink, &bare, input);
+  }
+  for (int param = 0; param < schema->info->param_count; param++) {
+    karat_setting setting = usual;
+    for (char **value = schema->refused[param]; value && *value; value++) {
+      setting.values[param] = *value;
+      emit_in_each_type(sink, setting);
+    }
+  }
+}
+
+static void list_small(karat_sink *sink, const karat_schema *schema) {
+  list_tails(sink, schema);
+  karat_list_thresholds(sink, schema, false);
+  for (int input = 0; input < schema->info->input_count; input++) list_data(sink, schema, input);
+  karat_list_pairs(sink, schema);
+  list_malformed(sink, schema);
+}
+
+void karat_list_declared(karat_sink *sink) { karat_for_each_schema(sink, list_small); }
+
+static void list_typical(karat_sink *sink, const karat_schema *schema) {
+  emit_in_each_type(sink, karat_usual_setting(schema));
+  emit_in_each_type(sink, without_optional(karat_usual_setting(schema)));
+}
+
+void karat_list_declared_typical(karat_sink *sink) { karat_for_each_schema(sink, list_typical); }
+
+// One input's data changes at a time, and the first input also gets the special values.
+void karat_vary_declared(karat_sink *sink, const karat_call *planned) {
+  const karat_schema *schema = karat_schema_of(karat_def_in(sink->family, planned->op));
+  const karat_setting usual = karat_usual_setting(schema);
+  for (int input = 0; input < schema->info->input_count; input++) {
+    if (!karat_has_input(planned, input)) continue;
+    karat_setting setting = usual;
+    for (char **kind = schema->data[input] + (input > 0); *kind; kind++) {
+      setting.data[input] = *kind;
+      karat_emit_call(sink, planned, setting.data, NULL);
+    }
+    for (int i = 0;
+         input == 0 && karat_is_real(planned->inputs[0].dtype) && i < KARAT_SPECIAL_COUNT; i++) {
+      setting.data[0] = karat_with_special(usual.data[0], i);
+      karat_emit_call(sink, planned, setting.data, NULL);
+    }
+  }
+}
