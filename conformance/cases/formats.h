@@ -32,8 +32,16 @@ static inline const karat_format *karat_format_of(karat_dtype real) {
 // An element of any type, as an unsigned integer.
 static inline uint64_t karat_bits_at(const karat_tensor *tensor, int64_t index) {
   const size_t size = karat_dtype_size(tensor->dtype);
+  const char *element = (const char *)tensor->data + (size_t)index * size;
   uint64_t bits = 0;
-  memcpy(&bits, (const char *)tensor->data + (size_t)index * size, size);
+  // A copy of a constant size is one load, and this is the judge's innermost step.
+  if (size == 4) {
+    memcpy(&bits, element, 4);
+  } else if (size == 2) {
+    memcpy(&bits, element, 2);
+  } else {
+    memcpy(&bits, element, size);
+  }
   return bits;
 }
 

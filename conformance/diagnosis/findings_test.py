@@ -173,6 +173,11 @@ def test_recorded_files_get_findings_too(tmp_path):
         ("view_ignores_alignment", "slice/f32/65/*", "the view's offset"),
         ("reports_row_before", "sparse_to_dense/*/rows9/*", "error_index"),
         ("zero_stride_means_kernel", "avg_pool2d/f32/*s0*", "karat_status"),
+        ("norm_takes_weight_as_dense", "rms_norm/f16/input=3x9?/*", "expected"),
+        ("norm_takes_output_as_dense", "rms_norm/f32/input=3x9?/*", "was overwritten"),
+        ("norm_redoes_last_vector", "rms_norm/f32/input=3x9?/weight*", "expected"),
+        ("norm_reads_absent_weight", "rms_norm/f32/input=3x9?/*", None),
+        ("norm_accepts_negative_epsilon", "rms_norm/f32/*=-1e-05/*", "karat_status"),
     ],
 )
 def test_a_reproducer_fails_with_the_bug_and_passes_without(tmp_path, fault, cases, said):

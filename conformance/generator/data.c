@@ -12,6 +12,8 @@
 #define SCALE "_times2p"
 #define BY_ROW "_by_row"
 
+static const char *const places[KARAT_OUTLIER_COUNT] = {"last", "middle", "tail", "first"};
+
 typedef struct recipe {
   const karat_declaration *declared;
   const char *const *data;
@@ -52,9 +54,10 @@ static void write_special(karat_tensor *tensor, const char *special, karat_rng *
   const char *place = strchr(special, '@') + 1;
   const int64_t length = row_length(tensor),
                 row = karat_rng_below(rng, karat_element_count(tensor) / length);
-  const int64_t column = strcmp(place, "first") == 0
-                             ? 0
-                             : (strcmp(place, "last") == 0 ? length - 1 : (length - 1) / 32 * 32);
+  const int64_t columns[KARAT_OUTLIER_COUNT] = {length - 1, length / 2, (length - 1) / 32 * 32, 0};
+  int which = 0;
+  while (strcmp(place, places[which]) != 0) which++;
+  const int64_t column = columns[which];
   karat_set_pattern(tensor, row * length + column, pattern_named(special, strcspn(special, "@")),
                     rng);
 }
@@ -77,10 +80,9 @@ static void fill(const karat_case *self, karat_call *call, karat_rng *rng) {
 }
 
 const char *karat_with_special(const char *kind, int number) {
-  static const char *const values[] = {"thousands", "nan", "inf", "minus_inf"}, *const places[] = {
-                                                                                    "last", "tail",
-                                                                                    "first"};
-  g_autofree char *text = g_strconcat(kind, "+", values[number / 3], "@", places[number % 3], NULL);
+  static const char *const values[] = {"thousands", "nan", "inf", "minus_inf"};
+  g_autofree char *text = g_strconcat(kind, "+", values[number / KARAT_OUTLIER_COUNT], "@",
+                                      places[number % KARAT_OUTLIER_COUNT], NULL);
   return g_intern_string(text);
 }
 

@@ -4,8 +4,8 @@
 //
 // A PATTERN is one of values.h, or "integers": whole numbers from -3 to 3, whose sums are exact in
 // any order. It may be scaled by 2^N, and each row by a power of two of its own. Then one element
-// of one row may be replaced: the row's "first", its "last", or the one that starts its "tail" past
-// 32 lanes.
+// of one row may be replaced: the row's "first", its "middle", its "last", or the one that starts
+// its "tail" past 32 lanes.
 #ifndef KARAT_CONFORMANCE_GENERATOR_DATA_H_
 #define KARAT_CONFORMANCE_GENERATOR_DATA_H_
 
@@ -19,7 +19,8 @@ void karat_emit_call(karat_sink *sink, const karat_call *call, const char *const
 void karat_emit_setting(karat_sink *sink, const karat_setting *setting);
 
 // Kinds that no declaration needs to list, since every floating-point input gets them.
-#define KARAT_SPECIAL_COUNT 12
+#define KARAT_SPECIAL_COUNT 16
+#define KARAT_OUTLIER_COUNT 4  // The first so many are a large number, in each place.
 const char *karat_with_special(const char *kind, int number);
 
 #endif  // KARAT_CONFORMANCE_GENERATOR_DATA_H_

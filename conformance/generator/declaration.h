@@ -22,7 +22,8 @@ typedef struct karat_dim {
   int64_t least, most, multiple;
 } karat_dim;
 
-// Each is words with spaces between them, the most usual first.
+// Each is words with spaces between them, the most usual first. For the first input, the second
+// word should be data on which every order of summation is exact, since long sums get that too.
 typedef struct karat_domain {
   const char *name;  // Of an input or a parameter. A parameter without a domain has its default.
   const char

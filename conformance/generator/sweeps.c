@@ -50,16 +50,30 @@ static void list_tails(karat_sink *sink, const karat_schema *schema) {
   }
 }
 
+// One term more or less in a long sum hides among its roundings. It does not if the sum is exact,
+// or if that term is an outlier.
+static void emit_telling(karat_sink *sink, karat_setting setting, int turn) {
+  char **kinds = setting.schema->data[0];
+  const karat_call call = karat_call_of(&setting);
+  setting.data[0] = kinds[kinds[1] != NULL];
+  karat_emit_setting(sink, &setting);
+  if (!karat_is_real(call.inputs[0].dtype)) return;
+  setting.data[0] = karat_with_special(kinds[0], turn % KARAT_OUTLIER_COUNT);
+  emit_in_each_type(sink, setting);
+}
+
 void karat_list_thresholds(karat_sink *sink, const karat_schema *schema, bool large) {
   for (int dim = 0; dim < schema->dim_count; dim++) {
     const karat_dim *range = &schema->declared->dims[dim];
+    int turn = 0;
     for (int64_t power = 256; power <= range->most; power *= 2) {
       KARAT_EACH(side, -1, 0, 1) {
         karat_setting setting = karat_usual_setting(schema);
         karat_set_size(&setting, dim, power + side * MAX(range->multiple, 1));
         karat_limit_work(&setting, (double)schema->declared->most_work / 8, 1u << dim);
-        if ((karat_work_of(&setting) > KARAT_MOST_SMALL_WORK) == large)
-          emit_size(sink, setting, dim);
+        if ((karat_work_of(&setting) > KARAT_MOST_SMALL_WORK) != large) continue;
+        emit_size(sink, setting, dim);
+        if (range->size_class == KARAT_REDUCED) emit_telling(sink, setting, turn++);
       }
     }
   }

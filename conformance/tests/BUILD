@@ -57,6 +57,15 @@ cc_test(
 )
 
 cc_test(
+    name = "sketches_test",
+    srcs = ["sketches_test.c"],
+    # Its own table of operations comes first.
+    linkopts = ["-Wl,--allow-multiple-definition"],
+    linkstatic = True,
+    deps = ["//conformance/generator"],
+)
+
+cc_test(
     name = "records_test",
     srcs = ["records_test.c"],
     data = ["records.txt"],

@@ -1,5 +1,7 @@
 #include "conformance/wire/strides.h"
 
+#include <string.h>
+
 // What views of a larger tensor are: some of its columns, its transpose, or every other element.
 enum { GAPS = 1, PERMUTED = 2, STEPPED = 4 };
 static const int kinds[] = {GAPS, GAPS, GAPS, PERMUTED, PERMUTED, STEPPED, PERMUTED | GAPS, 0};
@@ -37,4 +39,51 @@ bool karat_draw_strides(uint32_t seed, int number, const karat_tensor *tensor,
     if (kind & GAPS && i == gap_after) pitch += gap == 0 && pitch >= 16 ? 16 : gap % 3 + 1;
   }
   return true;
+}
+
+// A copy of a constant size is one load and one store.
+static inline void move(uint8_t *to, const uint8_t *from, size_t size) {
+  if (size == 4) {
+    memcpy(to, from, 4);
+  } else if (size == 2) {
+    memcpy(to, from, 2);
+  } else {
+    memcpy(to, from, size);
+  }
+}
+
+// In bytes, for a row along the last dimension.
+static size_t start_of(const karat_tensor *tensor, const karat_strides *strides, int64_t row) {
+  int64_t start = 0;
+  for (int64_t dim = tensor->shape.length - 2; dim >= 0; row /= tensor->shape.at[dim--])
+    start += row % tensor->shape.at[dim] * strides->of[dim];
+  return (size_t)start * karat_dtype_size(tensor->dtype);
+}
+
+void karat_scatter(const karat_tensor *tensor, const karat_strides *strides, const void *dense,
+                   void *strided) {
+  const int64_t last = tensor->shape.length - 1, width = tensor->shape.at[last],
+                rows = karat_element_count(tensor) / width;
+  const size_t size = karat_dtype_size(tensor->dtype), step = size * (size_t)strides->of[last];
+  const uint8_t *from = dense;
+  for (int64_t row = 0; row < rows; row++) {
+    uint8_t *start = (uint8_t *)strided + start_of(tensor, strides, row);
+    for (int64_t i = 0; i < width; i++, from += size) move(start + (size_t)i * step, from, size);
+  }
+}
+
+void karat_gather(const karat_tensor *tensor, const karat_strides *strides, void *strided,
+                  uint8_t filler) {
+  const int64_t last = tensor->shape.length - 1, width = tensor->shape.at[last],
+                rows = karat_element_count(tensor) / width;
+  const size_t size = karat_dtype_size(tensor->dtype), step = size * (size_t)strides->of[last];
+  uint8_t *to = tensor->data, fillers[sizeof(uint64_t)];
+  memset(fillers, filler, sizeof fillers);
+  for (int64_t row = 0; row < rows; row++) {
+    uint8_t *start = (uint8_t *)strided + start_of(tensor, strides, row);
+    for (int64_t i = 0; i < width; i++, to += size) {
+      move(to, start + (size_t)i * step, size);
+      move(start + (size_t)i * step, fillers, size);
+    }
+  }
 }

@@ -14,13 +14,13 @@ typedef struct karat_strides {
 bool karat_draw_strides(uint32_t seed, int number, const karat_tensor *tensor,
                         karat_strides *strides);
 
-// Where an element lies, from its index in row-major order.
-static inline int64_t karat_strided_index(const karat_list *shape, const karat_strides *strides,
-                                          int64_t index) {
-  int64_t place = 0;
-  for (int64_t dim = shape->length - 1; dim >= 0; index /= shape->at[dim--])
-    place += index % shape->at[dim] * strides->of[dim];
-  return place;
-}
+// Copies a tensor's elements from row-major order to their places.
+void karat_scatter(const karat_tensor *tensor, const karat_strides *strides, const void *dense,
+                   void *strided);
+
+// Copies them back, into the tensor's `data`. It leaves `filler` in each place, so that any other
+// byte there has been written to a gap.
+void karat_gather(const karat_tensor *tensor, const karat_strides *strides, void *strided,
+                  uint8_t filler);
 
 #endif  // KARAT_CONFORMANCE_WIRE_STRIDES_H_

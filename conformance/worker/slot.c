@@ -62,35 +62,15 @@ void karat_slot_shrink(karat_slot *slot) {
   if (slot->arena.size > KARAT_HUGE_BYTES) karat_arena_release(&slot->arena);
 }
 
-static uint8_t *element_at(const karat_slot *slot, int64_t index) {
-  const int64_t place = karat_strided_index(&slot->dense.shape, &slot->strides, index);
-  return (uint8_t *)karat_slot_data(slot) + (size_t)place * karat_dtype_size(slot->dense.dtype);
-}
-
 static void scatter(karat_slot *slot, uint8_t poison) {
-  const size_t size = karat_dtype_size(slot->dense.dtype);
-  const int64_t count = karat_element_count(&slot->dense);
+  const size_t bytes = karat_byte_count(&slot->dense);
+  if (!slot->contents) {
+    memset(slot->dense.data, poison, bytes);
+    MARK_UNSET(slot->dense.data, bytes);
+  }
   memset(karat_slot_data(slot), slot->slack, slot->bytes);
-  for (int64_t i = 0; i < count; i++) {
-    if (slot->contents) {
-      memcpy(element_at(slot, i), (const uint8_t *)slot->contents + (size_t)i * size, size);
-    } else {
-      memset(element_at(slot, i), poison, size);
-      MARK_UNSET(element_at(slot, i), size);
-    }
-  }
-}
-
-// It leaves slack in place of each element, so that whatever else is there has been written to a
-// gap.
-static void gather(karat_slot *slot) {
-  const size_t size = karat_dtype_size(slot->dense.dtype);
-  const int64_t count = karat_element_count(&slot->dense);
-  for (int64_t i = 0; i < count; i++) {
-    uint8_t *element = element_at(slot, i);
-    memcpy((uint8_t *)slot->dense.data + (size_t)i * size, element, size);
-    memset(element, slot->slack, size);
-  }
+  karat_scatter(&slot->dense, &slot->strides, slot->contents ? slot->contents : slot->dense.data,
+                karat_slot_data(slot));
 }
 
 void *karat_slot_elements(const karat_slot *slot) {
@@ -191,7 +171,7 @@ static const uint8_t *find_other(const uint8_t *bytes, size_t size, uint8_t valu
 }
 
 static void find_strided_damage(karat_slot *slot, karat_placement_report *report) {
-  gather(slot);
+  karat_gather(&slot->dense, &slot->strides, karat_slot_data(slot), slot->slack);
   const uint8_t *data = karat_slot_data(slot), *gap = find_other(data, slot->bytes, slot->slack);
   if (gap)
     karat_placement_report_add(report, KARAT_STRAY_ACCESS,

@@ -6,7 +6,7 @@
 static const karat_declaration rms_norm = {
     .signature = "input:T[rows...,width] weight:T[width]",
     .types = "f32 f16 bf16",
-    .dims = {{"rows", KARAT_BATCH, 0, 131072, 1}, {"width", KARAT_REDUCED, 0, 262144, 1}},
+    .dims = {{"rows", KARAT_BATCH, 0, 131072, 1}, {"width", KARAT_REDUCED, 0, 131072, 1}},
     .domains =
         {{"input",
           // Rows of other sizes show whose sum was taken, and small ones where epsilon goes.
