@@ -110,6 +110,7 @@ karat_placements karat_placements_for(const karat_case *tested, const karat_call
   if (!karat_has_elements(planned)) return all;
   if (kernel->strided && karat_elements_of(planned) <= MAX_ELEMENTS_STRIDED) {
     all.at[all.count] = further;
+    all.at[all.count].poison = 0x7b;  // The gaps of inputs hold NaNs, which must not look like it.
     all.at[all.count++].strides = strides;
   }
   further.in_place = true;

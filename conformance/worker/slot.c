@@ -84,6 +84,7 @@ static void fill_region(karat_slot *slot, uint8_t poison, const karat_tensor *te
   // An input's slack is poison, to spoil whatever is computed from it. An output's is something
   // else, or a copy that ran past both ends would write just what was there.
   slot->slack = slot->contents || slot->source ? poison : poison ^ 0x5a;
+  if (slot->strided && slot->contents) slot->slack = 0xff;  // A NaN spoils even a product with 0.
   memset(slot->region, slot->slack, slot->lead);
   memset(data + slot->bytes, slot->slack, slot->trail);
   if (slot->source) {

@@ -2,8 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "conformance/driver/explain.h"
 #include "conformance/base/text.h"
+#include "conformance/cases/calls.h"
+#include "conformance/driver/explain.h"
 #include "tools/report/formats.h"
 
 #define OPS_NAMED 3
@@ -32,8 +33,9 @@ char *karat_finding_call(const json_t *finding) {
   const char *name;
   json_t *value;
   json_object_foreach(json_object_get(example, "params"), name, value) {
-    g_autofree char *text = json_is_string(value)
-                                ? g_strdup(json_string_value(value))
+    g_autofree char *text = json_is_string(value) ? g_strdup(json_string_value(value))
+                            : json_is_real(value)
+                                ? karat_real_text(json_real_value(value))
                                 : json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
     g_string_append_printf(params, "%s%s=%s", params->len ? " " : "", name, text);
   }

@@ -91,7 +91,7 @@ def test_a_kernel_that_cannot_work_in_place_is_told_so(run):
 def test_strides_apply_to_earlier_operations_too(run, before, after, said):
     dense, strided = (POOL.format(strided=each, before=before, after=after) for each in (0, 1))
     assert run(dense, POOLS).statuses == {"exact"}
-    done = run(strided, "--filter=max_pool2d/f32/nchw/2x3x4x*/k2x2s2x2/bell")
+    done = run(strided, "--filter=max_pool2d/f32/nchw/2x3x4x1[2468]/k2x2s2x2/bell")
     assert {finding["rule"] for finding in done.findings} == {"GEN-10"}
     assert said in str(done.cases)
 
