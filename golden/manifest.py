@@ -7,19 +7,9 @@ from pathlib import Path
 import xxhash
 
 from golden.casefile import Result, Tensor
+from golden.model import OPERATIONS
 
 _HEADER = "# Karat goldens, format 1, spec version {}"
-_FAMILIES = {
-    "random": "^(philox|random)_",
-    "slice": "slice$",
-    "sparse": "^sparse_",
-    "pool": "_pool2d$",
-    "winograd": "^winograd_",
-    "norm": "_norm$",
-}
-# The order of the spec's tables.
-_INPUTS = ["key", "keys", "counter", "counters", "indices", "values", "default_value"]
-_INPUTS += ["input", "weights", "weight", "bias"]
 
 
 @dataclass(frozen=True)
@@ -30,10 +20,11 @@ class Goldens:
     digests: dict[str, str]
 
 
-def digest(inputs: dict[str, Tensor], result: Result) -> str:
+def digest(op: str, inputs: dict[str, Tensor], result: Result) -> str:
     """What conformance/suite/goldens.c computes from the reference's result."""
     state = xxhash.xxh3_64()
-    tensors = {name: inputs[name] for name in sorted(inputs, key=_INPUTS.index)} | result.outputs
+    order = OPERATIONS[op].inputs.split()
+    tensors = {name: inputs[name] for name in sorted(inputs, key=order.index)} | result.outputs
     for name, tensor in tensors.items():
         state.update(" ".join([name, tensor.dtype, *map(str, tensor.bits.shape)]).encode() + b"\n")
         state.update(tensor.bits.tobytes())
@@ -63,8 +54,7 @@ def by_name(digests: dict[str, str]) -> dict[str, str]:
 
 def family_of(case_id: str) -> str:
     """The family whose manifest lists a case."""
-    op = case_id.partition("/")[0]
-    return next(family for family, pattern in _FAMILIES.items() if re.search(pattern, op))
+    return OPERATIONS[case_id.partition("/")[0]].family
 
 
 def read(folder: Path) -> Goldens:
@@ -85,7 +75,7 @@ def read(folder: Path) -> Goldens:
 
 def render(goldens: Goldens) -> dict[str, bytes]:
     """The contents of each manifest, by its file name."""
-    lines = {family: [_HEADER.format(goldens.spec_version)] for family in _FAMILIES}
+    lines = {each.family: [_HEADER.format(goldens.spec_version)] for each in OPERATIONS.values()}
     for case_id, case_digest in sorted(goldens.digests.items()):
         lines[family_of(case_id)].append(f"{case_id} {case_digest}")
     return {f"{family}.txt": "\n".join([*each, ""]).encode() for family, each in lines.items()}

@@ -93,7 +93,9 @@ def _samples(
         case_id, contents = case.metadata["id"], path.read_bytes()
         finding = findings.get(case_id)
         rules = case.metadata["rules"].split()
-        is_current = manifest.digest(case.inputs, case.result) == goldens.digests.get(case_id)
+        is_current = manifest.digest(case.op, case.inputs, case.result) == goldens.digests.get(
+            case_id
+        )
         if finding and (not is_current or rules != finding.rules):
             contents, is_current = finding.sample or b"", finding.sample is not None
         if is_current:

@@ -69,7 +69,7 @@ def _examine(path: Path) -> Finding:
         id=case_id,
         rules=case.metadata["rules"].split(),
         spec_version=int(case.metadata["spec_version"]),
-        digest=manifest.digest(case.inputs, ours),
+        digest=manifest.digest(case.op, case.inputs, ours),
         refused=ours.error is not None,
         difference=_difference(case.result, ours),
         sample=path.read_bytes() if fits and ours.error is None else None,

@@ -173,7 +173,9 @@ def test_a_convention_matches_only_what_it_explains(name, tmp_path):
 
 
 def test_each_convention_is_tested_and_on_the_page():
-    source = "".join(path.read_text() for path in Path().glob("conformance/families/*/conventions.c"))
+    source = "".join(
+        path.read_text() for path in Path().glob("conformance/families/*/conventions.c")
+    )
     assert PAIRS.keys() >= set(re.findall(r'^ +{"([a-z+-]+)",', source, re.M)) != set()
     page = Path("docs/findings.md").read_text()
     assert [part for name in PAIRS for part in name.split("+") if f"`{part}`" not in page] == []

@@ -1,7 +1,7 @@
 """A NumPy model of docs/spec, written from those pages alone as a check on the C reference."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,26 +11,42 @@ from golden.model.arithmetic import RefusedError, widen
 
 SPEC_VERSION = 1
 
-_OPERATIONS: dict[str, Callable[[Params, dict[str, Tensor]], Result]] = {
-    "philox_block": random_fill.philox_block,
-    "random_bits": random_fill.random_bits,
-    "random_int": random_fill.random_int,
-    "random_uniform": random_fill.random_uniform,
-    "random_normal": random_fill.random_normal,
-    "random_truncated_normal": random_fill.random_truncated_normal,
-    "slice": slices.plain_slice,
-    "strided_slice": slices.strided_slice,
-    "sparse_validate": sparse.validate,
-    "sparse_to_dense": sparse.to_dense,
-    "sparse_reorder": sparse.reorder,
-    "max_pool2d": pool.max_pool2d,
-    "avg_pool2d": pool.avg_pool2d,
-    "winograd_input": winograd.input_transform,
-    "winograd_filter": winograd.filter_transform,
-    "winograd_output": winograd.output_transform,
-    "winograd_conv2d": winograd.conv2d,
-    "rms_norm": norm.rms_norm,
+
+@dataclass(frozen=True)
+class Operation:
+    """`inputs` has their names in the order of the spec's table, with spaces between them."""
+
+    family: str
+    compute: Callable[[Params, dict[str, Tensor]], Result]
+    inputs: str
+    moves_data: bool = False
+
+
+OPERATIONS = {
+    "philox_block": Operation("random", random_fill.philox_block, "keys counters"),
+    "random_bits": Operation("random", random_fill.random_bits, "key counter"),
+    "random_int": Operation("random", random_fill.random_int, "key counter"),
+    "random_uniform": Operation("random", random_fill.random_uniform, "key counter"),
+    "random_normal": Operation("random", random_fill.random_normal, "key counter"),
+    "random_truncated_normal": Operation(
+        "random", random_fill.random_truncated_normal, "key counter"
+    ),
+    "slice": Operation("slice", slices.plain_slice, "input", moves_data=True),
+    "strided_slice": Operation("slice", slices.strided_slice, "input", moves_data=True),
+    "sparse_validate": Operation("sparse", sparse.validate, "indices"),
+    "sparse_to_dense": Operation(
+        "sparse", sparse.to_dense, "indices values default_value", moves_data=True
+    ),
+    "sparse_reorder": Operation("sparse", sparse.reorder, "indices values", moves_data=True),
+    "max_pool2d": Operation("pool", pool.max_pool2d, "input"),
+    "avg_pool2d": Operation("pool", pool.avg_pool2d, "input"),
+    "winograd_input": Operation("winograd", winograd.input_transform, "input"),
+    "winograd_filter": Operation("winograd", winograd.filter_transform, "weights"),
+    "winograd_output": Operation("winograd", winograd.output_transform, "input bias"),
+    "winograd_conv2d": Operation("winograd", winograd.conv2d, "input weights bias"),
+    "rms_norm": Operation("norm", norm.rms_norm, "input weight"),
 }
+
 _QUIET_NAN = {"f16": 0x7E00, "bf16": 0x7FC0, "f32": 0x7FC00000}
 
 
@@ -38,14 +54,14 @@ def evaluate(op: str, params: Params, inputs: dict[str, Tensor]) -> Result:
     """The result that the spec gives a call, with every optional output."""
     try:
         with np.errstate(all="ignore"):  # Overflow and NaN are results like any other.
-            return _OPERATIONS[op](params, inputs)
+            return OPERATIONS[op].compute(params, inputs)
     except RefusedError as refusal:
         return Result({}, refusal.error)
 
 
 def canonical(op: str, result: Result) -> Result:
     """The result with each NaN that GEN-2 leaves free replaced by the positive quiet NaN."""
-    if op.endswith("slice") or op.startswith("sparse_"):  # These move data.
+    if OPERATIONS[op].moves_data:
         return result
     return replace(result, outputs={name: _quieted(t) for name, t in result.outputs.items()})
 

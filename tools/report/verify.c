@@ -13,6 +13,7 @@ typedef struct audit {
   const karat_report *report;
   GPtrArray *wanted;  // Ids.
   int gaps;
+  guint most_needed;  // Of those, for any one port.
   int64_t ran, short_of_level, waived;
 } audit;
 
@@ -38,6 +39,31 @@ static void check_head(audit *work) {
     GAP(work, "it was run with --no-guard-pages");
 }
 
+static karat_op op_of(const char *id) {
+  g_autofree char *name = g_strndup(id, strcspn(id, "/"));
+  return karat_op_named(name);
+}
+
+// A report lacks the operations that came after it, and loses nothing by that if its port has no
+// kernel for them.
+static GPtrArray *ids_needed(const audit *work, const json_t *port, const GPtrArray *present) {
+  bool needed[KARAT_OP_COUNT] = {false};
+  const json_t *kernels = json_object_get(port, "kernels");
+  for (size_t i = 0; i < json_array_size(kernels); i++) {
+    const karat_op op = karat_op_named(karat_text_at(json_array_get(kernels, i), "op"));
+    if (op >= 0) needed[op] = true;
+  }
+  for (guint i = 0; i < present->len; i++) {
+    const karat_op op = op_of(present->pdata[i]);
+    if (op >= 0) needed[op] = true;
+  }
+  GPtrArray *ids = g_ptr_array_new();
+  for (guint i = 0; i < work->wanted->len; i++) {
+    if (needed[op_of(work->wanted->pdata[i])]) g_ptr_array_add(ids, work->wanted->pdata[i]);
+  }
+  return ids;
+}
+
 static void check_port(audit *work, const json_t *port) {
   const char *name = karat_text_at(port, "name");
   if (json_object_get(port, "skipped")) {
@@ -61,14 +87,16 @@ static void check_port(audit *work, const json_t *port) {
 
   g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < summary.ids->len; i++) g_hash_table_add(present, summary.ids->pdata[i]);
+  g_autoptr(GPtrArray) needed = ids_needed(work, port, summary.ids);
+  work->most_needed = MAX(work->most_needed, needed->len);
+  if (needed->len == 0) GAP(work, "%s has none of the chosen cases", name);
   const char *first = NULL;
   guint missing = 0;
-  for (guint i = work->wanted->len; i-- > 0;) {
-    if (!g_hash_table_contains(present, work->wanted->pdata[i]))
-      first = work->wanted->pdata[i], missing++;
+  for (guint i = needed->len; i-- > 0;) {
+    if (!g_hash_table_contains(present, needed->pdata[i])) first = needed->pdata[i], missing++;
   }
   if (missing)
-    GAP(work, "%s lacks %u of the %u cases, such as %s", name, missing, work->wanted->len, first);
+    GAP(work, "%s lacks %u of the %u cases, such as %s", name, missing, needed->len, first);
   if (g_hash_table_size(present) != summary.ids->len) GAP(work, "%s has a case twice", name);
 }
 
@@ -120,7 +148,7 @@ int karat_report_verify(const karat_report *report, const karat_choice *choice, 
     return KARAT_EXIT_FELL_SHORT;
   }
   printf("COMPLETE: each port has all %u cases of spec version %d, and %" PRId64 " fell short",
-         wanted->len, KARAT_SPEC_VERSION, work.short_of_level);
+         work.most_needed, KARAT_SPEC_VERSION, work.short_of_level);
   if (work.waived) printf(", besides %" PRId64 " that are waived", work.waived);
   printf("\n");
   return KARAT_EXIT_PASSED;

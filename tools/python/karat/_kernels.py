@@ -61,7 +61,9 @@ def kernel(
 ) -> Callable[[Function], Function]: ...
 
 
-def kernel(function: Any = None, /, *, op: str | None = None, types: Iterable[Any] = (), **claims: Any) -> Any:
+def kernel(
+    function: Any = None, /, *, op: str | None = None, types: Iterable[Any] = (), **claims: Any
+) -> Any:
     """Makes a function a kernel, and declares more about it. It may be applied several times.
 
     docs/python.md describes the arguments.

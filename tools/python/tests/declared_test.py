@@ -84,7 +84,11 @@ def test_a_kernel_that_cannot_work_in_place_is_told_so(run):
     ("before", "after", "said"),
     [
         (f"input = {AS_DENSE.format('input')}", "", "strides:"),
-        ("", "np.lib.stride_tricks.as_strided(out, (2,), (4,))[1 : out.strides[3] // 8 * 2] = 7", "gap"),
+        (
+            "",
+            "np.lib.stride_tricks.as_strided(out, (2,), (4,))[1 : out.strides[3] // 8 * 2] = 7",
+            "gap",
+        ),
     ],
     ids=["reads as dense", "writes a gap"],
 )
