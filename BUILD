@@ -7,7 +7,7 @@ exports_files([
     "pyproject.toml",
 ])
 
-# The long tier (docs/building.md). .ci/run checks that no test is left out of both tiers.
+# The long tier (docs/contributing.md). .ci/run checks that no test is left out of both tiers.
 test_suite(
     name = "long",
     tags = LONG,

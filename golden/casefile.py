@@ -1,4 +1,4 @@
-"""Calls and results as NumPy data, and a reader for the files of docs/case-files.md."""
+"""Calls and results as NumPy data, and a reader for the files of docs/formats.md."""
 
 import json
 import math

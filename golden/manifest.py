@@ -1,4 +1,4 @@
-"""The manifests of docs/goldens.md: a digest for each case, in a file for each family."""
+"""The manifests of docs/contributing.md: a digest for each case, in a file for each family."""
 
 import re
 from dataclasses import dataclass

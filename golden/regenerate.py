@@ -75,7 +75,7 @@ def _describe_moves(
     if (changed or removed) and new.spec_version == old.spec_version:
         raise RefusalError(
             f"cases changed or went, but the spec version is still {old.spec_version}. Raise it as "
-            "docs/goldens.md says.\n" + moves(_IDS_SHOWN_ON_REFUSAL)
+            "docs/contributing.md says.\n" + moves(_IDS_SHOWN_ON_REFUSAL)
         )
     return moves(None)
 

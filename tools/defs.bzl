@@ -1,4 +1,4 @@
-"""For other workspaces: a Bazel test of your own port (docs/bazel.md).
+"""For other workspaces: a Bazel test of your own port (docs/porting.md).
 
 The release has this file too, beside a rules.bzl and targets of its own: see tools/release/module.
 """

@@ -4,7 +4,10 @@ load(":defs.bzl", "SIM_COPTS", "as_host")
 
 package(default_visibility = ["//visibility:public"])
 
-exports_files(["cuda.h"])
+exports_files([
+    "README.md",
+    "cuda.h",
+])
 
 KERNELS = [
     "pool",

@@ -2,7 +2,10 @@ load("//tools/toolchains:defs.bzl", "built_for", "needs")
 
 package(default_visibility = ["//visibility:public"])
 
-exports_files(["neon.h"])
+exports_files([
+    "README.md",
+    "neon.h",
+])
 
 ON_ARM = select({
     "@platforms//cpu:aarch64": [],

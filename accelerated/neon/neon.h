@@ -1,4 +1,4 @@
-// Karat's NEON kernels: every operation on AArch64, and pooling on ARMv7. docs/neon.md has an
+// Karat's NEON kernels: every operation on AArch64, and pooling on ARMv7. docs/ports.md has an
 // example. They use the calling thread, allocate nothing and keep no state, and they expect the
 // default floating-point mode.
 #ifndef KARAT_ACCELERATED_NEON_NEON_H_

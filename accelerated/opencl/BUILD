@@ -1,6 +1,9 @@
 package(default_visibility = ["//visibility:public"])
 
-exports_files(["opencl.h"])
+exports_files([
+    "README.md",
+    "opencl.h",
+])
 
 filegroup(
     name = "kernels",

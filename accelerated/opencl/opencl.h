@@ -1,5 +1,5 @@
 // Karat's OpenCL 1.2 kernels, on one device and from one thread. A tensor is a cl_mem in `buffer`,
-// and a byte `offset`. docs/opencl.md has an example.
+// and a byte `offset`. docs/ports.md has an example.
 #ifndef KARAT_ACCELERATED_OPENCL_OPENCL_H_
 #define KARAT_ACCELERATED_OPENCL_OPENCL_H_
 

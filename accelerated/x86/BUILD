@@ -2,7 +2,10 @@ load("//tools/toolchains:defs.bzl", "needs")
 
 package(default_visibility = ["//visibility:public"])
 
-exports_files(["x86.h"])
+exports_files([
+    "README.md",
+    "x86.h",
+])
 
 # For builds with another compiler.
 filegroup(

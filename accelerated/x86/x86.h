@@ -1,4 +1,4 @@
-// Karat's x86 kernels: every operation, in AVX2 and in AVX-512. docs/x86.md has an example. They
+// Karat's x86 kernels: every operation, in AVX2 and in AVX-512. docs/ports.md has an example. They
 // allocate nothing and keep no state, and they expect the default floating-point mode.
 #ifndef KARAT_ACCELERATED_X86_X86_H_
 #define KARAT_ACCELERATED_X86_X86_H_

@@ -9,7 +9,7 @@ import pytest
 from conformance.adapters import table
 from conformance.tests.support import karat
 
-PAGE = Path("docs/findings.md").read_text()
+PAGE = Path("docs/libraries.md").read_text()
 
 
 @pytest.fixture(scope="module")

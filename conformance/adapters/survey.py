@@ -47,14 +47,14 @@ def main() -> None:
     paths = {name: arguments.reports / f"{name}.json" for name in PORTS}
     failed = [each for name in arguments.names or PORTS for each in _survey(name, paths[name])]
     if failed:
-        sys.exit(f"survey: these differ from what docs/findings.md says: {', '.join(failed)}")
+        sys.exit(f"survey: these differ from what docs/libraries.md says: {', '.join(failed)}")
     if lacking := [name for name, path in paths.items() if not path.exists()]:
         print(f"The table is left as it is, for want of a report on {', '.join(lacking)}.")
         return
-    page = Path(os.environ["BUILD_WORKSPACE_DIRECTORY"], "docs/findings.md")
+    page = Path(os.environ["BUILD_WORKSPACE_DIRECTORY"], "docs/libraries.md")
     reports = (json.loads(path.read_text()) for path in paths.values())
     page.write_text(table.insert(page.read_text(), table.render(reports)))
-    print(f"Wrote the table of docs/findings.md, from the reports in {arguments.reports}.")
+    print(f"Wrote the table of docs/libraries.md, from the reports in {arguments.reports}.")
 
 
 if __name__ == "__main__":

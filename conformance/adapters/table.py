@@ -1,4 +1,4 @@
-"""The table of docs/findings.md, from each library's report."""
+"""The table of docs/libraries.md, from each library's report."""
 
 import re
 from collections import Counter, defaultdict

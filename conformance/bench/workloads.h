@@ -1,4 +1,4 @@
-// What `karat bench` times (docs/bench.md).
+// What `karat bench` times (docs/performance.md).
 #ifndef KARAT_CONFORMANCE_BENCH_WORKLOADS_H_
 #define KARAT_CONFORMANCE_BENCH_WORKLOADS_H_
 

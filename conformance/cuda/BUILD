@@ -179,7 +179,7 @@ python_test(
     name = "bundle_test",
     data = [
         "karat-cuda.tar.gz",
-        "//docs:manual",
+        "//accelerated/cuda:README.md",
     ],
 )
 

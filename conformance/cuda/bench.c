@@ -1,4 +1,4 @@
-// Verifies and times the CUDA port on each workload, and holds it to its targets (docs/cuda.md).
+// Verifies and times the CUDA port on each workload, and holds it to its targets (docs/ports.md).
 #include <glib.h>
 #include <jansson.h>
 #include <stdio.h>

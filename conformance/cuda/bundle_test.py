@@ -116,7 +116,8 @@ def test_the_sample_takes_every_path_that_the_manual_lists(rehearsal):
     for case in report["cases"]:
         taken[case["op"]].update(case.get("paths", []))
     assert len(taken) == 17
-    table = Path("docs/cuda.md").read_text().partition("| Path |")[2].partition("\n\n")[0]
+    notes = Path("accelerated/cuda/README.md").read_text()
+    table = notes.partition("| Path |")[2].partition("\n\n")[0]
     cells = (line.split("|")[2] for line in table.splitlines()[2:])
     assert set().union(*taken.values()) == set(re.findall(r"`(.*?)`", "".join(cells)))
     assert taken["max_pool2d"] == taken["avg_pool2d"]

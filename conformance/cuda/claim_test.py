@@ -16,7 +16,7 @@ def write(folder, **changes):
 
 def test_the_manual_has_the_current_claim():
     row = f"| Run on a device | {claim(REPORTS, DIGEST.read_text().strip())} |"
-    assert row in Path("docs/cuda.md").read_text().splitlines()
+    assert row in Path("docs/ports.md").read_text().splitlines()
 
 
 def test_a_report_goes_stale(tmp_path):

@@ -1,4 +1,4 @@
-// A picture of where a failure's wrong elements lie (`map` in docs/reports.md).
+// A picture of where a failure's wrong elements lie (`map` in docs/formats.md).
 #ifndef KARAT_CONFORMANCE_DIAGNOSIS_MAP_H_
 #define KARAT_CONFORMANCE_DIAGNOSIS_MAP_H_
 

@@ -1,4 +1,4 @@
-// The planted faults and variants (docs/faults.md) that behave as a failing port does.
+// The planted faults and variants (docs/evidence.md) that behave as a failing port does.
 #ifndef KARAT_CONFORMANCE_DIAGNOSIS_SIMILAR_FAULTS_H_
 #define KARAT_CONFORMANCE_DIAGNOSIS_SIMILAR_FAULTS_H_
 

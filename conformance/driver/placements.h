@@ -1,4 +1,4 @@
-// The placements that a case is run in (docs/harness.md).
+// The placements that a case is run in (docs/cases.md).
 #ifndef KARAT_CONFORMANCE_DRIVER_PLACEMENTS_H_
 #define KARAT_CONFORMANCE_DRIVER_PLACEMENTS_H_
 

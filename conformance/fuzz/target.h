@@ -1,5 +1,5 @@
 // Code that reads what others have written, as a target for libFuzzer and for the seeded test
-// (docs/building.md). A target aborts if one of its properties does not hold.
+// (docs/contributing.md). A target aborts if one of its properties does not hold.
 #ifndef KARAT_CONFORMANCE_FUZZ_TARGET_H_
 #define KARAT_CONFORMANCE_FUZZ_TARGET_H_
 

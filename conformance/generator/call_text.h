@@ -1,4 +1,4 @@
-// A call as a user types it (docs/calls.md): the operation, its type, and then NAME=VALUE for
+// A call as a user types it (docs/command.md): the operation, its type, and then NAME=VALUE for
 // inputs' shapes and for parameters.
 #ifndef KARAT_CONFORMANCE_GENERATOR_CALL_TEXT_H_
 #define KARAT_CONFORMANCE_GENERATOR_CALL_TEXT_H_

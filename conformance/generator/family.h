@@ -28,7 +28,7 @@ typedef struct karat_op_def {
 
 #define KARAT_PARTS(...) ((const karat_op[]){__VA_ARGS__, -1})
 
-// A call that a well-known model makes, as a user would type it (docs/calls.md). The cases made
+// A call that a well-known model makes, as a user would type it (docs/command.md). The cases made
 // from one are released, and depend on its place in its list. So a new one goes last, and none
 // changes.
 typedef struct karat_layer_text {

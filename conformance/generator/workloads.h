@@ -1,4 +1,4 @@
-// What a family's list of workloads is made with. An id is OP/TYPE/WHAT/SIZE (docs/bench.md).
+// What a family's list of workloads is made with. An id is OP/TYPE/WHAT/SIZE (docs/performance.md).
 #ifndef KARAT_CONFORMANCE_GENERATOR_WORKLOADS_H_
 #define KARAT_CONFORMANCE_GENERATOR_WORKLOADS_H_
 

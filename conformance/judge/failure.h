@@ -14,7 +14,7 @@ typedef struct karat_failure {
   karat_allowances allowances;
 } karat_failure;
 
-// A known way in which a real library departs from the spec (docs/findings.md).
+// A known way in which a real library departs from the spec (docs/libraries.md).
 // It has one of the two functions, which is true only if the convention accounts for all that is
 // wrong, so that no other fault hides behind it.
 typedef struct karat_convention {

@@ -1,4 +1,4 @@
-"""Measures which lines and branches of the reference the quick suite reaches (docs/mutation.md)."""
+"""Measures which lines and branches of the reference the quick suite reaches (docs/evidence.md)."""
 
 import argparse
 import json

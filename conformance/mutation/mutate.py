@@ -1,4 +1,4 @@
-"""Mutates the reference, and runs the quick suite on each mutant (docs/mutation.md)."""
+"""Mutates the reference, and runs the quick suite on each mutant (docs/evidence.md)."""
 
 import argparse
 import os

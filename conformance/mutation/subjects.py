@@ -7,7 +7,7 @@ from conformance.mutation.mutants import Mutant, mutants_of
 
 _PORT_HEADER = "reference/include/karat/port.h"
 
-# These serve the driver, and hold nothing that a port computes. docs/mutation.md says more.
+# These serve the driver, and hold nothing that a port computes. docs/evidence.md says more.
 LEFT_OUT = [
     "reference/call.c",
     "reference/include/karat/clock.h",

@@ -48,7 +48,7 @@ python_test(
     data = [
         "estimate.py",
         ":traced_aarch64",
-        "//docs:manual",
+        "//accelerated/neon:README.md",
     ],
     env = ENVIRONMENT,
 )
@@ -73,12 +73,12 @@ python_test(
     data = ["//conformance/tests:support"],
 )
 
-# The C in docs/neon.md.
+# The C in this port's section of docs/ports.md.
 genrule(
     name = "extract_example",
     srcs = ["//docs:manual"],
     outs = ["example.c"],
-    cmd = "sed -n '/^```c$$/,/^```$$/{/^```/!p}' docs/neon.md > $@",
+    cmd = "sed -n '/^## NEON$$/,/^## /p' docs/ports.md | sed -n '/^```c$$/,/^```$$/{/^```/!p}' > $@",
 )
 
 [cc_binary(

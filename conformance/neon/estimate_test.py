@@ -30,7 +30,7 @@ def test_the_targets_are_met(rows, calls, least):
 
 def test_the_manual_has_a_row_for_every_workload(rows):
     """The counts themselves vary with the compiler."""
-    manual = Path("docs/neon.md").read_text()
+    manual = Path("accelerated/neon/README.md").read_text()
     labels = ("|".join(row.markdown().split("|")[:3]) for row in rows)
     assert [label for label in labels if label not in manual] == []
 

@@ -1,4 +1,4 @@
-"""//accelerated/neon works when an application links it, as docs/neon.md says."""
+"""//accelerated/neon works when an application links it, as docs/ports.md says."""
 
 import os
 import subprocess
@@ -15,7 +15,7 @@ def printed(program, cpu, *words):
 
 def test_the_manuals_example_prints_what_the_manual_says():
     assert printed("example", "aarch64") == ["4.00 9.00 (f32 vectors)"]
-    assert "`4.00 9.00 (f32 vectors)`" in Path("docs/neon.md").read_text()
+    assert "`4.00 9.00 (f32 vectors)`" in Path("docs/ports.md").read_text()
 
 
 def test_pooling_needs_no_scratch_and_only_armv7_flushes():

@@ -110,7 +110,7 @@ genrule(
     name = "extract_example",
     srcs = ["//docs:manual"],
     outs = ["example.c"],
-    cmd = "sed -n '/^```c$$/,/^```$$/{/```/!p}' docs/opencl.md > $@",
+    cmd = "sed -n '/^## OpenCL$$/,/^## /p' docs/ports.md | sed -n '/^```c$$/,/^```$$/{/```/!p}' > $@",
 )
 
 cc_binary(

@@ -1,6 +1,7 @@
 // A port of every operation, shaped like an optimised one: it has vectors, tails, fast paths and
 // threads, all simulated. By itself it is exact. Each IS(name) in it is a change of a line or two,
-// which the variable KARAT_PLANTED switches on: a fault, or a legitimate variant (docs/faults.md).
+// which the variable KARAT_PLANTED switches on: a fault, or a legitimate variant
+// (docs/evidence.md).
 #ifndef KARAT_CONFORMANCE_PLANTED_PLANTED_H_
 #define KARAT_CONFORMANCE_PLANTED_PLANTED_H_
 

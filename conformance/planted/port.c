@@ -24,7 +24,7 @@ static karat_status run(karat_call *call) {
 
 static karat_status refuse_to_open(karat_device *device) {
   (void)snprintf(device->note, sizeof device->note,
-                 "KARAT_PLANTED is '%s', which docs/faults.md does not list",
+                 "KARAT_PLANTED is '%s', which docs/traceability.md does not list",
                  getenv("KARAT_PLANTED"));
   return KARAT_FAILED;
 }

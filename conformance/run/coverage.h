@@ -1,6 +1,6 @@
 // How much of each operation a port really computed, and what was left untested.
 //
-// This is a port's `operations` (docs/reports.md). It holds nothing but counts, so that those of
+// This is a port's `operations` (docs/formats.md). It holds nothing but counts, so that those of
 // shards add up.
 #ifndef KARAT_CONFORMANCE_RUN_COVERAGE_H_
 #define KARAT_CONFORMANCE_RUN_COVERAGE_H_

@@ -1,4 +1,4 @@
-// What a report keeps of each case (docs/reports.md).
+// What a report keeps of each case (docs/formats.md).
 #ifndef KARAT_CONFORMANCE_RUN_ENTRIES_H_
 #define KARAT_CONFORMANCE_RUN_ENTRIES_H_
 

@@ -1,4 +1,4 @@
-// Known failures, which do not fail a run (docs/waivers.md).
+// Known failures, which do not fail a run (docs/command.md).
 #ifndef KARAT_CONFORMANCE_RUN_WAIVERS_H_
 #define KARAT_CONFORMANCE_RUN_WAIVERS_H_
 

@@ -1,9 +1,9 @@
-// A call and its result as a file (docs/case-files.md).
+// A call and its result as a file (docs/formats.md).
 #ifndef KARAT_CONFORMANCE_SUITE_CASE_FILE_H_
 #define KARAT_CONFORMANCE_SUITE_CASE_FILE_H_
 
-#include "conformance/cases/case.h"
 #include "conformance/base/error.h"
+#include "conformance/cases/case.h"
 #include "conformance/wire/messages.h"
 
 typedef struct karat_case_file {

@@ -1,6 +1,6 @@
 // Known ways in which real libraries depart from the spec, and how each is recognised in a failure
-// (docs/findings.md). A match never changes a verdict: it names the cause, and a waiver can ask for
-// it.
+// (docs/libraries.md). A match never changes a verdict: it names the cause, and a waiver can ask
+// for it.
 #ifndef KARAT_CONFORMANCE_SUITE_CONVENTIONS_H_
 #define KARAT_CONFORMANCE_SUITE_CONVENTIONS_H_
 

@@ -58,7 +58,7 @@ static GHashTable *manifest_of(karat_family family, GError **error) {
   g_autofree char *text = NULL;
   if (!karat_read_resource(path, &text, error)) return NULL;
   if (!g_str_has_prefix(text, MANIFEST_HEADER)) {
-    (void)KARAT_FAIL(error, "%s is not for spec version %d; see docs/goldens.md", path,
+    (void)KARAT_FAIL(error, "%s is not for spec version %d; see docs/contributing.md", path,
                      KARAT_SPEC_VERSION);
     return NULL;
   }
@@ -80,11 +80,11 @@ static bool compare(karat_op op, const char *name, uint64_t digest, GError **err
   GHashTable *manifest = manifest_of(karat_ops[op].family, error);
   if (!manifest) return false;
   const char *golden = g_hash_table_lookup(manifest, name);
-  if (!golden) return KARAT_FAIL(error, "%s has no golden; see docs/goldens.md", name);
+  if (!golden) return KARAT_FAIL(error, "%s has no golden; see docs/contributing.md", name);
   if (digest == g_ascii_strtoull(golden, NULL, 16)) return true;
   return KARAT_FAIL(error,
                     "the reference does not match its golden on %s, so it can judge nothing: it is "
-                    "miscompiled, or was changed (docs/goldens.md)",
+                    "miscompiled, or was changed (docs/contributing.md)",
                     name);
 }
 

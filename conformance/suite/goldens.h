@@ -1,10 +1,10 @@
-// Checks the reference against the committed digests (docs/goldens.md), so that a miscompiled or
-// changed reference cannot pass or fail anyone.
+// Checks the reference against the committed digests (docs/contributing.md), so that a miscompiled
+// or changed reference cannot pass or fail anyone.
 #ifndef KARAT_CONFORMANCE_SUITE_GOLDENS_H_
 #define KARAT_CONFORMANCE_SUITE_GOLDENS_H_
 
-#include "conformance/suite/walk.h"
 #include "conformance/base/error.h"
+#include "conformance/suite/walk.h"
 #include "conformance/wire/messages.h"
 
 // Runs the reference on a built case, as karat_expect() does, and checks the result. A huge or

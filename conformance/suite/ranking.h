@@ -1,4 +1,4 @@
-// The order in which cases tell most, for a run that has time for only some (docs/scale.md).
+// The order in which cases tell most, for a run that has time for only some (docs/command.md).
 #ifndef KARAT_CONFORMANCE_SUITE_RANKING_H_
 #define KARAT_CONFORMANCE_SUITE_RANKING_H_
 

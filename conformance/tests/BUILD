@@ -269,6 +269,10 @@ python_test(
     data = [
         ":support",
         "//:README.md",
+        "//accelerated/cuda:README.md",
+        "//accelerated/neon:README.md",
+        "//accelerated/opencl:README.md",
+        "//accelerated/x86:README.md",
         "//docs:manual",
     ],
 )

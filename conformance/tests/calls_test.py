@@ -200,7 +200,8 @@ def test_damaged_calls_are_refused_or_listed(tmp_path):
 
 
 def test_the_calls_of_the_manual_are_sound():
-    page = Path("docs/calls.md").read_text()
+    page = Path("docs/command.md").read_text().partition("\n## Your own calls\n")[2]
+    page = page.partition("\n## ")[0]
     calls = re.findall(r"--call '(.*?)'", page) + re.findall(r"^\| `(\w+ \w+ .*?)` \|", page, re.M)
     assert len(calls) > 8
     assert ids(*words(calls))

@@ -59,7 +59,7 @@ def test_what_cannot_be_done_gets_one_line(words, cause):
 
 
 def test_help_names_every_command_and_option():
-    manual = Path("docs/command.md").read_text()
+    manual = Path("docs/command.md").read_text().partition("\n## Statuses\n")[0]
     commands = re.findall(r"^  karat ([a-z][-a-z ]*[a-z])", karat("--help").out, re.M)
     assert {"run", "list", "export", "check", "doctor", "report merge"} < set(commands)
     for command in commands:
@@ -108,7 +108,7 @@ def test_the_report_has_its_documented_fields():
             "fell_short": False,
         }.items()
     )
-    manual = Path("docs/reports.md").read_text()
+    manual = Path("docs/formats.md").read_text().partition("\n## Case files\n")[0]
     port = report["ports"][0]
     assert [
         key

@@ -177,7 +177,7 @@ def test_each_convention_is_tested_and_on_the_page():
         path.read_text() for path in Path().glob("conformance/families/*/conventions.c")
     )
     assert PAIRS.keys() >= set(re.findall(r'^ +{"([a-z+-]+)",', source, re.M)) != set()
-    page = Path("docs/findings.md").read_text()
+    page = Path("docs/libraries.md").read_text()
     assert [part for name in PAIRS for part in name.split("+") if f"`{part}`" not in page] == []
 
 

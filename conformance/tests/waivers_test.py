@@ -136,7 +136,8 @@ def test_text_from_the_file_stays_text(run):
 
 
 def test_the_manuals_file_is_valid(run):
-    example = re.search(r"```\n(.*?)```", Path("docs/waivers.md").read_text(), re.S)[1]
+    section = Path("docs/command.md").read_text().partition("\n## Waivers\n")[2]
+    example = re.search(r"```\n(.*?)```", section, re.S)[1]
     assert len(run(example).report["waivers"]) == 2
 
 

@@ -10,12 +10,12 @@ cc_test(
     ],
 )
 
-# The C in docs/x86.md, which checks its own result.
+# The C in this port's section of docs/ports.md, which checks its own result.
 genrule(
     name = "extract_example",
     srcs = ["//docs:manual"],
     outs = ["example.c"],
-    cmd = "sed -n '/^```c$$/,/^```$$/{/^```/!p}' docs/x86.md > $@",
+    cmd = "sed -n '/^## x86$$/,/^## /p' docs/ports.md | sed -n '/^```c$$/,/^```$$/{/^```/!p}' > $@",
 )
 
 cc_test(

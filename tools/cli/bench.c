@@ -1,4 +1,4 @@
-// karat bench (docs/bench.md).
+// karat bench (docs/performance.md).
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-// --call and --calls (docs/calls.md).
+// --call and --calls (docs/command.md).
 #ifndef KARAT_TOOLS_CLI_CALLS_H_
 #define KARAT_TOOLS_CLI_CALLS_H_
 

@@ -14,8 +14,11 @@ DOCS = Path("docs").absolute()
 FEW = "--filter='max_pool2d/f32/nchw/2x3x4x?/k2x2s2x2/bell'"
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.S)
+def blocks(page, language, *headings):
+    """The code in those sections of the page."""
+    sections = (DOCS / page).read_text().split("\n## ")
+    text = "".join(each for each in sections if each.partition("\n")[0] in headings)
+    return re.findall(rf"```{language}\n(.*?)```", text, re.S)
 
 
 @pytest.fixture(scope="module")
@@ -60,13 +63,14 @@ def test_it_needs_nothing_of_the_checkout_and_brings_its_libraries(prefix, shell
 
 
 def test_the_porting_guide(shell, tmp_path):
-    start, cmake, plant, debug, fix = blocks("porting.md", "sh")
+    guide = ("Start from a working port", "Read a failure", "Fix it, and hand in a report")
+    start, cmake, plant, debug, fix = blocks("porting.md", "sh", *guide)
     assert "PASSED" in shell(start).stdout
     folder = tmp_path / "acme"
     assert "100% tests passed" in shell(cmake, folder).stdout
     planted = shell(plant, folder)
     assert planted.returncode == 1
-    assert blocks("porting.md", "text")[0] in planted.stdout
+    assert blocks("porting.md", "text", *guide)[0] in planted.stdout
     debugged = shell(debug, folder)
     assert (debugged.returncode, "got 0x0\n" in debugged.stdout) == (1, True)
     fixed = shell(fix, folder)
@@ -95,7 +99,7 @@ def test_a_new_port_overwrites_nothing_and_takes_any_folder(shell, tmp_path):
     reason="no Arm toolchain",
 )
 def test_the_worker_cross_builds_with_one_command(shell):
-    (build,) = blocks("boards.md", "sh")
+    (build,) = blocks("porting.md", "sh", "Run it on a board")
     launcher = "--launcher 'qemu-aarch64 -L /usr/aarch64-linux-gnu'"
     done = shell(
         f"""{build}
@@ -131,9 +135,8 @@ def test_an_application_links_the_libraries(prefix, shell, tmp_path):
     ports = [name for name in ("x86", "opencl") if (prefix / f"lib/libkarat_{name}.a").exists()]
     project = "cmake_minimum_required(VERSION 3.20)\nproject(app C)\nfind_package(Karat REQUIRED)\n"
     for name in ports:
-        (tmp_path / f"{name}.c").write_text(
-            blocks(f"{name}.md", "c")[0].replace(f"accelerated/{name}/", "karat/")
-        )
+        (example,) = blocks("ports.md", "c", {"x86": "x86", "opencl": "OpenCL"}[name])
+        (tmp_path / f"{name}.c").write_text(example.replace(f"accelerated/{name}/", "karat/"))
     for name in ("reference", *ports):
         project += f"add_executable({name} {name}.c)\ntarget_link_libraries({name} Karat::{name})\n"
     (tmp_path / "CMakeLists.txt").write_text(project)

@@ -11,7 +11,7 @@ import pytest
 from tools.release.nested import CHECKOUT, copy_checkout, run
 
 MODULE, BUILD, WORKSPACE = re.findall(
-    r"```starlark\n(.*?)```", Path("docs/bazel.md").read_text(), re.S
+    r"```starlark\n(.*?)```", Path("docs/porting.md").read_text(), re.S
 )
 
 # The test fetches nothing, so these modules are stand-ins for the rules that Bazel 7 has built in.

@@ -1,4 +1,4 @@
-// A report in memory, and as JSON (docs/reports.md).
+// A report in memory, and as JSON (docs/formats.md).
 #ifndef KARAT_TOOLS_REPORT_REPORT_H_
 #define KARAT_TOOLS_REPORT_REPORT_H_
 

@@ -314,7 +314,7 @@ def test_a_file_past_the_limit_is_not_read(tmp_path):
 
 
 def test_the_manual_has_each_field_of_a_finding():
-    manual = Path("docs/reports.md").read_text()
+    manual = Path("docs/formats.md").read_text().partition("\n## Case files\n")[0]
     for finding in load(STORED / "findings.json")["findings"]:
         parts = [finding, finding["case"], finding["map"], *finding["matches"]]
         assert [key for part in parts for key in part if f"`{key}`" not in manual] == []

@@ -1,5 +1,5 @@
 // Faults whose authors had the spec and the porting guide, but no sight of the cases
-// (docs/faults.md). Each is a whole `run`, which is the reference's but where its mistake shows.
+// (docs/evidence.md). Each is a whole `run`, which is the reference's but where its mistake shows.
 #ifndef KARAT_CONFORMANCE_PLANTED_BLIND_BLIND_H_
 #define KARAT_CONFORMANCE_PLANTED_BLIND_BLIND_H_
 

@@ -179,8 +179,8 @@ static GString *make_page(survey *work) {
 
   GString *page = g_string_new(
       "# Rules, cases and faults\n\n"
-      "`tools/bazel run //conformance/planted:page` writes this page. [Planted faults](faults.md) "
-      "gives the\n"
+      "`tools/bazel run //conformance/planted:page` writes this page. "
+      "[Planted faults](evidence.md#planted-faults) gives the\n"
       "method. A **group** is an operation, type or layout whose cases must catch a fault by "
       "themselves.\n\n");
   write_summary(work, page);

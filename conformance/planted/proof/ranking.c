@@ -1,5 +1,5 @@
 // How soon the order of --within catches the planted faults, beside the order of a shuffle
-// (docs/scale.md). Each fault is in a port of its own operations.
+// (docs/command.md). Each fault is in a port of its own operations.
 #include "conformance/suite/ranking.h"
 
 #include <stdio.h>

@@ -8,7 +8,7 @@
 //   static const karat_port port = {KARAT_PORT_KERNELS(kernels), .name = "acme"};
 //   const karat_port *karat_get_port(void) { return &port; }
 //
-// docs/spec/ says what each operation computes, and docs/harness.md how a port is tested.
+// docs/spec/ says what each operation computes, and docs/cases.md how a port is tested.
 //
 // Constants keep their values and structures only grow at their ends, with zero meaning what it
 // meant before, so a port built today loads in every later release.

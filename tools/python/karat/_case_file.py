@@ -1,4 +1,4 @@
-"""The files of docs/case-files.md."""
+"""The files of docs/formats.md."""
 
 import json
 import math
