@@ -28,7 +28,9 @@ def test_times_and_ratios_are_reported():
     assert (slow["fastest_other"], slow["to_fastest_other"]) == ("fast", pytest.approx(0.25))
     assert fast["to_memory_limit"] == pytest.approx(4 * slow["to_memory_limit"])
     assert (fast["bytes"], fast["clock"], reference["clock"]) == (2 << 20, "port", "worker")
-    assert 0 < reference["low"] <= reference["seconds"] <= reference["high"]
+    times = [0, *(reference[name] for name in ("least", "low", "seconds", "high", "most"))]
+    assert times == sorted(times)
+    assert times[1] > 0
     assert re.search(r"fast +0.30 us .* 4.00x slow\n", done.out)
     assert "limit: memcpy" in done.out
 
@@ -50,6 +52,31 @@ def test_a_failure_while_timing_costs_no_other_port_its_time(oddity, cause):
     assert done.status == 1
     assert cause in done.report["untimed"][0]["detail"]
     assert [each["port"] for each in done.report["results"]].count("slow") == 2
+
+
+def test_a_peer_is_timed_and_never_called_right():
+    done = karat("bench", f"--peer={FAST}", SLOW, ONE, ODDITY="cheats")
+    slow, fast = by_port(done).values()
+    assert (done.status, slow["status"], fast["status"]) == (0, "exact", "unjudged")
+    assert (slow["fastest_other"], slow["to_fastest_other"]) == ("fast", pytest.approx(0.25))
+    assert re.search(r"fast .* \(unjudged\)\n", done.out)
+
+
+@pytest.mark.parametrize(("oddity", "cause"), [("dies", "signal 6"), ("gives_up", "repeated")])
+def test_a_peer_that_fails_loses_one_time_and_fails_no_run(oddity, cause):
+    done = karat("bench", SLOW, f"--peer={FAST}", TWO, ODDITY=oddity)
+    assert done.status == 0, done.out
+    assert re.search(f"fast +not timed: .*{cause}", done.out)
+    assert {each["status"] for each in done.report["untimed"]} == {"unsupported"}
+    assert [each["port"] for each in done.report["results"]].count("slow") == 2
+
+
+def test_a_dry_run_takes_an_emulated_port_and_gives_no_time():
+    done = karat("bench", "cuda-sim", f"--peer={SLOW}", ONE, "--dry-run")
+    assert (done.status, by_port(done)["cuda-sim"]["status"]) == (0, "exact")
+    assert not any("seconds" in each for each in done.report["results"])
+    assert " us" not in done.out
+    assert karat("bench", FAST, ONE, "--dry-run", ODDITY="cheats").status == 1
 
 
 def test_an_impossible_time_is_replaced_by_the_workers():
@@ -106,6 +133,9 @@ def test_emulated_ports_are_skipped_unless_named():
         ([FAST, "--filter=random_bits/*"], "no port supports"),
         ([FAST, ONE, "--chart=c.svg"], "needs two ports"),
         ([FAST, SLOW, ONE, "--chart=/no/such/c.svg"], "cannot write"),
+        ([FAST, SLOW, ONE, "--dry-run", "--chart=c.svg"], "--chart needs times"),
+        ([FAST, ONE, "--peer=no_such.so"], "no such library"),
+        ([FAST, "--peer=reference", "--filter=random_bits/*"], "no port supports"),
         ([FAST, "--fresh=1"], "--fresh"),
     ],
 )

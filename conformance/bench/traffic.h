@@ -4,10 +4,6 @@
 
 #include "karat/ops.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 // What a perfect kernel reads and writes, for a planned call. A fill reads nothing to speak of.
 size_t karat_bytes_read(const karat_call *call);
 size_t karat_bytes_written(const karat_call *call);
@@ -15,9 +11,5 @@ size_t karat_bytes_written(const karat_call *call);
 static inline size_t karat_bytes_moved(const karat_call *call) {
   return karat_bytes_read(call) + karat_bytes_written(call);
 }
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif  // KARAT_CONFORMANCE_BENCH_TRAFFIC_H_

@@ -2,77 +2,47 @@ load("//accelerated/cuda:defs.bzl", "SIM_COPTS", "as_host")
 load("//tools/toolchains:cuda.bzl", "cuda_compile")
 load("//tools/toolchains:defs.bzl", "needs", "python_module", "python_test", "why_missing")
 
-# The benchmark, for a GPU and for the simulator.
+# The benchmark's peers. The copy is built for the simulator too.
 
-TIMING = [
-    "contest",
-    "peers",
-]
-
-cc_library(
-    name = "headers",
-    hdrs = glob([
-        "*.cuh",
-        "*.h",
-    ]),
-    deps = [
-        "//accelerated/cuda:headers",
-        "//conformance/bench",
-    ],
-)
-
-cc_library(
-    name = "workloads",
-    srcs = ["workloads.c"],
-    deps = [
-        ":headers",
-        "//conformance/bench",
-    ],
-)
-
-[cuda_compile(
-    name = "compile_" + name,
-    src = name + ".cu",
-    out = name + ".o",
+cuda_compile(
+    name = "compile_copy",
+    src = "copy.cu",
+    out = "copy.o",
     target_compatible_with = needs("nvcc"),
-    deps = [":headers"],
-) for name in TIMING]
-
-cc_binary(
-    name = "bench",
-    srcs = [
-        "bench.c",
-        "staging.c",
-    ] + [name + ".o" for name in TIMING],
-    deps = [
-        ":workloads",
-        "//accelerated/cuda",
-        "@jansson",
-    ],
+    deps = ["//accelerated/cuda:headers"],
 )
 
-cc_library(
-    name = "simulated_timing",
-    srcs = [as_host(name = name) for name in TIMING],
+cc_binary(
+    name = "libcopy.so",
+    srcs = ["copy.o"],
+    linkshared = True,
+    deps = ["//accelerated/cuda"],
+)
+
+cc_binary(
+    name = "libcopy_rehearsal.so",
+    srcs = [as_host(name = "copy")],
     copts = SIM_COPTS,
-    linkopts = ["-ldl"],
-    linkstatic = True,
-    deps = [
-        ":workloads",
-        "//accelerated/cuda:simulated",
-    ],
+    linkshared = True,
+    deps = ["//accelerated/cuda:simulated"],
 )
 
 cc_binary(
-    name = "bench_rehearsal",
-    srcs = [
-        "bench.c",
-        "staging.c",
-    ],
+    name = "libcurand.so",
+    srcs = ["curand.c"],
+    linkshared = True,
+    target_compatible_with = needs("nvcc", "curand"),
     deps = [
-        ":simulated_timing",
-        "@jansson",
+        "//accelerated/cuda",
+        "@karat_machine//:cuda_headers",
     ],
+)
+
+sh_binary(
+    name = "bench",
+    srcs = ["from_bundle.sh"],
+    args = ["$(rootpath karat-cuda.tar.gz)"],
+    data = ["karat-cuda.tar.gz"],
 )
 
 # The real port's file, with its device memory, on the simulated runtime.
@@ -104,11 +74,17 @@ genrule(
 )
 
 TOP = [
+    "bench.calls",
+    "bench.sh",
+    "environment.sh",
+    "rehearsal.calls",
     "run.sh",
     "sources.sha256",
-    ":bench",
-    ":bench_rehearsal",
+    "targets.sh",
+    ":libcopy.so",
+    ":libcopy_rehearsal.so",
     ":libcuda_rehearsal.so",
+    ":libcuda_scalar.so",
     "//accelerated/cuda:libkarat_cuda.so",
     "//accelerated/cuda:libkarat_cuda_scalar.so",
     "//tools:karat",
@@ -116,7 +92,7 @@ TOP = [
     "//conformance/adapters/native:lib{}.so".format(name)
     for name in ("cublas", "cudnn")
     if not why_missing([name])
-]
+] + ([] if why_missing(["curand"]) else [":libcurand.so"])
 
 RESOURCES = ["//tools:resources"]
 
@@ -155,14 +131,12 @@ python_module(
 
 cc_test(
     name = "library_test",
-    srcs = [
-        "library_test.c",
-        "staging.c",
-    ],
+    srcs = ["library_test.c"],
+    data = ["rehearsal.calls"],
     linkstatic = True,
     deps = [
-        ":workloads",
         "//accelerated/cuda:simulated",
+        "//conformance/bench",
     ],
 )
 

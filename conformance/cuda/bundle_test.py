@@ -125,11 +125,37 @@ def test_the_sample_takes_every_path_that_the_manual_lists(rehearsal):
 
 def test_a_simulated_benchmark_gives_no_speed(rehearsal):
     report = json.loads((rehearsal[1] / "bench.json").read_text())
-    assert (report["emulated"], report["complete"]) == (True, True)
-    ports = {result["port"] for result in report["results"]}
-    assert ports == {"cuda", "cuda-scalar", "copy", "curand", "cudnn"}
+    assert report["complete"]
+    statuses = {(result["port"], result["status"]) for result in report["results"]}
+    assert statuses == {("cuda", "exact"), ("cuda-scalar", "exact"), ("copy", "unjudged")}
     assert not any("seconds" in result for result in report["results"])
-    assert "targets: 0 met, 0 missed" in (rehearsal[1] / "bench.txt").read_text()
+    assert "targets: 0 met, 0 missed, 31 not" in (rehearsal[1] / "bench.txt").read_text()
+
+
+def test_the_real_workloads_are_accepted_and_rehearsed(top):
+    def kinds(*words):
+        listed = subprocess.check_output([top / "bench.sh", *words, "--list"], text=True)
+        return [line.split("/")[:2] for line in listed.splitlines()]
+
+    assert kinds() == kinds("--rehearse")
+    assert len(kinds()) == 41
+
+
+@pytest.mark.parametrize(
+    ("workload", "peer", "verdict"),
+    [
+        ("slice/f32", "copy  80.00", "80% of the speed of copy: met"),
+        ("slice/f32", "copy  79.99", "80% of the speed of copy: MISSED"),
+        ("max_pool2d/f16", "cudnn  99.08", "100% of the speed of cudnn: MISSED"),
+        ("max_pool2d/f16", "copy  500.00", "100% of the speed of cudnn: not tested"),
+        ("random_normal/f64", "curand  100.00", "100% of the speed of curand: met"),
+    ],
+)
+def test_a_target_is_judged_against_its_own_peer(top, workload, peer, verdict):
+    printed = f"\n{workload}/own_call\n  cuda  100.00 us\n  {peer} us\n\nPASSED: 2 timed\n"
+    lines = subprocess.check_output([top / "targets.sh"], input=printed, text=True).splitlines()
+    assert lines[4].endswith(verdict)
+    assert f"1 {verdict.rpartition(': ')[2].lower()}" in lines[-1]
 
 
 def test_a_report_is_not_overwritten(top, rehearsal):

@@ -8,7 +8,8 @@
 # The reports go into FOLDER, and FOLDER/results.tar.gz has them all. The status is 0 if every stage
 # passed, 1 if not, and 2 if none could run.
 set -uo pipefail
-here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+# shellcheck source=conformance/cuda/environment.sh
+source "$(dirname "${BASH_SOURCE[0]}")/environment.sh"
 usage="usage: run.sh [--rehearse] [--sample] [--jobs N] [--seconds N] FOLDER"
 
 # The percentage of the whole time by which each stage must have ended. So a stage also gets what
@@ -20,7 +21,7 @@ die() {
   exit 2
 }
 
-kind=device port=$here/libkarat_cuda.so bench=$here/bench whole=true seconds=
+kind=device port=$here/libkarat_cuda.so bench=("$here/bench.sh") whole=true seconds=
 # A worker and its thread of the driver keep two cores busy.
 jobs=$(($(nproc) / 2))
 jobs=$((jobs < 1 ? 1 : jobs > 8 ? 8 : jobs))
@@ -28,7 +29,8 @@ sanitizer_options=()
 while [[ ${1:-} == -* ]]; do
   case $1 in
     --rehearse)
-      kind=rehearsal port=$here/libcuda_rehearsal.so bench=$here/bench_rehearsal
+      kind=rehearsal port=$here/libcuda_rehearsal.so
+      bench+=(--rehearse)
       sanitizer_options=(--require-cuda-init no)
       : "${seconds:=3000}" # The simulator is slow.
       ;;
@@ -47,15 +49,6 @@ done
 [[ ! -e $1/summary.txt && ! -e $1/results.tar.gz ]] || die "$1 already holds a report"
 mkdir -p -- "$1" || die "cannot make $1"
 out=$(cd -- "$1" && pwd)
-
-toolkit=${CUDA_HOME:-/usr/local/cuda}
-export PATH=$PATH:$toolkit/bin KARAT_RUNFILES=$here/karat.runfiles
-export LD_LIBRARY_PATH=$here/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}:$toolkit/lib64
-# cuRAND and cuDNN may have come with a Python framework instead.
-packages=$(timeout 5 python3 -c 'import sysconfig; print(sysconfig.get_path("purelib"))' 2>/dev/null)
-for folder in "$packages"/nvidia/*/lib; do
-  [[ -d $folder ]] && LD_LIBRARY_PATH+=:$folder
-done
 
 first=$(timeout "$seconds" "$here/karat" run "$port" --filter random_bits/u32/5/any 2>&1)
 (($? < 2)) || die "${first:-the port did not start in time}"
@@ -118,7 +111,7 @@ for tool in memcheck racecheck synccheck; do
   fi
 done
 
-stage bench "$bench" --json "$out/bench.json"
+stage bench "${bench[@]}" --json "$out/bench.json"
 
 # try_library NAME FILTER...: prints how NVIDIA's library did. What falls short there is a finding
 # about that library, and not about Karat's port.

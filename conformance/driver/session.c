@@ -390,8 +390,10 @@ bool karat_session_feed(karat_session *session, const karat_case *tested, karat_
   return !tested->huge_layout || karat_session_drain(session, receive, context, error);
 }
 
-void karat_session_stage(karat_session *session, karat_trial *work) {
+bool karat_session_stage(karat_session *session, karat_trial *work, GError **error) {
+  if (!session->worker.process.pid && !restart(session, error)) return false;
   karat_trial_stage(work, &session->worker);
+  return true;
 }
 
 bool karat_session_time(karat_session *session, karat_timed_round *round, GError **error) {

@@ -57,9 +57,9 @@ bool karat_session_drain(karat_session *session, karat_receiver receive, void *c
 // Drops the cases that were fed and have no outcome yet. The next case gets a new worker.
 void karat_session_reset(karat_session *session);
 
-// For a case that the port has just passed: leaves its tensors in the worker, and times rounds on
-// them. After an error the worker is gone, until the next case.
-void karat_session_stage(karat_session *session, karat_trial *work);
+// Leaves a case's tensors in the worker, and times rounds on them. After an error in a round the
+// worker is gone, until the next case.
+bool karat_session_stage(karat_session *session, karat_trial *work, GError **error);
 bool karat_session_time(karat_session *session, karat_timed_round *round, GError **error);
 
 #endif  // KARAT_CONFORMANCE_DRIVER_SESSION_H_

@@ -60,24 +60,27 @@ static char *name_for(const bench *run, const karat_port_info *port) {
   return number == 1 ? g_steal_pointer(&name) : g_strdup_printf("%s#%d", name, number);
 }
 
-// A port that the user named must be timed. Any other is skipped if it cannot be.
-static bool enter(bench *run, const char *port, bool named, GError **error) {
+// A port that the user named must be timed. A built-in one or a peer is skipped if this machine
+// cannot run it.
+typedef enum role { NAMED, BUILT_IN, PEER } role;
+
+static bool enter(bench *run, const char *port, role as, GError **error) {
   const karat_options *options = run->options;
   const karat_target target = {port, options->config.worker, options->config.launcher};
   g_autoptr(karat_session) session =
       karat_session_open(&target, (karat_settings){.timeout = options->config.timeout}, error);
   const karat_port_info *info = session ? karat_session_port(session) : NULL;
-  if (info && info->device.emulated)
+  if (info && info->device.emulated && !options->dry_run)
     (void)KARAT_UNAVAILABLE(error, "it is emulated, so its times would be no speeds");
   if (!info || *error) {
     g_prefix_error(error, "%s: ", port ? port : options->config.worker);
-    if (named || !g_error_matches(*error, KARAT_ERROR, KARAT_ERROR_UNAVAILABLE)) return false;
+    if (as == NAMED || !g_error_matches(*error, KARAT_ERROR, KARAT_ERROR_UNAVAILABLE)) return false;
     g_autofree char *reason = karat_printable((*error)->message);
     printf("skipped %s\n", reason);
     g_clear_error(error);
     return true;
   }
-  const karat_timed_port timed = {name_for(run, info), .session = g_steal_pointer(&session)};
+  const karat_timed_port timed = {name_for(run, info), g_steal_pointer(&session), .peer = as == PEER};
   g_array_append_val(run->timed_ports, timed);
   g_autofree char *device = karat_printable(info->device.name);
   printf("%s: on %s\n", timed.name, device);
@@ -92,10 +95,17 @@ static bool enter_ports(bench *run, GError **error) {
   g_autofree char *threads = g_strdup_printf("%d", options->threads);
   g_setenv("OMP_NUM_THREADS", threads, true);
   const bool named = options->arguments[0];
-  if (!named && options->config.worker) return enter(run, NULL, true, error);
-  g_auto(GStrv) ports = named ? g_strdupv(options->arguments) : karat_builtin_ports(error);
-  for (char **port = ports; port && *port && enter(run, *port, named, error); port++) continue;
-  return !*error && (run->timed_ports->len > 0 || KARAT_FAIL(error, "no port can be timed here"));
+  if (!named && options->config.worker) {
+    (void)enter(run, NULL, NAMED, error);
+  } else {
+    g_auto(GStrv) ports = named ? g_strdupv(options->arguments) : karat_builtin_ports(error);
+    for (char **port = ports; port && *port && !*error; port++)
+      (void)enter(run, *port, named ? NAMED : BUILT_IN, error);
+  }
+  if (!*error && run->timed_ports->len == 0) return KARAT_FAIL(error, "no port can be timed here");
+  for (char **peer = options->peers; peer && *peer && !*error; peer++)
+    (void)enter(run, *peer, PEER, error);
+  return !*error;
 }
 
 static const karat_timed_port *fastest_other(const bench *run, const karat_timed_port *self) {
@@ -121,8 +131,9 @@ static void record_time(bench *run, const karat_case *workload, const karat_time
   const karat_times *times = &timed->times;
   print_times(timed->name, times, bytes);
   json_object_update_new(
-      entry, json_pack("{sf sf sf si sI ss}", "seconds", times->median, "low", times->low, "high",
-                       times->high, "rounds", times->rounds, "bytes", (json_int_t)bytes, "clock",
+      entry, json_pack("{sf sf sf sf sf si sI ss}", "seconds", times->median, "low", times->low,
+                       "high", times->high, "least", times->least, "most", times->most, "rounds",
+                       times->rounds, "bytes", (json_int_t)bytes, "clock",
                        times->port_timed ? "port" : "worker"));
   if (limit->rounds > 0 && !karat_session_port(timed->session)->owns_memory) {
     printf("  %5.2fx the limit", limit->median / times->median);
@@ -138,9 +149,6 @@ static void record_time(bench *run, const karat_case *workload, const karat_time
     if (timed == (const void *)run->timed_ports->data && bytes > 0)
       g_array_append_val(run->points, point);
   }
-  printf("%s\n", timed->outcome.verdict.grade == KARAT_GRADE_BOUNDED ? "  (bounded)" : "");
-  karat_report_add(run->report, entry);
-  run->timed++;
 }
 
 static void record(bench *run, const karat_case *workload, const karat_times *limit) {
@@ -156,12 +164,24 @@ static void record(bench *run, const karat_case *workload, const karat_times *li
     json_object_update_new(entry, json_pack("{ss ss si}", "benchmark", workload->id, "port",
                                             each->name, "threads", workload->threads));
     json_object_del(entry, "id");
-    if (each->times.rounds > 0) {
+    if (karat_is_still_running(each)) {
       json_object_del(entry, "detail");
-      record_time(run, workload, each, bytes, limit, entry);
+      if (each->peer) json_object_set_new(entry, "status", json_string("unjudged"));
+      if (run->options->dry_run) {
+        printf("  %-14s ran", each->name);
+      } else {
+        record_time(run, workload, each, bytes, limit, entry);
+      }
+      printf("%s\n", each->peer                               ? "  (unjudged)"
+                     : verdict->grade == KARAT_GRADE_BOUNDED ? "  (bounded)"
+                                                             : "");
+      karat_report_add(run->report, entry);
+      run->timed++;
       continue;
     }
     json_array_append_new(json_object_get(run->report->head, "untimed"), entry);
+    if (each->peer && verdict->why == KARAT_WHY_DECLINED)
+      printf("  %-14s not timed: %s\n", each->name, karat_text_at(entry, "detail"));
     if (verdict->grade == KARAT_GRADE_UNSUPPORTED) continue;
     g_autoptr(GString) text = g_string_new(NULL);
     karat_explain_verdict(text, workload->id, each->name, verdict);
@@ -183,14 +203,15 @@ static int time_all(bench *run, GArray *workloads, GError **error) {
     karat_times limit;
     if (!karat_time_ports(workload, (karat_timed_port *)run->timed_ports->data,
                           (int)run->timed_ports->len,
-                          options->config.has_level ? &options->config.level : NULL, &limit, error))
+                          options->config.has_level ? &options->config.level : NULL, options->dry_run, &limit, error))
       return KARAT_EXIT_TROUBLE;
     record(run, workload, &limit);
   }
   if (run->timed + run->short_of_level == 0)
     (void)KARAT_FAIL(error, "no port supports any of the chosen workloads");
   if (!*error)
-    printf("\n%s: %d timed, %d fell short\n", run->short_of_level ? "FAILED" : "PASSED", run->timed,
+    printf("\n%s: %d %s, %d fell short\n", run->short_of_level ? "FAILED" : "PASSED", run->timed,
+           options->dry_run ? "ran" : "timed",
            run->short_of_level);
   if (!*error && options->chart)
     (void)karat_draw_chart(options->chart,

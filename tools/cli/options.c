@@ -53,10 +53,11 @@ static bool spares_inputs(const karat_options *options, char **call_files, GErro
                                  options->chart};
   for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
     bool is_input = karat_is_same_file(outputs[i], options->config.waivers);
-    for (char **path = options->arguments; *path; path++)
-      is_input |= g_file_test(*path, G_FILE_TEST_EXISTS) && karat_is_same_file(outputs[i], *path);
-    for (char **path = call_files; path && *path; path++)
-      is_input |= karat_is_same_file(outputs[i], *path);
+    char **const inputs[] = {options->arguments, options->peers, call_files};
+    for (size_t list = 0; list < G_N_ELEMENTS(inputs); list++) {
+      for (char **path = inputs[list]; path && *path; path++)
+        is_input |= g_file_test(*path, G_FILE_TEST_EXISTS) && karat_is_same_file(outputs[i], *path);
+    }
     if (is_input) return KARAT_FAIL(error, "%s is an input, and would be replaced", outputs[i]);
   }
   return true;
@@ -160,6 +161,12 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
       {KARAT_TAKES_BENCH,
        {"threads", 0, 0, G_OPTION_ARG_INT, &options->threads, "For each port [1]", "N"}},
       {KARAT_TAKES_BENCH,
+       {"peer", 0, 0, texts, &options->peers,
+        "A port to time without judging its results; may be repeated", "PORT"}},
+      {KARAT_TAKES_BENCH,
+       {"dry-run", 0, 0, G_OPTION_ARG_NONE, &options->dry_run,
+        "Verify and make the calls, but report no times; a port may be emulated", NULL}},
+      {KARAT_TAKES_BENCH,
        {"chart", 0, 0, text, &options->chart, "Draw the first port against the others, as SVG",
         "FILE"}},
       {KARAT_TAKES_BENCH,
@@ -196,6 +203,8 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
     return KARAT_FAIL(error, "--memory takes gigabytes, from 0 up");
   if (options->threads < 1 || options->threads > UINT8_MAX)
     return KARAT_FAIL(error, "--threads takes a number from 1 to %d", UINT8_MAX);
+  if (options->dry_run && options->chart)
+    return KARAT_FAIL(error, "--chart needs times, which --dry-run does not give");
   if (options->config.jobs < 1 || options->config.jobs > KARAT_MAX_JOBS)
     return KARAT_FAIL(error, "--jobs takes a number from 1 to %d", KARAT_MAX_JOBS);
   if ((calls || call_files) &&

@@ -28,8 +28,8 @@ typedef struct karat_options {
   karat_report_files files;
   char *chart;
   int threads;
-  char **libraries;
-  gboolean flushes, unchecked, list, inputs_only, force;
+  char **libraries, **peers;
+  gboolean flushes, unchecked, list, dry_run, inputs_only, force;
 } karat_options;
 
 typedef struct karat_command {
