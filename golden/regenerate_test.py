@@ -1,5 +1,6 @@
 """Regeneration after a change, on a few cases in a scratch checkout."""
 
+import dataclasses
 import re
 import shutil
 from pathlib import Path
@@ -59,9 +60,10 @@ def change_reference(root):
 
 
 def change_model(monkeypatch):
-    monkeypatch.setitem(
-        model._OPERATIONS, "avg_pool2d", lambda *call: negated(pool.avg_pool2d(*call))
+    changed = dataclasses.replace(
+        model.OPERATIONS["avg_pool2d"], compute=lambda *call: negated(pool.avg_pool2d(*call))
     )
+    monkeypatch.setitem(model.OPERATIONS, "avg_pool2d", changed)
 
 
 def raise_version(root, monkeypatch):

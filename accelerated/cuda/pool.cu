@@ -76,9 +76,11 @@ __global__ void __launch_bounds__(kThreads)
           lanes[i / 2 + 1].take(value, places[dy] + i);
       }
     }
-    const float height = has_above || pool.count_include_pad ? kSize : 2;
-    finish<Format>(pool, item * kLanes, lanes,
-                   height * (has_left || pool.count_include_pad ? kSize : 2), height * kSize);
+    const auto counted = [&](bool has_third) {
+      return kSize == 3 && (has_third || pool.count_include_pad) ? 3.0f : 2.0f;
+    };
+    finish<Format>(pool, item * kLanes, lanes, counted(has_above) * counted(has_left),
+                   counted(has_above) * kSize);
   }
 }
 

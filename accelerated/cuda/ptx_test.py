@@ -37,7 +37,12 @@ def test_16_byte_stores_where_they_are_promised(pattern, count):
 
 @pytest.mark.parametrize(
     ("pattern", "count"),
-    [(r"gather_chunks\w*Pack", 1), ("AlignedPairs", 1), ("pool_halvingILi2E", 9), (CHANNEL_VECTORS, 27)],
+    [
+        (r"gather_chunks\w*Pack", 1),
+        ("AlignedPairs", 1),
+        ("pool_halvingILi2E", 9),
+        (CHANNEL_VECTORS, 27),
+    ],
 )
 def test_16_byte_loads_where_they_are_promised(pattern, count):
     assert all(set(widths(body, "ld")) == {16} for body in kernels(pattern, count))

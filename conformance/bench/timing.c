@@ -39,7 +39,8 @@ static bool run_calls(lane *each, int64_t calls, karat_timed_round *answer) {
   g_autoptr(GError) trouble = NULL;
   *answer = each->request;
   answer->calls = calls;
-  if (karat_is_still_running(each->timed) && !karat_session_time(each->timed->session, answer, &trouble))
+  if (karat_is_still_running(each->timed) &&
+      !karat_session_time(each->timed->session, answer, &trouble))
     drop_out(each->timed, trouble);
   return karat_is_still_running(each->timed);
 }
@@ -73,19 +74,22 @@ static void summarise(lane *each) {
   const double *sorted = each->seconds;
   qsort(each->seconds, (size_t)rounds, sizeof(double), by_value);
   *each->times = rounds == 0 ? (karat_times){0}
-                             : (karat_times){sorted[0], sorted[rounds / 4], sorted[rounds / 2],
-                                             sorted[rounds - 1 - rounds / 4], sorted[rounds - 1],
-                                             rounds, each->times->port_timed};
+                             : (karat_times){sorted[0],
+                                             sorted[rounds / 4],
+                                             sorted[rounds / 2],
+                                             sorted[rounds - 1 - rounds / 4],
+                                             sorted[rounds - 1],
+                                             rounds,
+                                             each->times->port_timed};
 }
 
 // A peer takes part wherever it has a kernel, if there is a port to compare it with.
 static void admit_peer(karat_timed_port *peer, const karat_call *call, bool has_rival) {
   peer->level = KARAT_BOUNDED;
-  peer->outcome.verdict =
-      !karat_find_kernel(karat_session_port(peer->session), call)
-          ? karat_verdict_unsupported(KARAT_WHY_NO_KERNEL, NULL)
-      : has_rival ? karat_verdict_new(KARAT_GRADE_BOUNDED)
-                  : karat_verdict_unsupported(KARAT_WHY_NOT_RUN, NULL);
+  peer->outcome.verdict = !karat_find_kernel(karat_session_port(peer->session), call)
+                              ? karat_verdict_unsupported(KARAT_WHY_NO_KERNEL, NULL)
+                          : has_rival ? karat_verdict_new(KARAT_GRADE_BOUNDED)
+                                      : karat_verdict_unsupported(KARAT_WHY_NOT_RUN, NULL);
 }
 
 // One trial serves all, so that the reference runs once.
@@ -110,7 +114,8 @@ static bool verify_and_stage(const karat_case *workload, karat_timed_port *timed
                                            : KARAT_BOUNDED;
     }
     any |= karat_is_still_running(each);
-    if (karat_is_still_running(each) && !karat_session_stage(each->session, trial, error)) return false;
+    if (karat_is_still_running(each) && !karat_session_stage(each->session, trial, error))
+      return false;
   }
   return true;
 }

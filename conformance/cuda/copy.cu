@@ -1,5 +1,5 @@
-// A peer for `karat bench`: a copy on the device that moves as many bytes as the call must. It reads
-// one half of its scratch memory and writes the other, and computes nothing.
+// A peer for `karat bench`: a copy on the device that moves as many bytes as the call must. It
+// reads one half of its scratch memory and writes the other, and computes nothing.
 #include "accelerated/cuda/cuda.h"
 #include "accelerated/cuda/runtime.cuh"
 #include "karat/ops.h"
@@ -29,12 +29,13 @@ karat_status copy(karat_call *call) {
 }  // namespace
 
 const karat_port *karat_get_port(void) {
-  constexpr karat_op kOps[] = {KARAT_PHILOX_BLOCK,   KARAT_SLICE,           KARAT_STRIDED_SLICE,
+  constexpr karat_op kOps[] = {KARAT_PHILOX_BLOCK,    KARAT_SLICE,          KARAT_STRIDED_SLICE,
                                KARAT_SPARSE_VALIDATE, KARAT_WINOGRAD_INPUT, KARAT_WINOGRAD_FILTER,
                                KARAT_WINOGRAD_OUTPUT};
   static karat_kernel kernels[sizeof kOps / sizeof *kOps];
-  static karat_port port = {KARAT_INTERFACE_VERSION, sizeof port, sizeof *kernels, 0, kernels, "copy",
-                            karat_cuda_open, nullptr, &karat_cuda_memory};
+  static karat_port port = {
+      KARAT_INTERFACE_VERSION, sizeof port, sizeof *kernels,   0, kernels, "copy",
+      karat_cuda_open,         nullptr,     &karat_cuda_memory};
   port.kernel_count = 0;
   for (const karat_op op : kOps) {
     karat_kernel &kernel = kernels[port.kernel_count++];

@@ -1,5 +1,6 @@
 // A peer for `karat bench`: cuRAND's Philox fills on the device. Their layout and their maps to
-// floats are not the spec's. The library is loaded at run time, so that the bundle works without it.
+// floats are not the spec's. The library is loaded at run time, so that the bundle works without
+// it.
 #include "karat/port.h"
 
 #if __has_include(<curand.h>)  // Bazel skips this file without it, but linters do not.

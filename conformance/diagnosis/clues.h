@@ -15,6 +15,6 @@ static const karat_clue *const karat_unwritten_clue = karat_general_clues;
 const karat_clue *karat_clue_of(karat_op op, int number);
 
 // A bit for each that a failure shows.
-uint32_t karat_clues_of(const karat_judged_case *failure);
+uint32_t karat_clues_of(const karat_judged_case *judged);
 
 #endif  // KARAT_CONFORMANCE_DIAGNOSIS_CLUES_H_

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "conformance/base/text.h"
 #include "conformance/cases/axes.h"
 #include "conformance/suite/safetensors.h"
-#include "conformance/base/text.h"
 
 #define BEST_ELEMENTS 1024
 #define MOST_CELLS 64  // Along either side.

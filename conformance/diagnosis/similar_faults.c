@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "conformance/base/interrupt.h"
-#include "conformance/judge/comparison.h"
 #include "conformance/diagnosis/known_faults.h"
+#include "conformance/judge/comparison.h"
 
 #define TIMEOUT_SECONDS 10
 #define LEAST_PATTERNS 3  // Failures that are only partly wrong, for those parts to mean anything.

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "conformance/base/text.h"
 #include "conformance/suite/conventions.h"
 #include "conformance/suite/rules.h"
-#include "conformance/base/text.h"
 
 // The last line of a traceback, or of a sanitizer's report, is the one that names the cause.
 #define FIRST_LINES_SHOWN 10

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "conformance/cases/huge.h"
 #include "conformance/base/interrupt.h"
+#include "conformance/cases/huge.h"
 #include "conformance/driver/recovery.h"
 
 // A huge case gets one more timeout for each so many bytes.

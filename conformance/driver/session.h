@@ -2,9 +2,9 @@
 #ifndef KARAT_CONFORMANCE_DRIVER_SESSION_H_
 #define KARAT_CONFORMANCE_DRIVER_SESSION_H_
 
-#include "conformance/suite/walk.h"
 #include "conformance/driver/target.h"
 #include "conformance/driver/trial.h"
+#include "conformance/suite/walk.h"
 
 typedef struct karat_session karat_session;
 

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "conformance/driver/launcher.h"
 #include "conformance/base/resources.h"
 #include "conformance/base/text.h"
+#include "conformance/driver/launcher.h"
 
 // conformance/defs.bzl writes a NAME.port or NAME.worker here for each port and worker.
 #define DESCRIPTIONS "conformance/builtin"

@@ -2,8 +2,8 @@
 #ifndef KARAT_CONFORMANCE_DRIVER_TARGET_H_
 #define KARAT_CONFORMANCE_DRIVER_TARGET_H_
 
-#include "conformance/driver/adapters.h"
 #include "conformance/base/error.h"
+#include "conformance/driver/adapters.h"
 
 typedef struct karat_target {
   const char *port;      // A built-in name, or the path of a library; NULL if it is in the worker.

@@ -26,8 +26,8 @@ typedef struct karat_dim {
 // word should be data on which every order of summation is exact, since long sums get that too.
 typedef struct karat_domain {
   const char *name;  // Of an input or a parameter. A parameter without a domain has its default.
-  const char
-      *values;  // Kinds of data (data.h); or values as --call takes them, or a type's letter.
+  // Kinds of data (data.h); or values as --call takes them, or a type's letter.
+  const char *values;
   const char *refused;  // Values of a parameter that the spec refuses, or NULL.
 } karat_domain;
 

@@ -46,15 +46,30 @@ void karat_draw_declared_large(karat_sink *sink, karat_op op, karat_rng *rng) {
   karat_emit_setting(sink, &setting);
 }
 
-// In each type, with the usual data and with one other kind, which take turns.
+// The same call with each dimension one step longer, so that a round size has a tail.
+static karat_call ragged(const karat_schema *schema, const karat_call *call) {
+  karat_call near = *call;
+  for (int i = 0; i < schema->info->input_count; i++) {
+    karat_list *shape = &karat_input(&near, i)->shape;
+    for (int64_t axis = 0, step; axis < shape->length; axis++) {
+      if (karat_key_of_axis(schema, call, i, axis, &step) >= 0 && shape->at[axis] > 1)
+        shape->at[axis] += step;
+    }
+  }
+  return near;
+}
+
+// In each type, with the usual data and with one other kind, which take turns. A layer's ragged
+// neighbour has its own type.
 static void list_layers(karat_sink *sink, const karat_schema *schema) {
   size_t count;
   const karat_layer *layers = karat_layers_of(sink->family, &count);
   const guint others = MAX(g_strv_length(schema->data[0]) - 1, 1);
   guint turn = 0;
   for (const karat_layer *layer = layers; layer < layers + count; layer++) {
+    if (layer->call.op != schema->op) continue;
     karat_sink_names_layer(sink, layer->name);
-    for (int type = 0; layer->call.op == schema->op && schema->types[type]; type++) {
+    for (int type = 0; schema->types[type]; type++) {
       karat_call call = layer->call;
       karat_set_types(schema, type, &call);
       karat_setting setting = karat_usual_setting(schema);
@@ -62,8 +77,13 @@ static void list_layers(karat_sink *sink, const karat_schema *schema) {
       setting.data[0] = schema->data[0][1 + turn++ % others];
       if (setting.data[0]) karat_emit_call(sink, &call, setting.data, NULL);
     }
+    const karat_call near = ragged(schema, &layer->call);
+    const karat_setting usual = karat_usual_setting(schema);
+    g_autofree char *name = g_strconcat("near_", layer->name, NULL);
+    karat_sink_names_layer(sink, name);
+    karat_emit_call(sink, &near, usual.data, NULL);
+    karat_sink_names_layer(sink, NULL);
   }
-  karat_sink_names_layer(sink, NULL);
 }
 
 static void list_large(karat_sink *sink, const karat_schema *schema) {

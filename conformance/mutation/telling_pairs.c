@@ -1,7 +1,8 @@
-// Prints the table of telling pairs in conformance/families/random/fill_cases.c: for each constant of RAND-7
-// to RAND-9, uniforms whose normals change if it is one ULP larger, and others if it is smaller.
-// Random uniforms do not do that for a polynomial's highest terms, whose last bits show as rarely
-// as once in 10^10. Each step of a polynomial is monotonic, so a pair shows larger errors too.
+// Prints the table of telling pairs in conformance/families/random/fill_cases.c: for each constant
+// of RAND-7 to RAND-9, uniforms whose normals change if it is one ULP larger, and others if it is
+// smaller. Random uniforms do not do that for a polynomial's highest terms, whose last bits show as
+// rarely as once in 10^10. Each step of a polynomial is monotonic, so a pair shows larger errors
+// too.
 #include <glib.h>
 #include <inttypes.h>
 #include <math.h>

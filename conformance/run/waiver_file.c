@@ -1,11 +1,11 @@
 // Reads files of waivers.
 #include <string.h>
 
-#include "conformance/suite/conventions.h"
 #include "conformance/base/error.h"
+#include "conformance/base/files.h"
 #include "conformance/base/resources.h"
 #include "conformance/run/waivers.h"
-#include "conformance/base/files.h"
+#include "conformance/suite/conventions.h"
 
 #define FORMAT_VERSION "1"
 #define MAX_MEBIBYTES 1

@@ -86,14 +86,14 @@ static const karat_declaration matmul = {
              {"m", KARAT_VECTOR, 0, 4096, 1},
              {"n", KARAT_VECTOR, 0, 4096, 1},
              {"k", KARAT_REDUCED, 0, 32768, 1}},
-    .domains = {{"a", "bell integers"},
-                {"b", "bell integers"},
-                {"bias", "bell"},
-                {"a_scale", "offset"},
-                {"b_scale", "offset"},
-                {"transpose_a", "false true"},
-                {"transpose_b", "false true"},
-                {"dtype", "D"}},
+    .domains = {{"a", .values = "bell integers"},
+                {"b", .values = "bell integers"},
+                {"bias", .values = "bell"},
+                {"a_scale", .values = "offset"},
+                {"b_scale", .values = "offset"},
+                {"transpose_a", .values = "false true"},
+                {"transpose_b", .values = "false true"},
+                {"dtype", .values = "D"}},
     .most_work = 1 << 24,
 };
 
@@ -118,12 +118,12 @@ static const karat_declaration attention = {
              {"keys", KARAT_REDUCED, 0, 32768, 1},
              {"d", KARAT_REDUCED, 8, 256, 8},
              {"dv", KARAT_VECTOR, 8, 256, 8}},
-    .domains = {{"q", "bell offset"},
-                {"k", "bell needle"},
-                {"v", "bell ones"},
-                {"sinks", "bell"},
-                {"scale", "0.125 1"},
-                {"window", "0 1 17"}},
+    .domains = {{"q", .values = "bell offset"},
+                {"k", .values = "bell needle"},
+                {"v", .values = "bell ones"},
+                {"sinks", .values = "bell"},
+                {"scale", .values = "0.125 1"},
+                {"window", .values = "0 1 17"}},
     .most_work = 1 << 26,
     .fill = fill_needle,
 };
@@ -188,7 +188,7 @@ static void both_get_their_cases(void) {
   const int refused = work.refused;
   karat_sink_list(&sink, KARAT_LARGE, family.list_large);
   for (uint64_t number = 0; number < 400; number++)
-    karat_sink_draw(&sink, number % 2, number % 8 < 2, number);
+    karat_sink_draw(&sink, (karat_op)(number % 2), number % 8 < 2, number);
   g_assert_cmpint(work.refused, ==, refused);
   g_test_message("%d products and %d attentions", work.sound[MATMUL], work.sound[ATTENTION]);
   g_assert_cmpint(MIN(work.sound[MATMUL], work.sound[ATTENTION]), >, 1000);

@@ -80,7 +80,8 @@ static bool enter(bench *run, const char *port, role as, GError **error) {
     g_clear_error(error);
     return true;
   }
-  const karat_timed_port timed = {name_for(run, info), g_steal_pointer(&session), .peer = as == PEER};
+  const karat_timed_port timed = {name_for(run, info), g_steal_pointer(&session),
+                                  .peer = as == PEER};
   g_array_append_val(run->timed_ports, timed);
   g_autofree char *device = karat_printable(info->device.name);
   printf("%s: on %s\n", timed.name, device);
@@ -131,10 +132,10 @@ static void record_time(bench *run, const karat_case *workload, const karat_time
   const karat_times *times = &timed->times;
   print_times(timed->name, times, bytes);
   json_object_update_new(
-      entry, json_pack("{sf sf sf sf sf si sI ss}", "seconds", times->median, "low", times->low,
-                       "high", times->high, "least", times->least, "most", times->most, "rounds",
-                       times->rounds, "bytes", (json_int_t)bytes, "clock",
-                       times->port_timed ? "port" : "worker"));
+      entry,
+      json_pack("{sf sf sf sf sf si sI ss}", "seconds", times->median, "low", times->low, "high",
+                times->high, "least", times->least, "most", times->most, "rounds", times->rounds,
+                "bytes", (json_int_t)bytes, "clock", times->port_timed ? "port" : "worker"));
   if (limit->rounds > 0 && !karat_session_port(timed->session)->owns_memory) {
     printf("  %5.2fx the limit", limit->median / times->median);
     json_object_set_new(entry, "to_memory_limit", json_real(limit->median / times->median));
@@ -172,7 +173,7 @@ static void record(bench *run, const karat_case *workload, const karat_times *li
       } else {
         record_time(run, workload, each, bytes, limit, entry);
       }
-      printf("%s\n", each->peer                               ? "  (unjudged)"
+      printf("%s\n", each->peer                              ? "  (unjudged)"
                      : verdict->grade == KARAT_GRADE_BOUNDED ? "  (bounded)"
                                                              : "");
       karat_report_add(run->report, entry);
@@ -203,7 +204,8 @@ static int time_all(bench *run, GArray *workloads, GError **error) {
     karat_times limit;
     if (!karat_time_ports(workload, (karat_timed_port *)run->timed_ports->data,
                           (int)run->timed_ports->len,
-                          options->config.has_level ? &options->config.level : NULL, options->dry_run, &limit, error))
+                          options->config.has_level ? &options->config.level : NULL,
+                          options->dry_run, &limit, error))
       return KARAT_EXIT_TROUBLE;
     record(run, workload, &limit);
   }
@@ -211,8 +213,7 @@ static int time_all(bench *run, GArray *workloads, GError **error) {
     (void)KARAT_FAIL(error, "no port supports any of the chosen workloads");
   if (!*error)
     printf("\n%s: %d %s, %d fell short\n", run->short_of_level ? "FAILED" : "PASSED", run->timed,
-           options->dry_run ? "ran" : "timed",
-           run->short_of_level);
+           options->dry_run ? "ran" : "timed", run->short_of_level);
   if (!*error && options->chart)
     (void)karat_draw_chart(options->chart,
                            g_array_index(run->timed_ports, karat_timed_port, 0).name,

@@ -2,8 +2,8 @@
 #ifndef KARAT_TOOLS_CLI_CHART_H_
 #define KARAT_TOOLS_CLI_CHART_H_
 
-#include "conformance/cases/case.h"
 #include "conformance/base/error.h"
+#include "conformance/cases/case.h"
 
 typedef struct karat_point {
   const karat_case *workload;

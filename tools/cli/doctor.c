@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "conformance/driver/session.h"
 #include "conformance/base/text.h"
+#include "conformance/driver/session.h"
 #include "tools/cli/options.h"
 
 #define PROBE "max_pool2d/f32/nchw/2x3x4x6/k2x2s2x2/bell"

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "conformance/base/resources.h"
-#include "conformance/suite/rules.h"
 #include "conformance/run/coverage.h"
+#include "conformance/suite/rules.h"
 #include "tools/report/formats.h"
 #include "tools/report/html_findings.h"
 #include "tools/report/summary.h"

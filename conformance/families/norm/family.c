@@ -7,13 +7,14 @@ static const karat_declaration rms_norm = {
     .signature = "input:T[rows...,width] weight:T[width]",
     .types = "f32 f16 bf16",
     .dims = {{"rows", KARAT_BATCH, 0, 131072, 1}, {"width", KARAT_REDUCED, 0, 131072, 1}},
+    // Rows of other sizes show whose sum was taken, and small ones where epsilon goes.
     .domains =
         {{"input",
-          // Rows of other sizes show whose sum was taken, and small ones where epsilon goes.
-          "bell_by_row integers bell bell_times2p-9 offset thousands relu negative rising wide "
-          "cancel "
-          "ones zero both_zeros tiny subnormal bell_times2p-70 bell_times2p60 huge specials"},
-         {"weight", "bell offset ones zero wide subnormal"},
+          .values =
+              "bell_by_row integers bell bell_times2p-9 offset thousands relu "
+              "negative rising wide cancel ones zero both_zeros tiny subnormal bell_times2p-70 "
+              "bell_times2p60 huge specials"},
+         {"weight", .values = "bell offset ones zero wide subnormal"},
          {"epsilon", "1e-5 1e-6 1e-12 0.5 0", "-1e-5 inf nan 1e39"}},
     .most_work = 1 << 20,
     .rules = "NORM-2",

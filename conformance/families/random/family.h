@@ -24,7 +24,4 @@ extern const karat_layer_text karat_random_layers[];
 extern const karat_clue karat_random_clues[];
 extern const karat_convention karat_random_conventions[];
 
-// The call of a workload, not yet planned.
-karat_call karat_fill_call(karat_op op, karat_dtype dtype, int64_t count);
-
 #endif  // KARAT_CONFORMANCE_FAMILIES_RANDOM_FAMILY_H_

@@ -4,7 +4,7 @@
 #include "conformance/families/random/family.h"
 #include "reference/plan.h"
 
-karat_call karat_fill_call(karat_op op, karat_dtype dtype, int64_t count) {
+static karat_call fill_call(karat_op op, karat_dtype dtype, int64_t count) {
   karat_call call;
   karat_call_init(&call, op);
   call.params.random =
@@ -17,13 +17,12 @@ karat_call karat_fill_call(karat_op op, karat_dtype dtype, int64_t count) {
 void karat_list_random_workloads(karat_workloads *all) {
   KARAT_EACH(op, KARAT_RANDOM_UNIFORM, KARAT_RANDOM_NORMAL, KARAT_RANDOM_TRUNCATED_NORMAL) {
     KARAT_EACH(count, 1, 2, 8)
-    karat_add_workload(all, karat_fill_call((karat_op)op, KARAT_F32, count * KARAT_MEGA),
-                       "fill/%dM", (int)count);
+    karat_add_workload(all, fill_call((karat_op)op, KARAT_F32, count * KARAT_MEGA), "fill/%dM",
+                       (int)count);
     KARAT_EACH(dtype, KARAT_F16, KARAT_F64)
-    karat_add_workload(all, karat_fill_call((karat_op)op, (karat_dtype)dtype, KARAT_MEGA),
-                       "fill/1M");
+    karat_add_workload(all, fill_call((karat_op)op, (karat_dtype)dtype, KARAT_MEGA), "fill/1M");
   }
-  karat_add_workload(all, karat_fill_call(KARAT_RANDOM_BITS, KARAT_U32, KARAT_MEGA), "fill/1M");
-  karat_add_workload(all, karat_fill_call(KARAT_RANDOM_INT, KARAT_I32, KARAT_MEGA), "fill/1M");
+  karat_add_workload(all, fill_call(KARAT_RANDOM_BITS, KARAT_U32, KARAT_MEGA), "fill/1M");
+  karat_add_workload(all, fill_call(KARAT_RANDOM_INT, KARAT_I32, KARAT_MEGA), "fill/1M");
   karat_add_layer_workloads(all);
 }

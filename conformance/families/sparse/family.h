@@ -24,7 +24,4 @@ extern const karat_layer_text karat_sparse_layers[];
 extern const karat_clue karat_sparse_clues[];
 extern const karat_convention karat_sparse_conventions[];
 
-// The call of a workload, not yet planned. Of rank 2 or 3. A third of the dense tensor has entries.
-karat_call karat_sparse_call(karat_op op, int64_t rank, int64_t entries);
-
 #endif  // KARAT_CONFORMANCE_FAMILIES_SPARSE_FAMILY_H_

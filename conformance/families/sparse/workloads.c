@@ -7,7 +7,7 @@
 #define SHUFFLE INT64_C(2654435761)  // A prime, so that its multiples meet every remainder.
 #define EXTENT 4096                  // Of each dimension of a sparse tensor but the first.
 
-karat_call karat_sparse_call(karat_op op, int64_t rank, int64_t entries) {
+static karat_call sparse_call(karat_op op, int64_t rank, int64_t entries) {
   karat_call call;
   karat_call_init(&call, op);
   karat_sparse_params *params = &call.params.sparse;
@@ -41,15 +41,11 @@ bool karat_fill_sparse_workload(karat_call *call, int input, karat_rng *rng) {
 
 void karat_list_sparse_workloads(karat_workloads *all) {
   for (int64_t power = 4, rows = 10000; power <= 7; power++, rows *= 10) {
-    karat_add_workload(all, karat_sparse_call(KARAT_SPARSE_VALIDATE, 2, rows), "rank2/1e%d",
-                       (int)power);
+    karat_add_workload(all, sparse_call(KARAT_SPARSE_VALIDATE, 2, rows), "rank2/1e%d", (int)power);
     if (power % 2) continue;
-    karat_add_workload(all, karat_sparse_call(KARAT_SPARSE_VALIDATE, 3, rows), "rank3/1e%d",
-                       (int)power);
-    karat_add_workload(all, karat_sparse_call(KARAT_SPARSE_TO_DENSE, 2, rows), "rank2/1e%d",
-                       (int)power);
-    karat_add_workload(all, karat_sparse_call(KARAT_SPARSE_REORDER, 2, rows), "rank2/1e%d",
-                       (int)power);
+    karat_add_workload(all, sparse_call(KARAT_SPARSE_VALIDATE, 3, rows), "rank3/1e%d", (int)power);
+    karat_add_workload(all, sparse_call(KARAT_SPARSE_TO_DENSE, 2, rows), "rank2/1e%d", (int)power);
+    karat_add_workload(all, sparse_call(KARAT_SPARSE_REORDER, 2, rows), "rank2/1e%d", (int)power);
   }
   karat_add_layer_workloads(all);
 }

@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-#include "conformance/judge/comparison.h"
 #include "conformance/families/winograd/algebra.h"
+#include "conformance/judge/comparison.h"
 
 // Whose tile around an output has a non-finite input or a possible overflow.
 typedef enum karat_taint { KARAT_CLEAN, KARAT_OTHER_TILE, KARAT_OWN_TILE } karat_taint;

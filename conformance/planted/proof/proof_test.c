@@ -3,8 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "conformance/driver/explain.h"
 #include "conformance/diagnosis/known_faults.h"
+#include "conformance/driver/explain.h"
 
 // Cases are tried in four walks: most faults show in a small one, and many in any sample of those.
 typedef enum stage { SAMPLE, SMALL, MEDIUM, LARGE } stage;

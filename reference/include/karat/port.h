@@ -292,8 +292,8 @@ typedef struct karat_kernel {
   // are then unsupported. 0 means 64.
   int64_t integer_bits;
   bool strided;  // It also gets tensors with gaps and permuted dimensions (GEN-10).
-  bool
-      in_place;  // It also gets its output on its first input, where the operation allows (GEN-11).
+  // It also gets its output on its first input, where the operation allows (GEN-11).
+  bool in_place;
 } karat_kernel;
 
 // Memory that the host cannot address. Karat puts its offsets, canaries and poison there. A copy

@@ -22,7 +22,6 @@ POOL = """
 def max_pool2d(input, kernel, stride, out):
     {before}
     out[...] = karat.reference.max_pool2d(input, kernel=kernel, stride=stride)
-    {after}
 """
 AS_DENSE = "np.lib.stride_tricks.as_strided({0}, strides=np.empty({0}.shape, 'f4').strides)"
 
@@ -81,19 +80,15 @@ def test_a_kernel_that_cannot_work_in_place_is_told_so(run):
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "said"),
+    ("before", "said"),
     [
-        (f"input = {AS_DENSE.format('input')}", "", "strides:"),
-        (
-            "",
-            "np.lib.stride_tricks.as_strided(out, (2,), (4,))[1 : out.strides[3] // 8 * 2] = 7",
-            "gap",
-        ),
+        (f"input = {AS_DENSE.format('input')}", "strides:"),
+        (f"{AS_DENSE.format('out')}[...] = 0", "gap"),
     ],
-    ids=["reads as dense", "writes a gap"],
+    ids=["reads as dense", "clears as dense"],
 )
-def test_strides_apply_to_earlier_operations_too(run, before, after, said):
-    dense, strided = (POOL.format(strided=each, before=before, after=after) for each in (0, 1))
+def test_strides_apply_to_earlier_operations_too(run, before, said):
+    dense, strided = (POOL.format(strided=each, before=before) for each in (0, 1))
     assert run(dense, POOLS).statuses == {"exact"}
     done = run(strided, "--filter=max_pool2d/f32/nchw/2x3x4x1[2468]/k2x2s2x2/bell")
     assert {finding["rule"] for finding in done.findings} == {"GEN-10"}

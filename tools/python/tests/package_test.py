@@ -47,7 +47,8 @@ def test_each_function_gives_the_samples_results():
 @pytest.mark.parametrize("op", _ops.OPS.values(), ids=_ops.OPS)
 def test_signatures_are_the_tables(op):
     parameters = inspect.signature(getattr(karat.reference, op.name)).parameters.values()
-    table = dict.fromkeys(op.inputs, False) | {each.name: each.optional for each in op.params}
+    table = {name: i >= op.required_inputs for i, name in enumerate(op.inputs)}
+    table |= {each.name: each.optional for each in op.params}
     assert {each.name: each.default is None for each in parameters} == table
 
 

@@ -1,9 +1,10 @@
+#include "conformance/families/pool/window.h"
+
 #include <math.h>
 
+#include "conformance/families/pool/planted/kernel.h"
 #include "conformance/planted/machine.h"
 #include "conformance/planted/planted.h"
-#include "conformance/families/pool/planted/kernel.h"
-#include "conformance/families/pool/window.h"
 #include "reference/element.h"
 
 static bool flushes(void) { return IS(pool_flushes_undeclared) || IS(pool_declares_flushing); }

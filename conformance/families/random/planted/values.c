@@ -1,8 +1,8 @@
 #include <math.h>
 
+#include "conformance/families/random/planted/kernel.h"
 #include "conformance/planted/machine.h"
 #include "conformance/planted/planted.h"
-#include "conformance/families/random/planted/kernel.h"
 #include "reference/element.h"
 #include "reference/numerics/elementary.h"
 

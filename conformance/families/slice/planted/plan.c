@@ -1,8 +1,8 @@
 // The planted port's arithmetic on a slice's parameters. Most faults here misread one of them, and
 // leave the rest to the spec's own arithmetic.
+#include "conformance/families/slice/planted/kernel.h"
 #include "conformance/planted/machine.h"
 #include "conformance/planted/planted.h"
-#include "conformance/families/slice/planted/kernel.h"
 
 static void misread_block(karat_slice_params *params, const karat_list *shape) {
   for (int64_t dim = 0; dim < shape->length; dim++) {

@@ -1,7 +1,7 @@
 // The planted port's validation: a quick pass that can only say "valid", then threads row by row.
+#include "conformance/families/sparse/planted/kernel.h"
 #include "conformance/planted/machine.h"
 #include "conformance/planted/planted.h"
-#include "conformance/families/sparse/planted/kernel.h"
 
 #define LANES 8
 

@@ -1,8 +1,8 @@
 #include <math.h>
 
+#include "conformance/families/winograd/planted/kernel.h"
 #include "conformance/planted/machine.h"
 #include "conformance/planted/planted.h"
-#include "conformance/families/winograd/planted/kernel.h"
 #include "reference/element.h"
 #include "reference/winograd/matrices.h"
 
