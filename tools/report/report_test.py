@@ -71,6 +71,15 @@ def test_a_gap_is_named(run, of_run, of_verify, gap):
     assert gap in done.out
 
 
+def test_a_report_may_lack_only_operations_that_its_port_lacks(run):
+    later = "--filter=rms_norm/*"
+    assert karat("report", "verify", run("without"), MANY, later).status == 0
+    done = karat("report", "verify", run("with", port="reference"), MANY, later)
+    assert done.status == 1
+    assert re.search(r"reference lacks \d+ of the \d+ cases, such as rms_norm/", done.out)
+    assert "none of the chosen cases" in karat("report", "verify", run("without"), later).out
+
+
 @pytest.mark.parametrize(
     "edit",
     [
