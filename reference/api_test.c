@@ -29,6 +29,12 @@ static void a_new_call_has_the_defaults_of_the_spec(void) {
   call.params.sparse.shape = KARAT_LIST(7, 8, 9);
   karat_param_reset(&call, &karat_ops[call.op].params[1]);
   assert_list(call.params.sparse.order, KARAT_LIST(0, 1, 2));
+
+  karat_call_init(&call, KARAT_RMS_NORM);
+  karat_param_info real = karat_ops[call.op].params[0];
+  real.fallback = 3;
+  karat_param_reset(&call, &real);
+  g_assert_cmpfloat(call.params.norm.epsilon, ==, 3);
 }
 
 // All are set before any is read, so one that spills into its neighbour shows.
@@ -93,6 +99,29 @@ static void what_is_not_a_call_is_refused(void) {
   }
 }
 
+static void only_an_optional_input_may_be_left_out(void) {
+  for (int omitted = 0; omitted < 2; omitted++) {
+    karat_call call;
+    karat_call_init(&call, KARAT_RMS_NORM);
+    karat_describe(&call.inputs[0], KARAT_F16, KARAT_LIST(2, 3));
+    karat_describe(&call.inputs[1], KARAT_F16, KARAT_LIST(3));
+    karat_omit_input(&call, omitted);
+    g_assert_false(karat_has_input(&call, omitted));
+    g_assert_true(karat_has_input(&call, 1 - omitted));
+    g_assert_cmpint(karat_element_count(karat_input(&call, omitted)), ==, 0);
+    g_assert_cmpint(karat_plan(&call), ==, omitted ? KARAT_OK : KARAT_BAD_ARGUMENT);
+    g_assert_cmpstr(call.note, ==, omitted ? "" : "input cannot be left out");
+  }
+}
+
+static void later_inputs_have_places_of_their_own(void) {
+  karat_call call = {0};
+  for (int i = 0; i < KARAT_MAX_TENSORS; i++) {
+    g_assert_true(karat_input(&call, i) == &call.inputs[i]);
+    g_assert_true(karat_input(&call, KARAT_MAX_TENSORS + i) == &call.more_inputs[i]);
+  }
+}
+
 // The kernels allocate before they touch a tensor, so these tensors need not exist.
 static void expect_out_of_memory(karat_call *call) {
   static float nothing;
@@ -123,6 +152,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/api/parameters", parameters_come_back_as_they_were_set);
   g_test_add_func("/api/helpers", helpers_describe_calls_and_tensors);
   g_test_add_func("/api/not_a_call", what_is_not_a_call_is_refused);
+  g_test_add_func("/api/optional_input", only_an_optional_input_may_be_left_out);
+  g_test_add_func("/api/later_inputs", later_inputs_have_places_of_their_own);
   g_test_add_func("/api/memory", running_out_of_memory_is_a_status);
   return g_test_run();
 }

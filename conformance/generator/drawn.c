@@ -19,7 +19,11 @@ void karat_draw_declared(karat_sink *sink, karat_op op, karat_rng *rng) {
   const karat_list sizes = karat_draw_shape(rng, schema->dim_count, (int64_t)KARAT_MOST_SMALL_WORK);
   for (int dim = 0; dim < schema->dim_count; dim++) karat_set_size(&setting, dim, sizes.at[dim]);
   draw_special(&setting, rng);
-  karat_emit_setting(sink, &setting);
+  if (karat_one_in(rng, 12)) {
+    karat_draw_malformed(sink, setting, rng);
+  } else {
+    karat_emit_setting(sink, &setting);
+  }
 }
 
 static karat_setting draw_large(const karat_schema *schema, karat_rng *rng) {

@@ -15,14 +15,14 @@ static bool is_batch(const karat_schema *schema, int dim) {
   return schema->declared->dims[dim].size_class == KARAT_BATCH;
 }
 
-static karat_setting without_optional(karat_setting setting) {
+karat_setting karat_without_optional(karat_setting setting) {
   const karat_op_info *info = setting.schema->info;
   for (int i = info->input_count - info->optional_inputs; i < info->input_count; i++)
     setting.data[i] = NULL;
   return setting;
 }
 
-static void emit_in_each_type(karat_sink *sink, karat_setting setting) {
+void karat_emit_in_each_type(karat_sink *sink, karat_setting setting) {
   for (setting.type = 0; setting.schema->types[setting.type]; setting.type++)
     karat_emit_setting(sink, &setting);
 }
@@ -34,8 +34,8 @@ static void emit_size(karat_sink *sink, karat_setting setting, int dim) {
     setting.type = (int)(setting.sizes[dim] % g_strv_length(setting.schema->types));
     karat_emit_setting(sink, &setting);
   } else {
-    emit_in_each_type(sink, setting);
-    emit_in_each_type(sink, without_optional(setting));
+    karat_emit_in_each_type(sink, setting);
+    karat_emit_in_each_type(sink, karat_without_optional(setting));
   }
 }
 
@@ -59,7 +59,7 @@ static void emit_telling(karat_sink *sink, karat_setting setting, int turn) {
   karat_emit_setting(sink, &setting);
   if (!karat_is_real(call.inputs[0].dtype)) return;
   setting.data[0] = karat_with_special(kinds[0], turn % KARAT_OUTLIER_COUNT);
-  emit_in_each_type(sink, setting);
+  karat_emit_in_each_type(sink, setting);
 }
 
 void karat_list_thresholds(karat_sink *sink, const karat_schema *schema, bool large) {
@@ -94,52 +94,14 @@ static void list_data(karat_sink *sink, const karat_schema *schema, int input) {
     karat_setting setting = sized(schema, size);
     for (char **kind = schema->data[input]; *kind; kind++) {
       setting.data[input] = *kind;
-      emit_in_each_type(sink, setting);
+      karat_emit_in_each_type(sink, setting);
     }
     const karat_call call = karat_call_of(&setting);
     for (int i = 0;
          size != 64 && karat_is_real(karat_input(&call, input)->dtype) && i < KARAT_SPECIAL_COUNT;
          i++) {
       setting.data[input] = karat_with_special(schema->data[input][0], i);
-      emit_in_each_type(sink, setting);
-    }
-  }
-}
-
-// The spec says which of these it refuses, and any other is as good a case.
-static void list_misshapen(karat_sink *sink, const karat_setting *setting, int input) {
-  const karat_call sound = karat_call_of(setting);
-  if (!karat_has_input(&sound, input)) return;
-  const int64_t rank = karat_input(&sound, input)->shape.length;
-  for (int64_t change = 0; change < 2 * rank + 3; change++) {
-    karat_call call = sound;
-    karat_list *shape = &karat_input(&call, input)->shape;
-    if (change < 2 * rank) {
-      shape->at[change / 2] += change % 2 ? 1 : -1;
-    } else {
-      shape->at[rank] = 1;
-      shape->length = (const int64_t[]){0, MAX(rank - 1, 0), rank + 1}[change - 2 * rank];
-    }
-    karat_emit_call(sink, &call, setting->data, NULL);
-  }
-  KARAT_EACH(dtype, KARAT_F32, KARAT_F16, KARAT_F64, KARAT_I32) {
-    karat_call call = sound;
-    karat_input(&call, input)->dtype = (karat_dtype)dtype;
-    karat_emit_call(sink, &call, setting->data, NULL);
-  }
-}
-
-static void list_malformed(karat_sink *sink, const karat_schema *schema) {
-  const karat_setting usual = karat_usual_setting(schema), bare = without_optional(usual);
-  for (int input = 0; input < schema->info->input_count; input++) {
-    list_misshapen(sink, &usual, input);
-    list_misshapen(sink, &bare, input);
-  }
-  for (int param = 0; param < schema->info->param_count; param++) {
-    karat_setting setting = usual;
-    for (char **value = schema->refused[param]; value && *value; value++) {
-      setting.values[param] = *value;
-      emit_in_each_type(sink, setting);
+      karat_emit_in_each_type(sink, setting);
     }
   }
 }
@@ -149,14 +111,14 @@ static void list_small(karat_sink *sink, const karat_schema *schema) {
   karat_list_thresholds(sink, schema, false);
   for (int input = 0; input < schema->info->input_count; input++) list_data(sink, schema, input);
   karat_list_pairs(sink, schema);
-  list_malformed(sink, schema);
+  karat_list_malformed(sink, schema);
 }
 
 void karat_list_declared(karat_sink *sink) { karat_for_each_schema(sink, list_small); }
 
 static void list_typical(karat_sink *sink, const karat_schema *schema) {
-  emit_in_each_type(sink, karat_usual_setting(schema));
-  emit_in_each_type(sink, without_optional(karat_usual_setting(schema)));
+  karat_emit_in_each_type(sink, karat_usual_setting(schema));
+  karat_emit_in_each_type(sink, karat_without_optional(karat_usual_setting(schema)));
 }
 
 void karat_list_declared_typical(karat_sink *sink) { karat_for_each_schema(sink, list_typical); }

@@ -154,8 +154,9 @@ static void full_depth_has_both_sides_of_each_limit(void) {
     g_assert_cmphex(met[op] & 0x8, !=, 0);  // Past 2^32 bytes.
     by_family[karat_ops[op].family] |= met[op];
   }
+  // A norm's input and output of 2^32 elements would take 17 GB, which is past the limit.
   for (karat_family family = 0; family < KARAT_FAMILY_COUNT; family++)
-    g_assert_cmphex(by_family[family], ==, 0xff);
+    g_assert_cmphex(by_family[family], ==, family == KARAT_FAMILY_NORM ? 0x3f : 0xff);
 }
 
 static bool gives_block(const karat_case *visited, void *checked) {

@@ -43,15 +43,19 @@ static const karat_layer_text layers[] = {
     {0},
 };
 
-// A long batch, whose offsets pass 2^31 elements.
+// A long batch, on both sides of each limit that fits in memory.
 static void list_huge(karat_sink *sink) {
   static const karat_huge_layout rows = {.inputs = {{.step = 61}}, .outputs = {{.step = 61}}};
   karat_setting setting = karat_usual_setting(karat_schema_of(ops));
   setting.sizes[1] = 4096;
-  setting.sizes[0] = karat_rows_at((karat_size_limit){INT64_C(1) << 31, true}, setting.sizes[1]);
-  for (setting.type = 1; setting.schema->types[setting.type]; setting.type++) {
-    const karat_call call = karat_call_of(&setting);
-    karat_emit_call(sink, &call, setting.data, &rows);
+  for (setting.type = 0; setting.schema->types[setting.type]; setting.type++) {
+    karat_size_limit limits[8];
+    const int count = karat_size_limits_of(karat_call_of(&setting).inputs[0].dtype, limits);
+    for (int i = 0; i < count; i++) {
+      setting.sizes[0] = karat_rows_at(limits[i], setting.sizes[1]);
+      const karat_call call = karat_call_of(&setting);
+      karat_emit_call(sink, &call, setting.data, &rows);
+    }
   }
 }
 
