@@ -28,7 +28,8 @@ typedef struct karat_domain {
   const char *name;  // Of an input or a parameter. A parameter without a domain has its default.
   // Kinds of data (data.h); or values as --call takes them, or a type's letter.
   const char *values;
-  const char *refused;  // Values of a parameter that the spec refuses, or NULL.
+  // Values of a parameter that the spec refuses, and the nearest that it takes. May be NULL.
+  const char *refused;
 } karat_domain;
 
 typedef struct karat_declaration {

@@ -15,7 +15,8 @@ static const karat_declaration rms_norm = {
               "negative rising wide cancel ones zero both_zeros tiny subnormal bell_times2p-70 "
               "bell_times2p60 huge specials"},
          {"weight", .values = "bell offset ones zero wide subnormal"},
-         {"epsilon", "1e-5 1e-6 1e-12 0.5 0", "-1e-5 inf nan 1e39"}},
+         {"epsilon", "1e-5 1e-6 1e-12 0.5 0",
+          "-1e-5 inf nan 1e39 3.402823466385289e38 3.4028234663852886e38"}},
     .most_work = 1 << 20,
     .rules = "NORM-2",
 };

@@ -70,7 +70,7 @@ FAULT(norm_clears_output_first, 12, "GEN-11", NORMS, NULL,
       "A row's first output is cleared before the row is read")
 FAULT(norm_redoes_last_vector, 4, "GEN-11", NORMS, NULL,
       "The last vector overlaps the one before, and reads what that has written")
-HUGE_FAULT(norm_row_offset_in_int32, 1, "NORM-1", "rms_norm/f16/input=524???x4096/*/huge_tensor", NULL,
+HUGE_FAULT(norm_row_offset_in_int32, 1, "NORM-1", "rms_norm/f16/input=524290x4096/*/huge_tensor", NULL,
            "A row's offset has 32 bits")
 
 VARIANT(norm_sums_from_left, "rms_norm/*",
