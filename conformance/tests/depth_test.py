@@ -66,7 +66,7 @@ def test_fresh_cases_are_valid_and_invalid_and_the_model_agrees(drawn, tmp_path)
     assert len(kinds) == len(model.OPERATIONS) * 2
 
     # Users keep ids, so no release may change what a number stands for.
-    for of_norm, digest in [(False, "0f574416a775628c"), (True, "NEW")]:
+    for of_norm, digest in [(False, "0f574416a775628c"), (True, "8b6bf32b2101552f")]:
         ids = sorted(each for each in findings if each.startswith("rms_norm/") == of_norm)
         lines = "".join(f"{each} {findings[each].digest}\n" for each in ids)
         assert xxhash.xxh3_64_hexdigest(lines.encode()) == digest
