@@ -187,9 +187,14 @@ static void both_get_their_cases(void) {
   g_assert_cmpint(work.refused, >, 50);
   const int refused = work.refused;
   karat_sink_list(&sink, KARAT_LARGE, family.list_large);
-  for (uint64_t number = 0; number < 400; number++)
-    karat_sink_draw(&sink, (karat_op)(number % 2), number % 8 < 2, number);
+  for (uint64_t number = 0; number < 100; number++)
+    karat_sink_draw(&sink, (karat_op)(number % 2), true, number);
   g_assert_cmpint(work.refused, ==, refused);
+  // Only the small fresh cases that were made malformed, which is one in twelve, may be refused.
+  for (uint64_t number = 0; number < 300; number++)
+    karat_sink_draw(&sink, (karat_op)(number % 2), false, number);
+  g_assert_cmpint(work.refused, >, refused);
+  g_assert_cmpint(work.refused, <=, refused + 300 / 12);
   g_test_message("%d products and %d attentions", work.sound[MATMUL], work.sound[ATTENTION]);
   g_assert_cmpint(MIN(work.sound[MATMUL], work.sound[ATTENTION]), >, 1000);
 
