@@ -114,3 +114,8 @@ void karat_emit_setting(karat_sink *sink, const karat_setting *setting) {
   const karat_call call = karat_call_of(setting);
   karat_emit_call(sink, &call, setting->data, NULL);
 }
+
+void karat_emit_in_each_type(karat_sink *sink, karat_setting setting) {
+  for (setting.type = 0; setting.schema->types[setting.type]; setting.type++)
+    karat_emit_setting(sink, &setting);
+}

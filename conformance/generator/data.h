@@ -17,6 +17,7 @@ void karat_emit_call(karat_sink *sink, const karat_call *call, const char *const
                      const karat_huge_layout *huge);
 
 void karat_emit_setting(karat_sink *sink, const karat_setting *setting);
+void karat_emit_in_each_type(karat_sink *sink, karat_setting setting);
 
 // Kinds that no declaration needs to list, since every floating-point input gets them.
 #define KARAT_SPECIAL_COUNT 16

@@ -37,9 +37,6 @@ void karat_list_malformed(karat_sink *sink, const karat_schema *schema);
 // Emits the setting with one thing changed, which the spec is likely to refuse.
 void karat_draw_malformed(karat_sink *sink, karat_setting setting, karat_rng *rng);
 
-void karat_emit_in_each_type(karat_sink *sink, karat_setting setting);
-karat_setting karat_without_optional(karat_setting setting);
-
 // Draws everything but the sizes.
 karat_setting karat_draw_setting(const karat_schema *schema, karat_rng *rng);
 

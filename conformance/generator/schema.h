@@ -54,6 +54,8 @@ typedef struct karat_setting {
 // Small sizes that differ from each other, and the first of everything else.
 karat_setting karat_usual_setting(const karat_schema *schema);
 
+karat_setting karat_without_optional(karat_setting setting);
+
 // Gives a dimension the nearest size that it can have, which is the next larger one in its range.
 void karat_set_size(karat_setting *setting, int dim, int64_t size);
 

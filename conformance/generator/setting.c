@@ -26,6 +26,14 @@ karat_setting karat_usual_setting(const karat_schema *schema) {
   return setting;
 }
 
+karat_setting karat_without_optional(karat_setting setting) {
+  const karat_op_info *info = setting.schema->info;
+  for (int i = 0; i < info->input_count; i++) {
+    if (karat_is_optional_input(info, i)) setting.data[i] = NULL;
+  }
+  return setting;
+}
+
 double karat_work_of(const karat_setting *setting) {
   double work = 1;
   for (int dim = 0; dim < setting->schema->dim_count; dim++)

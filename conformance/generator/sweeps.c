@@ -15,18 +15,6 @@ static bool is_batch(const karat_schema *schema, int dim) {
   return schema->declared->dims[dim].size_class == KARAT_BATCH;
 }
 
-karat_setting karat_without_optional(karat_setting setting) {
-  const karat_op_info *info = setting.schema->info;
-  for (int i = info->input_count - info->optional_inputs; i < info->input_count; i++)
-    setting.data[i] = NULL;
-  return setting;
-}
-
-void karat_emit_in_each_type(karat_sink *sink, karat_setting setting) {
-  for (setting.type = 0; setting.schema->types[setting.type]; setting.type++)
-    karat_emit_setting(sink, &setting);
-}
-
 // A kernel has a loop for each type, and often another for calls without the optional inputs. How
 // it shares a batch out depends on neither, so there the types take turns.
 static void emit_size(karat_sink *sink, karat_setting setting, int dim) {

@@ -190,11 +190,10 @@ static void both_get_their_cases(void) {
   for (uint64_t number = 0; number < 100; number++)
     karat_sink_draw(&sink, (karat_op)(number % 2), true, number);
   g_assert_cmpint(work.refused, ==, refused);
-  // Only the small fresh cases that were made malformed, which is one in twelve, may be refused.
+  // One small fresh case in twelve has something changed, and the plans refuse some of those.
   for (uint64_t number = 0; number < 300; number++)
     karat_sink_draw(&sink, (karat_op)(number % 2), false, number);
-  g_assert_cmpint(work.refused, >, refused);
-  g_assert_cmpint(work.refused, <=, refused + 300 / 12);
+  g_assert_cmpint(work.refused - refused, ==, 11);
   g_test_message("%d products and %d attentions", work.sound[MATMUL], work.sound[ATTENTION]);
   g_assert_cmpint(MIN(work.sound[MATMUL], work.sound[ATTENTION]), >, 1000);
 
