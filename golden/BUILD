@@ -84,3 +84,9 @@ python_test(
     src = "model/arithmetic_test.py",
     data = [":python"],
 )
+
+python_test(
+    name = "small_types_test",
+    src = "model/small_types_test.py",
+    data = [":python"],
+)

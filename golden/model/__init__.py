@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from golden.casefile import Params, Result, Tensor
-from golden.model import norm, pool, random_fill, slices, sparse, winograd
+from golden.model import norm, pool, quant, random_fill, slices, sparse, winograd
 from golden.model.arithmetic import RefusedError, widen
 
 SPEC_VERSION = 1
@@ -45,9 +45,13 @@ OPERATIONS = {
     "winograd_output": Operation("winograd", winograd.output_transform, "input bias"),
     "winograd_conv2d": Operation("winograd", winograd.conv2d, "input weights bias"),
     "rms_norm": Operation("norm", norm.rms_norm, "input weight"),
+    "cast": Operation("quant", quant.cast, "input"),
+    "quantize": Operation("quant", quant.quantize, "input tensor_scale"),
+    "dequantize": Operation("quant", quant.dequantize, "input scales tensor_scale"),
 }
 
-_QUIET_NAN = {"f16": 0x7E00, "bf16": 0x7FC0, "f32": 0x7FC00000}
+# The other 8-bit types have only one NaN.
+_QUIET_NAN = {"f8_e4m3": 0x7F, "f8_e5m2": 0x7E, "f16": 0x7E00, "bf16": 0x7FC0, "f32": 0x7FC00000}
 
 
 def evaluate(op: str, params: Params, inputs: dict[str, Tensor]) -> Result:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from golden.casefile import BITS_TYPE, Array, Tensor, is_too_large
+from golden.model.small_types import decode
 
 FLOAT_TYPE: dict[str, type[np.floating[Any]]] = {
     "f16": np.float16,
@@ -53,7 +54,9 @@ def ceil_div(a: int, b: int) -> int:
 
 
 def widen(tensor: Tensor) -> Array:
-    """The values of an f16, bf16 or f32 tensor, in f32."""
+    """The values of a floating-point tensor of at most 32 bits, in f32."""
+    if tensor.dtype.startswith("f8_"):
+        return decode(tensor.bits, tensor.dtype)
     if tensor.dtype == "bf16":
         return (tensor.bits.astype(np.uint32) << 16).view(np.float32)
     return tensor.bits.view(FLOAT_TYPE[tensor.dtype]).astype(np.float32, copy=False)
