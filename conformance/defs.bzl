@@ -9,6 +9,7 @@ FAMILIES = [
     "pool",
     "winograd",
     "norm",
+    "quant",
 ]
 
 # Those that the CUDA, NEON, OpenCL and x86 ports implement.

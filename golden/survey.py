@@ -30,7 +30,7 @@ class Finding:
 def _element(tensor: Tensor, position: tuple[int, ...]) -> str:
     one = Tensor(tensor.dtype, np.atleast_1d(tensor.bits[position]))
     bits = f"0x{int(one.bits[0]):0{2 * one.bits.itemsize}x}"
-    if tensor.dtype in ("f16", "bf16", "f32"):
+    if tensor.dtype in ("f16", "bf16", "f32") or tensor.dtype.startswith("f8_"):
         with np.errstate(invalid="ignore"):  # Widening a signalling NaN raises the flag.
             return f"{float(widen(one)[0]):.9g} ({bits})"
     if tensor.dtype in ("f64", "i32", "i64"):

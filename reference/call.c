@@ -48,6 +48,7 @@ void karat_param_reset(karat_call *call, const karat_param_info *info) {
   for (int64_t i = 0; i < value.length; i++) value.at[i] = counts ? i : info->fallback;
   if (info->kind == KARAT_PARAM_REAL)
     memcpy(value.at, &(double){(double)info->fallback}, sizeof(double));
+  if (info->implied) value.at[0] = info->implied(call);
   karat_param_set(&call->params, info, &value);
 }
 

@@ -19,5 +19,8 @@ karat_status karat_run_winograd_filter(karat_call *call);
 karat_status karat_run_winograd_output(karat_call *call);
 karat_status karat_run_winograd_conv2d(karat_call *call);
 karat_status karat_run_rms_norm(karat_call *call);
+karat_status karat_run_cast(karat_call *call);
+karat_status karat_run_quantize(karat_call *call);
+karat_status karat_run_dequantize(karat_call *call);
 
 #endif  // KARAT_REFERENCE_KERNELS_H_

@@ -2,8 +2,8 @@
 
 #include "reference/plan.h"
 
-const char *const karat_family_names[KARAT_FAMILY_COUNT] = {"random", "slice",    "sparse",
-                                                            "pool",   "winograd", "norm"};
+const char *const karat_family_names[KARAT_FAMILY_COUNT] = {"random",   "slice", "sparse", "pool",
+                                                            "winograd", "norm",  "quant"};
 
 const char *const karat_dtype_names[KARAT_DTYPE_COUNT + 1] = {
     "f32",     "f16",     "bf16",    "f64",         "i32",         "u32",  "i64",
@@ -36,17 +36,20 @@ const karat_status_info karat_statuses[KARAT_STATUS_COUNT] = {
 
 static const char *const layouts[] = {"NCHW", "NHWC", NULL};
 static const char *const precisions[] = {"f32", "f32_f16", "f16", NULL};
+static const char *const block_formats[] = {"mxfp8", "mxfp4", "nvfp4", "q8_0", "q4_0", NULL};
+static const char *const scale_rules[] = {"floor", "ceil", "even", "rceil", NULL};
 
 // NOLINTBEGIN(bugprone-macro-parentheses): offsetof takes no parentheses.
 #define PARAM(group, member, how) \
   .name = #member, .offset = offsetof(karat_params, group.member), .kind = KARAT_PARAM_##how
 // NOLINTEND(bugprone-macro-parentheses)
 #define DEFAULT(value) .optional = true, .fallback = (value)
+#define OUTPUT_TYPE(function) .choices = karat_dtype_names, .optional = true, .implied = (function)
 
 // Related operations share a list, of which each takes the first `param_count`.
 
 static const karat_param_info random_params[] = {
-    {PARAM(random, dtype, CHOICE), .choices = karat_dtype_names},
+    {PARAM(random, dtype, CHOICE), .choices = karat_dtype_names, .names_type = true},
     {PARAM(random, shape, LIST)},
     {PARAM(random, minval, INT)},
     {PARAM(random, maxval, INT)},
@@ -91,16 +94,31 @@ static const karat_param_info pool_params[] = {
 };
 
 static const karat_param_info padded_params[] = {
-    {PARAM(winograd, precision, CHOICE), .choices = precisions},
+    {PARAM(winograd, precision, CHOICE), .choices = precisions, .names_type = true},
     {PARAM(winograd, padding, ARRAY), .length = 4, DEFAULT(0)},
 };
 
 static const karat_param_info sized_params[] = {
-    {PARAM(winograd, precision, CHOICE), .choices = precisions},
+    {PARAM(winograd, precision, CHOICE), .choices = precisions, .names_type = true},
     {PARAM(winograd, size, ARRAY), .length = 2},
 };
 
 static const karat_param_info norm_params[] = {{PARAM(norm, epsilon, REAL)}};
+
+static const karat_param_info cast_params[] = {
+    {PARAM(quant, dtype, CHOICE), OUTPUT_TYPE(karat_default_cast_type)},
+    {PARAM(quant, saturate, BOOL), DEFAULT(false)},
+};
+
+static const karat_param_info quantize_params[] = {
+    {PARAM(quant, format, CHOICE), .choices = block_formats},
+    {PARAM(quant, scale_rule, CHOICE), .choices = scale_rules, DEFAULT(KARAT_SCALE_FLOOR)},
+};
+
+static const karat_param_info dequantize_params[] = {
+    {PARAM(quant, format, CHOICE), .choices = block_formats},
+    {PARAM(quant, dtype, CHOICE), OUTPUT_TYPE(karat_default_cast_type)},
+};
 
 #define COUNT(...) (sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *))
 #define PARAMS(list, count) .params = (list), .param_count = (count)
@@ -154,4 +172,12 @@ const karat_op_info karat_ops[KARAT_OP_COUNT] = {
     [KARAT_RMS_NORM] = {"rms_norm", KARAT_FAMILY_NORM, PARAMS(norm_params, 1),
                         INPUTS("input", "weight"), OUTPUTS(1, "output"), .optional_inputs = 1,
                         .in_place = true, .plan = karat_plan_rms_norm},
+    [KARAT_CAST] = {"cast", KARAT_FAMILY_QUANT, PARAMS(cast_params, 2), INPUTS("input"),
+                    OUTPUTS(1, "output"), .plan = karat_plan_cast},
+    [KARAT_QUANTIZE] = {"quantize", KARAT_FAMILY_QUANT, PARAMS(quantize_params, 2),
+                        INPUTS("input", "tensor_scale"), OUTPUTS(2, "output", "output_scales"),
+                        .optional_inputs = 1, .plan = karat_plan_quantize},
+    [KARAT_DEQUANTIZE] = {"dequantize", KARAT_FAMILY_QUANT, PARAMS(dequantize_params, 2),
+                          INPUTS("input", "scales", "tensor_scale"), OUTPUTS(1, "output"),
+                          .optional_inputs = 1, .plan = karat_plan_dequantize},
 };

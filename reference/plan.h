@@ -42,5 +42,11 @@ karat_status karat_plan_winograd_filter(karat_call *call);
 karat_status karat_plan_winograd_output(karat_call *call);
 karat_status karat_plan_winograd_conv2d(karat_call *call);
 karat_status karat_plan_rms_norm(karat_call *call);
+karat_status karat_plan_cast(karat_call *call);
+karat_status karat_plan_quantize(karat_call *call);
+karat_status karat_plan_dequantize(karat_call *call);
+
+// The first input's type if that is float, and otherwise f32.
+karat_dtype karat_default_cast_type(const karat_call *call);
 
 #endif  // KARAT_REFERENCE_PLAN_H_

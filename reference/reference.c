@@ -24,6 +24,9 @@ static const struct {
     [KARAT_WINOGRAD_OUTPUT] = {karat_run_winograd_output, NULL},
     [KARAT_WINOGRAD_CONV2D] = {karat_run_winograd_conv2d, NULL},
     [KARAT_RMS_NORM] = {karat_run_rms_norm, NULL},
+    [KARAT_CAST] = {karat_run_cast, NULL},
+    [KARAT_QUANTIZE] = {karat_run_quantize, NULL},
+    [KARAT_DEQUANTIZE] = {karat_run_dequantize, NULL},
 };
 
 karat_status karat_reference_screen(karat_call *call) {

@@ -23,7 +23,14 @@ const char *karat_type_name_of(const karat_call *call) {
 
 const karat_param_info *karat_type_param_of(karat_op op) {
   const karat_op_info *info = &karat_ops[op];
-  return info->param_count > 0 && info->params->kind == KARAT_PARAM_CHOICE ? info->params : NULL;
+  return info->param_count > 0 && info->params->names_type ? info->params : NULL;
+}
+
+const char *karat_type_label(karat_op op) {
+  for (int i = 0; i < karat_ops[op].param_count; i++) {
+    if (karat_ops[op].params[i].implied) return "type";
+  }
+  return "dtype";
 }
 
 bool karat_has_elements(const karat_call *planned) {
@@ -69,10 +76,21 @@ bool karat_parse_real(const char *text, double *value) {
 
 bool karat_param_is_unusual(const karat_call *call, const karat_param_info *info) {
   const karat_list value = karat_param_get(&call->params, info);
+  if (info->implied) return value.at[0] != info->implied(call);
   const int64_t usual =
       info->kind == KARAT_PARAM_REAL ? karat_bits_of_real((double)info->fallback) : info->fallback;
   bool unusual = false;
   for (int64_t i = 0; info->optional && i < value.length; i++)
     unusual |= value.at[i] != (info->kind == KARAT_PARAM_LIST ? i : usual);
   return unusual;
+}
+
+bool karat_same_params(const karat_call *a, const karat_call *b) {
+  const karat_op_info *op = &karat_ops[a->op];
+  for (const karat_param_info *info = op->params; info < op->params + op->param_count; info++) {
+    const karat_list ours = karat_param_get(&a->params, info),
+                     theirs = karat_param_get(&b->params, info);
+    if (!karat_lists_equal(&ours, &theirs)) return false;
+  }
+  return true;
 }

@@ -14,6 +14,9 @@ const char *karat_type_name_of(const karat_call *call);
 // The parameter that holds it, or NULL if it is the type of an input.
 const karat_param_info *karat_type_param_of(karat_op op);
 
+// What reports call the call's type: "dtype", unless that is the name of its output's.
+const char *karat_type_label(karat_op op);
+
 // A real parameter from the one entry of karat_param_get(), and back.
 double karat_real_of(int64_t bits);
 int64_t karat_bits_of_real(double value);
@@ -24,6 +27,9 @@ bool karat_parse_real(const char *text, double *value);
 
 // Whether a parameter has a default, and another value than that.
 bool karat_param_is_unusual(const karat_call *call, const karat_param_info *info);
+
+// For two calls of one operation.
+bool karat_same_params(const karat_call *a, const karat_call *b);
 
 // Whether there is anything to compute.
 bool karat_has_elements(const karat_call *planned);

@@ -5,7 +5,7 @@
 #include <float.h>
 #include <string.h>
 
-#include "karat/port.h"
+#include "karat/ops.h"
 
 typedef struct karat_format {
   int precision;    // Bits of the significand, the implied one included.
@@ -13,7 +13,10 @@ typedef struct karat_format {
   double smallest_normal, largest;
 } karat_format;
 
-static inline bool karat_is_real(karat_dtype dtype) { return dtype <= KARAT_F64; }
+// Every floating-point type that has a sign.
+static inline bool karat_is_real(karat_dtype dtype) {
+  return dtype <= KARAT_F64 || karat_is_fp8(dtype);
+}
 
 static inline const karat_format *karat_format_of(karat_dtype real) {
   static const karat_format formats[] = {
@@ -21,6 +24,11 @@ static inline const karat_format *karat_format_of(karat_dtype real) {
       [KARAT_F16] = {11, 0x1p-11, 0x1p-14, 65504},
       [KARAT_BF16] = {8, 0x1p-8, FLT_MIN, 0x1.fep127},
       [KARAT_F64] = {53, 0x1p-53, DBL_MIN, DBL_MAX},
+      [KARAT_F8_E4M3] = {4, 0x1p-4, 0x1p-6, 448},
+      [KARAT_F8_E5M2] = {3, 0x1p-3, 0x1p-14, 57344},
+      [KARAT_F8_E8M0] = {1, 0.5, 0x1p-127, 0x1p127},
+      [KARAT_F8_E4M3FNUZ] = {4, 0x1p-4, 0x1p-7, 240},
+      [KARAT_F8_E5M2FNUZ] = {3, 0x1p-3, 0x1p-15, 57344},
   };
   return &formats[real];
 }

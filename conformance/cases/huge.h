@@ -29,8 +29,8 @@ struct karat_huge_layout {
   // Writes the optional outputs, which are small. Without it they are not asked for.
   void (*finish)(karat_call *whole);
 
-  // For indices: each piece adds `rise` to its first column, and the whole's last element is
-  // `last`.
+  // For indices, or for the bits of f32: each piece adds `rise` to its first column, and the
+  // whole's last element is `last`.
   int64_t rise;
   bool has_last;
   int64_t last;

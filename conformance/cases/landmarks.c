@@ -9,7 +9,7 @@ const char *const karat_landmark_names[KARAT_LANDMARK_COUNT] = {
 void karat_set_landmark(karat_tensor *tensor, int64_t index, karat_landmark landmark) {
   const int width = 8 * (int)karat_dtype_size(tensor->dtype);
   const int fraction =
-      karat_is_real(tensor->dtype) ? karat_format_of(tensor->dtype)->precision - 1 : 1;
+      tensor->dtype <= KARAT_F64 ? karat_format_of(tensor->dtype)->precision - 1 : 1;
   const uint64_t sign = UINT64_C(1) << (width - 1), low_half = (UINT64_C(1) << width / 2) - 1;
   const uint64_t infinity = (sign - 1) >> fraction << fraction;
   const uint64_t bits[KARAT_LANDMARK_COUNT] = {

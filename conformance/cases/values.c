@@ -61,7 +61,7 @@ static float significand_in(const karat_format *format, karat_rng *rng) {
 // The values that need no particular bits.
 static float real_value(karat_dtype dtype, int64_t index, karat_pattern pattern, karat_rng *rng) {
   const karat_format *format = karat_format_of(dtype);
-  const int reach = dtype == KARAT_F16 ? 6 : 20;
+  const int reach = karat_is_fp8(dtype) ? 4 : (dtype == KARAT_F16 ? 6 : 20);
   const int64_t period = dtype == KARAT_BF16 ? 251 : 2039;  // Primes whose residues the type holds.
   switch (pattern) {
     case KARAT_NEGATIVE:
@@ -111,6 +111,15 @@ static float real_value(karat_dtype dtype, int64_t index, karat_pattern pattern,
   }
 }
 
+// In a type of 8 bits, whatever is too large or infinite has the largest magnitude that there is.
+static void set_fp8(karat_tensor *tensor, int64_t index, karat_pattern pattern, karat_rng *rng) {
+  const karat_minifloat *type = karat_minifloat_of(tensor->dtype);
+  const float value = real_value(tensor->dtype, index, pattern, rng);
+  uint64_t code = karat_minifloat_from_f32(type, value, !isinf(value) || !type->has_infinity);
+  if (pattern == KARAT_NAN) code = type->nan | (karat_rng_next(rng) & type->sign);
+  karat_set_bits(tensor, index, code);
+}
+
 void karat_set_pattern(karat_tensor *tensor, int64_t index, karat_pattern pattern, karat_rng *rng) {
   static const karat_pattern specials[] = {KARAT_PLUS_INFINITY, KARAT_MINUS_INFINITY,
                                            KARAT_NAN,           KARAT_ZERO,
@@ -124,6 +133,8 @@ void karat_set_pattern(karat_tensor *tensor, int64_t index, karat_pattern patter
     karat_set_bits(tensor, index, karat_rng_next(rng));
   } else if (pattern == KARAT_COUNTING) {
     karat_set_bits(tensor, index, (uint64_t)(index % 0x10000 * 0x10001));
+  } else if (karat_is_fp8(tensor->dtype)) {
+    set_fp8(tensor, index, pattern, rng);
   } else if (pattern == KARAT_NAN) {
     // An infinity of either sign with one bit of payload, and half of the time the quiet bit.
     karat_store(tensor, index, either_sign(rng, INFINITY));

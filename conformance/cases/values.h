@@ -16,7 +16,7 @@ int64_t karat_rng_below(karat_rng *rng, int64_t limit);
 // Any bit patterns, signalling NaNs among them; but only 0 and 1 in a bool.
 void karat_fill_bits(karat_tensor *tensor, karat_rng *rng);
 
-// Kinds of f32, f16 or bf16 data.
+// Kinds of f32, f16, bf16 or fp8 data.
 typedef enum karat_pattern {
   KARAT_BELL,      // Near a standard normal, with every bit of the significand in use.
   KARAT_NEGATIVE,  // Exposes a maximum that starts from 0, and padding that counts as 0.

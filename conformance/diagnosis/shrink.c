@@ -50,7 +50,7 @@ static void turn_dimension(karat_crop *crop, knob each, int64_t value, bool from
   const karat_call before = crop->call;
   const karat_schema *schema = schema_of(&before);
   const int64_t present = read_knob(crop, each);
-  int64_t multiple = 1, unused;
+  int64_t multiple = 1, its_multiple;
   const int key =
       schema ? karat_key_of_axis(schema, &before, each.input, each.entry, &multiple) : -1;
   if (present % multiple == 0) value = (value + multiple - 1) / multiple * multiple;
@@ -58,9 +58,9 @@ static void turn_dimension(karat_crop *crop, knob each, int64_t value, bool from
   for (int input = 0; key >= 0 && input < schema->info->input_count; input++) {
     const karat_list *shape = &karat_input(&before, input)->shape;
     for (int64_t axis = 0; axis < shape->length; axis++) {
-      if (shape->at[axis] == present &&
-          karat_key_of_axis(schema, &before, input, axis, &unused) == key)
-        set_extent(crop, input, axis, value, from_front);
+      if (karat_key_of_axis(schema, &before, input, axis, &its_multiple) == key &&
+          shape->at[axis] * multiple == present * its_multiple)
+        set_extent(crop, input, axis, value * its_multiple / multiple, from_front);
     }
   }
 }

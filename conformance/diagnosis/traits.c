@@ -108,7 +108,8 @@ static void put_list(writer *to, const karat_param_info *info, const karat_list 
 
 static void put_params(writer *to, const karat_op_info *op, const karat_call *call) {
   static const char *const booleans[] = {"false", "true"};
-  if (op->type_input >= 0) put_choice(to, "dtype", karat_dtype_names, karat_call_type(call));
+  if (op->type_input >= 0)
+    put_choice(to, karat_type_label(call->op), karat_dtype_names, karat_call_type(call));
   for (int param = 0; param < op->param_count; param++) {
     const karat_param_info *info = &op->params[param];
     const karat_list value = karat_param_get(&call->params, info);

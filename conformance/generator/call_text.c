@@ -116,15 +116,22 @@ static char *read_type(const char *word, karat_call *call) {
 
 static void complete_inputs(const karat_family_def *family, karat_call *call) {
   if (family->complete) family->complete(call);
-  // The first combination of types in which the first input has the one that was asked for.
+  // The first combination of types that has the call's own, and if possible its parameters too.
   const karat_schema *schema = karat_schema_of(karat_def_in(family, call->op));
+  int chosen = -1;
   for (int type = 0; schema && schema->types[type]; type++) {
     karat_call typed = *call;
+    karat_set_type_params(schema, type, &typed);
     karat_set_types(schema, type, &typed);
     if (karat_call_type(&typed) != karat_call_type(call)) continue;
-    *call = typed;
-    return;
+    const bool same = karat_same_params(&typed, call);
+    if (chosen < 0 || same) chosen = type;
+    if (same) break;
   }
+  if (chosen < 0) return;
+  const karat_dtype asked = call->inputs[0].dtype;
+  karat_set_types(schema, chosen, call);
+  call->inputs[0].dtype = asked;
 }
 
 static char *complete(const karat_family_def *family, karat_call *call, unsigned given) {
@@ -230,8 +237,8 @@ static bool is_implied(const karat_family_def *family, const karat_call *call, i
   if (!family->complete) return false;
   karat_call without = *call;
   karat_input(&without, input)->shape.length = KARAT_NO_RANK;
-  complete_inputs(family, &without);
-  return karat_input(&without, input)->shape.length != KARAT_NO_RANK;
+  family->complete(&without);
+  return karat_lists_equal(&karat_input(call, input)->shape, &karat_input(&without, input)->shape);
 }
 
 char *karat_param_text(const karat_param_info *info, const karat_list *value) {
@@ -257,7 +264,7 @@ char *karat_call_text(const karat_family_def *family, const karat_call *call,
     if (info->optional) karat_param_reset(&usual, info);
     const karat_list value = karat_param_get(&call->params, info),
                      fallback = karat_param_get(&usual.params, info);
-    if (info->optional && karat_lists_equal(&value, &fallback)) continue;
+    if (info->optional && !info->implied && karat_lists_equal(&value, &fallback)) continue;
     g_autofree char *written = karat_param_text(info, &value);
     g_string_append_printf(text, "%s%s=%s", separator, info->name, written);
   }

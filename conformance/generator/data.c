@@ -31,10 +31,14 @@ static int64_t row_length(const karat_tensor *tensor) {
   return tensor->shape.length ? tensor->shape.at[tensor->shape.length - 1] : 1;
 }
 
-static void write_numbers(karat_tensor *tensor, const char *kind, karat_rng *rng) {
+void karat_write_data(karat_tensor *tensor, const char *kind, karat_rng *rng) {
+  if (!karat_is_real(tensor->dtype)) {
+    karat_fill_bits(tensor, rng);
+    return;
+  }
   const char *scale = strstr(kind, SCALE), *by_row = strstr(kind, BY_ROW);
   const karat_pattern pattern = pattern_named(
-      kind, scale || by_row ? (size_t)((scale ? scale : by_row) - kind) : strcspn(kind, "+"));
+      kind, scale || by_row ? (size_t)((scale ? scale : by_row) - kind) : strlen(kind));
   const int64_t count = karat_element_count(tensor), length = row_length(tensor);
   if (pattern == INTEGERS) {
     for (int64_t i = 0; i < count; i++)
@@ -67,14 +71,10 @@ static void fill(const karat_case *self, karat_call *call, karat_rng *rng) {
   for (int i = 0; i < karat_ops[call->op].input_count; i++) {
     karat_tensor *input = karat_input(call, i);
     const char *kind = how->data[i];
-    if (karat_element_count(input) == 0 ||
-        (how->declared->fill && how->declared->fill(call, i, kind, rng)))
-      continue;
-    if (!karat_is_real(input->dtype)) {
-      karat_fill_bits(input, rng);
-      continue;
-    }
-    write_numbers(input, kind, rng);
+    if (karat_element_count(input) == 0) continue;
+    g_autofree char *plain = g_strndup(kind, strcspn(kind, "+"));
+    if (!how->declared->fill || !how->declared->fill(call, i, plain, rng))
+      karat_write_data(input, plain, rng);
     if (strchr(kind, '+')) write_special(input, strchr(kind, '+') + 1, rng);
   }
 }
@@ -115,7 +115,24 @@ void karat_emit_setting(karat_sink *sink, const karat_setting *setting) {
   karat_emit_call(sink, &call, setting->data, NULL);
 }
 
+// Only a floating-point input has special values.
+static bool can_hold(const karat_call *call, const char *const *data) {
+  for (int i = 0; i < karat_ops[call->op].input_count; i++) {
+    if (data[i] && strchr(data[i], '+') && !karat_is_real(karat_input(call, i)->dtype))
+      return false;
+  }
+  return true;
+}
+
 void karat_emit_in_each_type(karat_sink *sink, karat_setting setting) {
-  for (setting.type = 0; setting.schema->types[setting.type]; setting.type++)
-    karat_emit_setting(sink, &setting);
+  const karat_schema *schema = setting.schema;
+  uint64_t turn = 0;
+  for (int dim = 0; dim < schema->dim_count; dim++) turn += (uint64_t)setting.sizes[dim];
+  for (int i = 0; i < schema->info->input_count; i++)
+    turn += setting.data[i] ? karat_rng_from(setting.data[i]).state >> 32 : 0;
+  for (setting.type = 0; schema->types[setting.type]; setting.type++) {
+    if (!karat_takes_turn(schema, setting.type, turn)) continue;
+    const karat_call call = karat_call_of(&setting);
+    if (can_hold(&call, setting.data)) karat_emit_call(sink, &call, setting.data, NULL);
+  }
 }

@@ -11,12 +11,17 @@
 
 #include "conformance/generator/schema.h"
 
+// Writes a kind that has no "+". Any but a floating-point tensor gets random bits.
+void karat_write_data(karat_tensor *tensor, const char *kind, karat_rng *rng);
+
 // Names the case after its call and its data, and sends it. `data` has a kind for each input that
 // the call has. `huge` is NULL for any but a huge case.
 void karat_emit_call(karat_sink *sink, const karat_call *call, const char *const *data,
                      const karat_huge_layout *huge);
 
 void karat_emit_setting(karat_sink *sink, const karat_setting *setting);
+
+// In each combination of types whose turn it is.
 void karat_emit_in_each_type(karat_sink *sink, karat_setting setting);
 
 // Kinds that no declaration needs to list, since every floating-point input gets them.

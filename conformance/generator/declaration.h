@@ -40,13 +40,20 @@ typedef struct karat_declaration {
   //   - A form that ends in @NAME=VALUE is only for calls in which that parameter has that value.
   // The outputs follow from the operation's plan.
   const char *signature;
-  // A word for each combination, such as "T=i8,D=i32". A bare name is short for T=NAME.
+  // A word for each combination, such as "T=i8,D=i32". A bare name is short for T=NAME. A letter
+  // may also stand for the value of a parameter that chooses a kernel, such as a format.
   const char *types;
+  // For an operation with many combinations: each size and each kind of data meets one in so many
+  // of them, which should be odd. Every pair is still met once. 0 means 1.
+  int turns;
   karat_dim dims[KARAT_MAX_DIMS];
   karat_domain domains[KARAT_MAX_INPUTS + KARAT_MAX_PARAMS];
-  int64_t most_work;  // The product of all dimensions in a large case that is drawn.
+  // A call's work is the product of its dimensions and of `unit`, for which 0 means 1.
+  int64_t unit;
+  int64_t most_work;  // In a large case that is drawn.
   const char *rules;  // That every sound case tests, beside those of its shape and outputs.
-  // Designed data. It writes an input and returns true, if the kind is one of its own. May be NULL.
+  // Designed data. It writes an input and returns true, if the kind is one of its own. The inputs
+  // before that one have their data by then. May be NULL.
   bool (*fill)(karat_call *call, int input, const char *kind, karat_rng *rng);
 } karat_declaration;
 

@@ -6,6 +6,10 @@
 
 #define DRAWN_LARGE_CASES 96
 
+static int64_t in_units(const karat_schema *schema, int64_t work) {
+  return work / MAX(schema->declared->unit, 1);
+}
+
 static void draw_special(karat_setting *setting, karat_rng *rng) {
   const karat_call call = karat_call_of(setting);
   const int number = (int)karat_rng_below(rng, KARAT_SPECIAL_COUNT);
@@ -16,7 +20,8 @@ static void draw_special(karat_setting *setting, karat_rng *rng) {
 void karat_draw_declared(karat_sink *sink, karat_op op, karat_rng *rng) {
   const karat_schema *schema = karat_schema_of(karat_def_in(sink->family, op));
   karat_setting setting = karat_draw_setting(schema, rng);
-  const karat_list sizes = karat_draw_shape(rng, schema->dim_count, (int64_t)KARAT_MOST_SMALL_WORK);
+  const karat_list sizes =
+      karat_draw_shape(rng, schema->dim_count, in_units(schema, (int64_t)KARAT_MOST_SMALL_WORK));
   for (int dim = 0; dim < schema->dim_count; dim++) karat_set_size(&setting, dim, sizes.at[dim]);
   draw_special(&setting, rng);
   if (karat_one_in(rng, 12)) {
@@ -34,7 +39,7 @@ static karat_setting draw_large(const karat_schema *schema, karat_rng *rng) {
                             schema->declared->dims[dim].size_class == KARAT_REDUCED
                         ? 16
                         : 1;
-  const int most = (int)g_bit_storage((gulong)schema->declared->most_work) - 1;
+  const int most = (int)g_bit_storage((gulong)in_units(schema, schema->declared->most_work)) - 1;
   const int64_t work = karat_draw_elements(rng, most - 5, most);
   // The axes that a spread dimension gains multiply the work by up to 6.
   const karat_list sizes =
@@ -63,8 +68,8 @@ static karat_call ragged(const karat_schema *schema, const karat_call *call) {
   return near;
 }
 
-// In each type, with the usual data and with one other kind, which take turns. A layer's ragged
-// neighbour has its own type.
+// In its own types and in the others that suit its shapes, with the usual data and with one other
+// kind, which take turns. A layer's ragged neighbour has its own types.
 static void list_layers(karat_sink *sink, const karat_schema *schema) {
   size_t count;
   const karat_layer *layers = karat_layers_of(sink->family, &count);
@@ -75,7 +80,14 @@ static void list_layers(karat_sink *sink, const karat_schema *schema) {
     karat_sink_names_layer(sink, layer->name);
     for (int type = 0; schema->types[type]; type++) {
       karat_call call = layer->call;
+      karat_set_type_params(schema, type, &call);
       karat_set_types(schema, type, &call);
+      const bool own = karat_call_type(&call) == karat_call_type(&layer->call) &&
+                       karat_same_params(&call, &layer->call);
+      karat_call planned = call;
+      if (karat_plan(&planned) != KARAT_OK ||
+          !(own || karat_takes_turn(schema, type, (uint64_t)(layer - layers))))
+        continue;
       karat_setting setting = karat_usual_setting(schema);
       karat_emit_call(sink, &call, setting.data, NULL);
       setting.data[0] = schema->data[0][1 + turn++ % others];
@@ -96,6 +108,7 @@ static void list_large(karat_sink *sink, const karat_schema *schema) {
   // Each type meets each of the first input's kinds of data, and then the special values.
   const guint types = g_strv_length(schema->types), kinds = g_strv_length(schema->data[0]);
   for (guint number = 0; number < MAX(DRAWN_LARGE_CASES, types * kinds); number++) {
+    if (!karat_takes_turn(schema, (int)(number % types), number / types)) continue;
     karat_rng rng = karat_rng_for(schema->op, 1, number);
     karat_setting setting = draw_large(schema, &rng);
     setting.type = (int)(number % types);

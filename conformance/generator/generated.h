@@ -14,10 +14,12 @@ void karat_draw_declared(karat_sink *sink, karat_op op, karat_rng *rng);
 void karat_draw_declared_large(karat_sink *sink, karat_op op, karat_rng *rng);
 void karat_vary_declared(karat_sink *sink, const karat_call *planned);
 
-#define KARAT_GENERATED                                                        \
-  .lists = {karat_list_declared}, .list_typical = karat_list_declared_typical, \
-  .list_large = karat_list_declared_large, .draw = karat_draw_declared,        \
-  .draw_large = karat_draw_declared_large, .vary = karat_vary_declared
+// For a family that also has lists of its own. That of its large cases calls the one above.
+#define KARAT_GENERATED_BESIDE(large, ...)                                                     \
+  .lists = {karat_list_declared, __VA_ARGS__}, .list_typical = karat_list_declared_typical,    \
+  .list_large = (large), .draw = karat_draw_declared, .draw_large = karat_draw_declared_large, \
+  .vary = karat_vary_declared
+#define KARAT_GENERATED KARAT_GENERATED_BESIDE(karat_list_declared_large, NULL)
 
 // For those functions.
 

@@ -59,7 +59,9 @@ karat_setting karat_without_optional(karat_setting setting);
 // Gives a dimension the nearest size that it can have, which is the next larger one in its range.
 void karat_set_size(karat_setting *setting, int dim, int64_t size);
 
-// The product of the sizes.
+// Whether the setting's combination of types takes this turn, or else leaves it to others.
+bool karat_takes_turn(const karat_schema *schema, int type, uint64_t turn);
+
 double karat_work_of(const karat_setting *setting);
 
 // Halves the largest dimensions until the work is at most this. `kept` has a bit for each to spare.
@@ -67,11 +69,13 @@ void karat_limit_work(karat_setting *setting, double most, unsigned kept);
 
 karat_call karat_call_of(const karat_setting *setting);
 
-// Gives a call's inputs the types of one of the combinations.
+// Gives a call the parameters that one of the combinations has letters for, and its inputs the
+// types.
+void karat_set_type_params(const karat_schema *schema, int type, karat_call *call);
 void karat_set_types(const karat_schema *schema, int type, karat_call *call);
 
-// Axes of inputs with one key must have one extent. The key is -1 where the signature does not say.
-// `multiple` gets what that extent must be a multiple of.
+// The extent of an axis must be some number of times its `multiple`, and axes with one key must
+// have the same number. The key is -1 where the signature does not say.
 int karat_key_of_axis(const karat_schema *schema, const karat_call *call, int input, int64_t axis,
                       int64_t *multiple);
 

@@ -34,8 +34,13 @@ karat_setting karat_without_optional(karat_setting setting) {
   return setting;
 }
 
+bool karat_takes_turn(const karat_schema *schema, int type, uint64_t turn) {
+  const uint64_t turns = (uint64_t)MAX(schema->declared->turns, 1);
+  return (uint64_t)type % turns == turn % turns;
+}
+
 double karat_work_of(const karat_setting *setting) {
-  double work = 1;
+  double work = (double)MAX(setting->schema->declared->unit, 1);
   for (int dim = 0; dim < setting->schema->dim_count; dim++)
     work *= (double)MAX(setting->sizes[dim], 1);
   return work;
@@ -55,12 +60,14 @@ void karat_limit_work(karat_setting *setting, double most, unsigned kept) {
   }
 }
 
-// A letter's type in one of the combinations, or else the word itself.
+static bool is_letter(const char *word) { return g_ascii_isupper(word[0]) && !word[1]; }
+
+// What a letter stands for in one of the combinations, or else the word itself.
 static char *resolve(const karat_schema *schema, int type, const char *word) {
-  g_auto(GStrv) parts = g_strsplit(schema->types[type], ",", -1);
-  for (char **part = parts; g_ascii_isupper(word[0]) && !word[1] && *part; part++) {
-    const bool named = (*part)[1] == '=';
-    if ((named ? (*part)[0] : 'T') == word[0]) return g_strdup(*part + (named ? 2 : 0));
+  for (const char *part = schema->types[type]; is_letter(word) && *part; part += *part == ',') {
+    const size_t length = strcspn(part, ","), name = part[1] == '=' ? 2 : 0;
+    if ((name ? part[0] : 'T') == word[0]) return g_strndup(part + name, length - name);
+    part += length;
   }
   return g_strdup(word);
 }
@@ -122,15 +129,19 @@ static karat_list shape_of(const karat_setting *setting, const karat_form *form)
   return shape;
 }
 
+static void set_param(const karat_schema *schema, int type, int param, const char *word,
+                      karat_call *call) {
+  g_autofree char *value = resolve(schema, type, word);
+  const char *problem = karat_parse_param(&schema->info->params[param], value, value, call);
+  if (problem) g_error("the declaration of %s: %s", schema->info->name, problem);
+}
+
 karat_call karat_call_of(const karat_setting *setting) {
   const karat_schema *schema = setting->schema;
   karat_call call;
   karat_call_init(&call, schema->op);
   for (int i = 0; i < schema->info->param_count; i++) {
-    if (!setting->values[i]) continue;
-    g_autofree char *value = resolve(schema, setting->type, setting->values[i]);
-    const char *problem = karat_parse_param(&schema->info->params[i], value, value, &call);
-    if (problem) g_error("the declaration of %s: %s", schema->info->name, problem);
+    if (setting->values[i]) set_param(schema, setting->type, i, setting->values[i], &call);
   }
   for (int i = 0; i < schema->info->input_count; i++) {
     const karat_form *form =
@@ -143,6 +154,13 @@ karat_call karat_call_of(const karat_setting *setting) {
     }
   }
   return call;
+}
+
+void karat_set_type_params(const karat_schema *schema, int type, karat_call *call) {
+  for (int i = 0; i < schema->info->param_count; i++) {
+    if (schema->values[i] && is_letter(schema->values[i][0]))
+      set_param(schema, type, i, schema->values[i][0], call);
+  }
 }
 
 void karat_set_types(const karat_schema *schema, int type, karat_call *call) {
@@ -179,8 +197,10 @@ int karat_key_of_axis(const karat_schema *schema, const karat_call *call, int in
             ? extent_at(form, &karat_input(call, input)->shape, axis, &inner)
             : NULL;
     if (!extent) continue;
-    if (extent->sign || extent->first.dim < 0) return -1;
+    const bool scaled = extent->sign == '*' && extent->second.dim < 0;
+    if ((extent->sign && !scaled) || extent->first.dim < 0) return -1;
     if (inner == 0) *multiple = MAX(schema->declared->dims[extent->first.dim].multiple, 1);
+    if (scaled) *multiple *= extent->second.number;
     return extent->first.dim + KARAT_MAX_DIMS * (int)inner;
   }
   return -1;

@@ -42,10 +42,8 @@ static void list_tails(karat_sink *sink, const karat_schema *schema) {
 // or if that term is an outlier.
 static void emit_telling(karat_sink *sink, karat_setting setting, int turn) {
   char **kinds = setting.schema->data[0];
-  const karat_call call = karat_call_of(&setting);
   setting.data[0] = kinds[kinds[1] != NULL];
   karat_emit_setting(sink, &setting);
-  if (!karat_is_real(call.inputs[0].dtype)) return;
   setting.data[0] = karat_with_special(kinds[0], turn % KARAT_OUTLIER_COUNT);
   karat_emit_in_each_type(sink, setting);
 }
@@ -84,10 +82,7 @@ static void list_data(karat_sink *sink, const karat_schema *schema, int input) {
       setting.data[input] = *kind;
       karat_emit_in_each_type(sink, setting);
     }
-    const karat_call call = karat_call_of(&setting);
-    for (int i = 0;
-         size != 64 && karat_is_real(karat_input(&call, input)->dtype) && i < KARAT_SPECIAL_COUNT;
-         i++) {
+    for (int i = 0; size != 64 && i < KARAT_SPECIAL_COUNT; i++) {
       setting.data[input] = karat_with_special(schema->data[input][0], i);
       karat_emit_in_each_type(sink, setting);
     }

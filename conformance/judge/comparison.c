@@ -23,9 +23,12 @@ void karat_append_element(GString *text, const karat_tensor *tensor, int64_t ind
   const karat_dtype dtype = tensor->dtype;
   const int bits = 8 * (int)karat_dtype_size(dtype);
   const uint64_t value = karat_bits_at(tensor, index);
-  if (karat_is_real(dtype)) {
+  if (dtype == KARAT_F8_E8M0) {
+    g_string_append_printf(text, value == 0xff ? "nan " : "2^%d ", (int)value - 127);
+  } else if (karat_is_real(dtype)) {
     // Enough digits to tell any two values of the type apart.
-    g_string_append_printf(text, "%.*g ", karat_format_of(dtype)->precision * 3 / 10 + 2,
+    g_string_append_printf(text, "%.*g ",
+                           karat_is_fp8(dtype) ? 5 : karat_format_of(dtype)->precision * 3 / 10 + 2,
                            karat_real_at(tensor, index));
   } else if (dtype == KARAT_I8 || dtype == KARAT_I16 || dtype == KARAT_I32 || dtype == KARAT_I64) {
     g_string_append_printf(text, "%" PRId64 " ", (int64_t)(value << (64 - bits)) >> (64 - bits));

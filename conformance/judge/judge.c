@@ -77,19 +77,30 @@ void karat_verdict_add(karat_verdict *verdict, karat_grade grade, const char *ru
   va_end(arguments);
 }
 
-void karat_make_nans_canonical(karat_call *computed) {
-  const karat_op_info *op = &karat_ops[computed->op];
-  karat_tensor *output = &computed->outputs[0];
-  // No f64 result is a NaN.
-  if (op->output_count == 0 || op->moves_data || output->dtype >= KARAT_F64) return;
+static void make_canonical(karat_tensor *output) {
   const int64_t count = karat_element_count(output);
   const uint16_t infinity = output->dtype == KARAT_F16 ? 0x7c00 : 0x7f80;
   const float *wide = output->data;
   const uint16_t *narrow = output->data;
-  for (int64_t i = 0; i < count; i++) {
-    if (output->dtype == KARAT_F32 ? isnan(wide[i]) : (narrow[i] & 0x7fff) > infinity)
-      karat_store(output, i, karat_f32_from_bits(0x7fc00000));
+  const float nan = karat_f32_from_bits(0x7fc00000);
+  if (karat_is_fp8(output->dtype)) {
+    uint8_t canonical[256], *codes = output->data;
+    const karat_minifloat *type = karat_minifloat_of(output->dtype);
+    for (int i = 0; i < 256; i++)
+      canonical[i] = isnan(karat_f32_from_minifloat(type, (uint8_t)i)) ? type->nan : (uint8_t)i;
+    for (int64_t i = 0; i < count; i++) codes[i] = canonical[codes[i]];
   }
+  // No f64 result is a NaN.
+  for (int64_t i = 0; karat_is_float(output->dtype) && i < count; i++) {
+    if (output->dtype == KARAT_F32 ? isnan(wide[i]) : (narrow[i] & 0x7fff) > infinity)
+      karat_store(output, i, nan);
+  }
+}
+
+void karat_make_nans_canonical(karat_call *computed) {
+  const karat_op_info *op = &karat_ops[computed->op];
+  for (int i = 0; !op->moves_data && i < op->output_count; i++)
+    make_canonical(&computed->outputs[i]);
 }
 
 karat_status karat_expect(karat_call *call, bool compute) {

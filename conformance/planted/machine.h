@@ -21,6 +21,16 @@ void karat_require_aligned(const void *address, size_t width);
 // Reads these bytes, and uses none of them.
 void karat_touch(const void *start, size_t size);
 
+// Where an element lies in a tensor that may have strides.
+static inline int64_t karat_strided(const karat_tensor *tensor, const int64_t *strides,
+                                    int64_t element) {
+  if (!strides) return element;
+  int64_t place = 0;
+  for (int64_t dim = tensor->shape.length - 1; dim >= 0; element /= tensor->shape.at[dim--])
+    place += element % tensor->shape.at[dim] * strides[dim];
+  return place;
+}
+
 // The low 32 bits, as a signed number.
 static inline int64_t karat_narrow(int64_t value) { return (int32_t)(uint32_t)value; }
 

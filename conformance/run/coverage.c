@@ -62,7 +62,8 @@ static void add_settings(json_t *counts, const karat_call *call, bool accepted) 
                                       : NULL;
     if (name) add_offer(counts, "settings", name, accepted);
   }
-  g_autofree char *type = g_strconcat("dtype=", karat_dtype_names[karat_call_type(call)], NULL);
+  g_autofree char *type =
+      g_strconcat(karat_type_label(call->op), "=", karat_dtype_names[karat_call_type(call)], NULL);
   if (op->type_input >= 0) add_offer(counts, "settings", type, accepted);
   for (int i = op->input_count - op->optional_inputs; i < op->input_count; i++) {
     g_autofree char *name =

@@ -40,6 +40,8 @@ static bool read_call(const karat_archive *archive, karat_case_file *file, GErro
   if (op < 0) return KARAT_FAIL(error, "there is no operation `%s`", name);
   karat_call_init(&file->call, op);
   file->has_op = true;
+  // The default of `dtype` follows from the first input's type.
+  (void)karat_archive_describe(archive, karat_ops[op].inputs[0], file->call.inputs);
 
   g_autoptr(json_t) params = NULL;
   if (!get_json(archive, "params", &params, error)) return false;

@@ -125,6 +125,11 @@ void karat_archive_close(karat_archive *archive) {
   g_clear_pointer(&archive->entries, json_decref);
 }
 
+bool karat_archive_describe(const karat_archive *archive, const char *name, karat_tensor *tensor) {
+  const json_t *entry = json_object_get(archive->entries, name);
+  return entry && parse_entry(name, entry, tensor, &(extent){0}, NULL);
+}
+
 bool karat_archive_get(const karat_archive *archive, const char *name, karat_tensor *tensor) {
   const json_t *entry = json_object_get(archive->entries, name);
   extent bytes;

@@ -22,6 +22,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(karat_archive, karat_archive_close)
 // is none of that name.
 bool karat_archive_get(const karat_archive *archive, const char *name, karat_tensor *tensor);
 
+// The same without data.
+bool karat_archive_describe(const karat_archive *archive, const char *name, karat_tensor *tensor);
+
 // The contents of a file that has these.
 GString *karat_archive_bytes(json_t *metadata, int count, const char *const *names,
                              const karat_tensor *tensors);

@@ -12,8 +12,13 @@ static void repeat_tile(const karat_source *source, int64_t first, int64_t count
     memcpy(start, (const char *)source->tile.data + (size_t)phase * size, (size_t)run * size);
     if (!rise) continue;
     const int64_t spacing = source->rise_spacing;
-    for (int64_t i = (spacing - phase % spacing) % spacing; i < run; i += spacing)
-      ((int64_t *)start)[i] += rise;
+    for (int64_t i = (spacing - phase % spacing) % spacing; i < run; i += spacing) {
+      if (size == sizeof(int64_t)) {
+        ((int64_t *)start)[i] += rise;
+      } else {
+        ((uint32_t *)start)[i] += (uint32_t)rise;
+      }
+    }
   }
 }
 
@@ -38,7 +43,8 @@ void karat_put_source(karat_bytes *bytes, const karat_source *source) {
 
 void karat_get_source(karat_bytes *bytes, karat_dtype dtype, karat_source *source) {
   karat_get_tensor(bytes, &source->tile);
-  source->rise = karat_get_between(bytes, 0, dtype == KARAT_I64 ? INT32_MAX : 0);
+  source->rise =
+      karat_get_between(bytes, 0, dtype == KARAT_I64 || dtype == KARAT_F32 ? INT32_MAX : 0);
   source->rise_spacing = karat_get_between(bytes, source->rise > 0, KARAT_MAX_RANK);
   karat_get_tensor(bytes, &source->places);
   karat_get_tensor(bytes, &source->values);

@@ -11,7 +11,8 @@
 // Each of its tensors is a vector.
 typedef struct karat_source {
   karat_tensor tile;  // Repeated from the first element on. An empty one stands for zeros.
-  // For i64: each repetition adds `rise` to one in `rise_spacing` of the tile's elements.
+  // For i64, and for the bits of f32: each repetition adds `rise` to one in `rise_spacing` of the
+  // tile's elements.
   int64_t rise, rise_spacing;
   karat_tensor places, values;  // Elements that differ from all that: their indices, and theirs.
 } karat_source;

@@ -7,7 +7,7 @@ karat_status karat_plan_rms_norm(karat_call *call) {
   const karat_tensor *input = &call->inputs[0];
   const int64_t rank = input->shape.length;
   const double epsilon = call->params.norm.epsilon;
-  if (input->dtype > KARAT_BF16 || rank == 0)
+  if (!karat_is_float(input->dtype) || rank == 0)
     return karat_refuse(call, KARAT_BAD_ARGUMENT, "input must be f32, f16 or bf16, and no scalar");
   if (karat_has_input(call, 1) &&
       !karat_tensor_is(&call->inputs[1], input->dtype, KARAT_LIST(input->shape.at[rank - 1])))

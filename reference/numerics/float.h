@@ -26,6 +26,11 @@ static inline float karat_f32_from_bits(uint32_t bits) {
   return value;
 }
 
+// 2^exponent, which must be a normal number.
+static inline float karat_f32_power(int exponent) {
+  return karat_f32_from_bits((uint32_t)(exponent + 127) << 23);
+}
+
 static inline uint64_t karat_f64_bits(double value) {
   uint64_t bits;
   memcpy(&bits, &value, sizeof bits);

@@ -22,6 +22,7 @@
 #include "conformance/families/pool/planted/faults.inc"
 #include "conformance/families/winograd/planted/faults.inc"
 #include "conformance/families/norm/planted/faults.inc"
+#include "conformance/families/quant/planted/faults.inc"
 #include "conformance/planted/catalogue/large.inc"
 #include "conformance/planted/catalogue/variants.inc"
 #include "conformance/planted/catalogue/blind.inc"

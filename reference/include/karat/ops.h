@@ -18,6 +18,7 @@ typedef enum karat_family {
   KARAT_FAMILY_POOL,
   KARAT_FAMILY_WINOGRAD,
   KARAT_FAMILY_NORM,
+  KARAT_FAMILY_QUANT,
   KARAT_FAMILY_COUNT
 } karat_family;
 
@@ -41,6 +42,9 @@ typedef struct karat_param_info {
   // for as many entries as the operation's first parameter has.
   bool optional;
   int64_t fallback;
+  // For an output's type whose default follows from the inputs' types, and is not `fallback`.
+  karat_dtype (*implied)(const karat_call *call);
+  bool names_type;  // It is the first parameter, and stands for the call's type in an id.
 } karat_param_info;
 
 typedef struct karat_op_info {
@@ -77,8 +81,8 @@ int karat_param_length(const karat_param_info *info);
 // Gives an optional parameter its default.
 void karat_param_reset(karat_call *call, const karat_param_info *info);
 
-// Clears a call, and gives its parameters their defaults. That of `order` depends on `shape`: use
-// karat_param_reset() after setting it.
+// Clears a call, and gives its parameters their defaults. That of `order` depends on `shape`, and
+// that of `dtype` on the inputs' types: use karat_param_reset() after setting those.
 void karat_call_init(karat_call *call, karat_op op);
 
 // Leaves an optional input out. It becomes an empty tensor, so that loops need not pass over it.
@@ -86,6 +90,12 @@ void karat_omit_input(karat_call *call, int index);
 
 static inline bool karat_is_optional_input(const karat_op_info *op, int index) {
   return index >= op->input_count - op->optional_inputs;
+}
+
+// What the spec calls float, and what it calls fp8.
+static inline bool karat_is_float(karat_dtype dtype) { return dtype <= KARAT_BF16; }
+static inline bool karat_is_fp8(karat_dtype dtype) {
+  return dtype >= KARAT_F8_E4M3 && dtype != KARAT_F8_E8M0;
 }
 
 karat_dtype karat_call_type(const karat_call *call);

@@ -42,7 +42,6 @@ enum {
   KARAT_U32,
   KARAT_I64,
   KARAT_U64,
-  // The rest are only ever moved.
   KARAT_I8,
   KARAT_U8,
   KARAT_I16,
@@ -118,6 +117,9 @@ enum {
   KARAT_WINOGRAD_OUTPUT,          // winograd: input, bias -> output
   KARAT_WINOGRAD_CONV2D,          // winograd: input, weights, bias -> output
   KARAT_RMS_NORM,                 // norm: input, [weight] -> output
+  KARAT_CAST,                     // quant: input -> output
+  KARAT_QUANTIZE,                 // quant: input, [tensor_scale] -> output, output_scales
+  KARAT_DEQUANTIZE,               // quant: input, scales, [tensor_scale] -> output
   KARAT_OP_COUNT
 };
 
@@ -168,6 +170,19 @@ typedef struct karat_norm_params {
   double epsilon;  // To be rounded to f32.
 } karat_norm_params;
 
+typedef int32_t karat_block_format;
+enum { KARAT_MXFP8, KARAT_MXFP4, KARAT_NVFP4, KARAT_Q8_0, KARAT_Q4_0 };
+
+typedef int32_t karat_scale_rule;
+enum { KARAT_SCALE_FLOOR, KARAT_SCALE_CEIL, KARAT_SCALE_EVEN, KARAT_SCALE_RCEIL };
+
+typedef struct karat_quant_params {
+  karat_dtype dtype;  // The output's.
+  karat_block_format format;
+  karat_scale_rule scale_rule;
+  bool saturate;
+} karat_quant_params;
+
 typedef union karat_params {
   int64_t reserved[256];  // Fixes the size, so that new operations move nothing.
   karat_random_params random;
@@ -177,6 +192,7 @@ typedef union karat_params {
   karat_pool_params pool;
   karat_winograd_params winograd;
   karat_norm_params norm;
+  karat_quant_params quant;
 } karat_params;
 
 // Calls.

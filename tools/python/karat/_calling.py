@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from karat import _native
-from karat._arrays import TYPE_NAMES, Array, as_array, describe, dtype
+from karat._arrays import TYPE_NAMES, Array, as_array, describe, dtype, type_name
 from karat._errors import error_of
 from karat._native import library
 from karat._ops import new_call, op_named
@@ -29,12 +29,12 @@ def compute(
     row = op_named(op)
     if not row.required_inputs <= len(inputs) <= len(row.inputs):
         raise TypeError(f"{op} takes the inputs {', '.join(row.inputs)}")
-    call = new_call(row, params)
     arrays = {
         index: np.require(as_array(each), requirements=["C", "A"])
         for index, each in enumerate(inputs)
         if each is not None or index < row.required_inputs
     }
+    call = new_call(row, params, TYPE_NAMES.index(type_name(arrays[0].dtype)))
     call.absent_inputs = sum(1 << index for index in range(len(row.inputs)) if index not in arrays)
     for index, array in arrays.items():
         describe(call.input(index), array)

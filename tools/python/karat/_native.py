@@ -116,6 +116,8 @@ class ParamInfo(c.Structure):
         ("choices", c.POINTER(c.c_char_p)),
         ("optional", c.c_bool),
         ("fallback", c.c_int64),
+        ("implied", Step),
+        ("names_type", c.c_bool),
     )
 
 

@@ -70,7 +70,7 @@ class Param:
         value = self.get(call)
         if self._kind == _LIST:  # `order`: 0, 1, 2 and so on, for each entry of `shape`.
             return bool(value == tuple(range(len(OPS_BY_NUMBER[call.op].params[0].get(call)))))
-        fallback = self._info.fallback
+        fallback = self._info.implied(call) if self._info.implied else self._info.fallback
         if self._kind == _ARRAY:
             return set(value) == {fallback}
         return bool(value == (self._choices[fallback] if self._choices else fallback))
@@ -113,12 +113,16 @@ def op_named(name: str) -> Op:
     return OPS[name]
 
 
-def new_call(op: Op, params: dict[str, Any]) -> Call:
-    """A call with these parameters. One that is missing or None gets its default."""
+def new_call(op: Op, params: dict[str, Any], first_type: int = 0) -> Call:
+    """A call with these parameters. One that is missing or None gets its default.
+
+    That of `dtype` follows from the type of the first input.
+    """
     if unknown := params.keys() - {param.name for param in op.params}:
         raise TypeError(f"{op.name} has no parameter {', '.join(sorted(unknown))}")
     call = Call()
     library.call_init(call, op.number)
+    call.inputs[0].dtype = first_type
     for param in op.params:
         if params.get(param.name) is not None:
             param.set(call, params[param.name])

@@ -20,6 +20,8 @@ from karat._ops import OPS
 Ints = int | Sequence[int]
 Layout = Literal["NCHW", "NHWC"]
 Precision = Literal["f32", "f32_f16", "f16"]
+Format = Literal["mxfp8", "mxfp4", "nvfp4", "q8_0", "q4_0"]
+ScaleRule = Literal["floor", "ceil", "even", "rceil"]
 
 
 def _run(op: str, arguments: dict[str, Any]) -> tuple[Array, ...]:
@@ -159,3 +161,27 @@ def winograd_conv2d(
 def rms_norm(input: Any, weight: Any = None, *, epsilon: float) -> Array:
     """Each row along the last axis over the root of its mean square, times the weight."""
     return _run("rms_norm", locals())[0]
+
+
+def cast(input: Any, *, dtype: DTypeLike | None = None, saturate: bool | None = None) -> Array:
+    """Each element in another floating-point type, rounded once."""
+    return _run("cast", locals())[0]
+
+
+def quantize(
+    input: Any, tensor_scale: Any = None, *, format: Format, scale_rule: ScaleRule | None = None
+) -> tuple[Array, ...]:
+    """The codes and the scales of a matrix in a block format."""
+    return _run("quantize", locals())
+
+
+def dequantize(
+    input: Any,
+    scales: Any,
+    tensor_scale: Any = None,
+    *,
+    format: Format,
+    dtype: DTypeLike | None = None,
+) -> Array:
+    """The matrix that codes and their scales stand for."""
+    return _run("dequantize", locals())[0]
