@@ -86,6 +86,12 @@ python_test(
 )
 
 python_test(
+    name = "chain_test",
+    src = "model/chain_test.py",
+    data = [":python"],
+)
+
+python_test(
     name = "small_types_test",
     src = "model/small_types_test.py",
     data = [":python"],

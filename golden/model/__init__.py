@@ -6,7 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from golden.casefile import Params, Result, Tensor
-from golden.model import norm, pool, quant, random_fill, slices, sparse, winograd
+from golden.model import (
+    convolution,
+    matmul,
+    norm,
+    pool,
+    quant,
+    random_fill,
+    slices,
+    sparse,
+    winograd,
+)
 from golden.model.arithmetic import RefusedError, widen
 
 SPEC_VERSION = 1
@@ -48,6 +58,14 @@ OPERATIONS = {
     "cast": Operation("quant", quant.cast, "input"),
     "quantize": Operation("quant", quant.quantize, "input tensor_scale"),
     "dequantize": Operation("quant", quant.dequantize, "input scales tensor_scale"),
+    "matmul": Operation("product", matmul.matmul, "a b bias a_scale b_scale"),
+    "quantized_matmul": Operation(
+        "product", matmul.quantized_matmul, "a b b_scales tensor_scale a_scales"
+    ),
+    "conv2d": Operation("product", convolution.conv2d, "input weights bias"),
+    "quantized_conv2d": Operation(
+        "product", convolution.quantized_conv2d, "input weights multiplier bias"
+    ),
 }
 
 # The other 8-bit types have only one NaN.

@@ -9,7 +9,7 @@ from golden.model.arithmetic import require, require_input, round_to_bits, widen
 from golden.model.small_types import FP8, decode, encode
 
 _LARGEST = {"f32": (2 - 2**-23) * 2.0**127, "f16": 65504.0, "bf16": (2 - 2**-7) * 2.0**127}
-_FLOATS = tuple(_LARGEST)
+FLOATS = tuple(_LARGEST)
 _ONE = np.float32(1)
 
 
@@ -38,8 +38,8 @@ def cast(params: Params, inputs: dict[str, Tensor]) -> Result:
     tensor, saturate = inputs["input"], params.get("saturate", False)
     dtype = params.get("dtype", "f32" if tensor.dtype in FP8 else tensor.dtype)
     shape = tensor.bits.shape
-    require_input(tensor, _FLOATS + FP8, *shape)  # QUANT-8
-    require(dtype in _FLOATS + FP8)
+    require_input(tensor, FLOATS + FP8, *shape)  # QUANT-8
+    require(dtype in FLOATS + FP8)
     output = zeros(dtype, shape)
     if tensor.bits.size == 0:
         return Result({"output": output})
@@ -104,7 +104,7 @@ def _quantize_blocks(name: str, rule: str, g: np.float32, x: Array) -> tuple[Arr
 def quantize(params: Params, inputs: dict[str, Tensor]) -> Result:
     tensor, name, rule = inputs["input"], params["format"], params.get("scale_rule", "floor")
     layout = FORMATS[name]
-    require_input(tensor, _FLOATS, None, None)  # QUANT-8
+    require_input(tensor, FLOATS, None, None)  # QUANT-8
     rows, k = tensor.bits.shape
     require(k % layout.block == 0 and (rule == "floor" or name in _MX))
     g = tensor_scale(name, inputs.get("tensor_scale"))
@@ -128,8 +128,8 @@ def require_blocks(name: str, codes: Tensor, scales: Tensor) -> tuple[int, int]:
     return rows, k
 
 
-def dequantized(name: str, codes: Tensor, scales: Tensor, g: np.float32 = _ONE) -> Array:
-    """The elements of QUANT-7 in f32, as [rows, k], for tensors that pass `require_blocks`."""
+def code_numbers(name: str, codes: Tensor) -> Array:
+    """The numbers that QUANT-7 multiplies by their scales, in f32, with one block to a row."""
     layout = FORMATS[name]
     bits = codes.bits.reshape(-1)
     if layout.codes_per_byte == 2:
@@ -140,16 +140,21 @@ def dequantized(name: str, codes: Tensor, scales: Tensor, g: np.float32 = _ONE) 
         numbers = bits.astype(np.float32) - 8
     else:
         numbers = decode(bits, "f8_e4m3" if name == "mxfp8" else "e2m1")
-    elements: Array = numbers.reshape(-1, layout.block) * widen(scales).reshape(-1, 1) * g
+    return numbers.reshape(-1, layout.block)
+
+
+def dequantized(name: str, codes: Tensor, scales: Tensor, g: np.float32 = _ONE) -> Array:
+    """The elements of QUANT-7 in f32, as [rows, k], for tensors that pass `require_blocks`."""
+    elements: Array = code_numbers(name, codes) * widen(scales).reshape(-1, 1) * g
     rows, blocks = scales.bits.shape
-    return elements.reshape(rows, blocks * layout.block)
+    return elements.reshape(rows, blocks * FORMATS[name].block)
 
 
 def dequantize(params: Params, inputs: dict[str, Tensor]) -> Result:
     codes, scales = inputs["input"], inputs["scales"]
     name, dtype = params["format"], params.get("dtype", "f32")
     shape = require_blocks(name, codes, scales)  # QUANT-8
-    require(dtype in _FLOATS)
+    require(dtype in FLOATS)
     g = tensor_scale(name, inputs.get("tensor_scale"))
     output = zeros(dtype, shape)
     if output.bits.size > 0:
