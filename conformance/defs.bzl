@@ -10,6 +10,7 @@ FAMILIES = [
     "winograd",
     "norm",
     "quant",
+    "product",
 ]
 
 # Those that the CUDA, NEON, OpenCL and x86 ports implement.

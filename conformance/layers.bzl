@@ -17,6 +17,7 @@ LAYERS = [
 ABOVE_ALL = ["//tools:__subpackages__"] + ["//conformance/{}:__subpackages__".format(name) for name in [
     "cuda",
     "fuzz",
+    "hardware",
     "planted",
     "tests",
     "x86",
@@ -39,12 +40,13 @@ def layer(name, **arguments):
     """The library of this folder. `exclude` leaves sources out, and the rest is for cc_library."""
     _library(name, _above(name), **arguments)
 
-def family(name, shared_with_planted = []):
+def family(name, shared_with_planted = [], planted_deps = []):
     """A folder in conformance/families, which no other family can see.
 
     Args:
       name: the family's, and its library's.
       shared_with_planted: headers that need only the reference, and that planted kernels include.
+      planted_deps: other libraries that those use.
     """
     _library(name, _above("families"), deps = ["//conformance/generator"])
     native.filegroup(
@@ -63,5 +65,5 @@ def family(name, shared_with_planted = []):
         hdrs = shared_with_planted,
         linkstatic = True,
         visibility = ABOVE_ALL + ["//conformance/diagnosis:__pkg__"],
-        deps = ["//conformance/planted:support"],
+        deps = ["//conformance/planted:support"] + planted_deps,
     )

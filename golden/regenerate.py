@@ -11,6 +11,7 @@ from golden.selection import Selection, reference_version
 from golden.survey import Finding, by_rule
 
 _IDS_SHOWN_ON_REFUSAL = 10
+_LONGEST_SAMPLE_ID = 200  # A file's name has at most 255 bytes.
 
 
 class RefusalError(Exception):
@@ -102,7 +103,7 @@ def _samples(
             chosen.setdefault(tuple(case_id.split("/")[:2]), (path, contents))
     # The digest shuffles the ids, or every sample would be the same corner of its sweep.
     for finding in sorted(findings.values(), key=lambda each: each.digest):
-        if finding.sample:
+        if finding.sample and len(finding.id) < _LONGEST_SAMPLE_ID:
             path = folder / (finding.id.replace("/", "--") + ".safetensors")
             chosen.setdefault(tuple(finding.id.split("/")[:2]), (path, finding.sample))
     return dict(chosen.values())

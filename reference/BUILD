@@ -45,6 +45,7 @@ OPS_SOURCES = [
 ] + glob(["*/plan.c"])
 
 OPS_HEADERS = [
+    "convolution/geometry.h",
     "include/karat/ops.h",
     "numerics/coefficients.h",
     "plan.h",
@@ -91,6 +92,7 @@ cc_library(
         "numerics/elementary.h",
         "numerics/float.h",
         "numerics/minifloat.h",
+        "product/terms.h",
         "quant/codes.h",
         "random/philox.h",
         "winograd/tile.h",

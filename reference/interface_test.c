@@ -16,6 +16,9 @@ static void members_keep_their_places(void) {
   EXPECT_AT(karat_sparse_params, validate_indices, 1040);
   EXPECT_AT(karat_pool_params, count_include_pad, 85);
   EXPECT_AT(karat_winograd_params, size, 40);
+  EXPECT_AT(karat_quant_params, saturate, 12);
+  EXPECT_AT(karat_matmul_params, transpose_b, 9);
+  EXPECT_AT(karat_conv_params, rounding, 92);
   EXPECT_AT(karat_call, params, 16);
   EXPECT_AT(karat_call, inputs, 2064);
   EXPECT_AT(karat_call, outputs, 4272);
@@ -29,6 +32,8 @@ static void members_keep_their_places(void) {
   EXPECT_AT(karat_kernel, optional_outputs, 49);
   EXPECT_AT(karat_kernel, integer_bits, 56);
   EXPECT_AT(karat_kernel, in_place, 65);
+  EXPECT_AT(karat_kernel, operand_bits, 72);
+  EXPECT_AT(karat_kernel, batch_invariant, 96);
   EXPECT_AT(karat_memory, download, 24);
   EXPECT_AT(karat_device, emulated, 512);
   EXPECT_AT(karat_port, kernels, 16);
@@ -45,7 +50,8 @@ static void constants_keep_their_values(void) {
       ops->str,
       "philox_block random_bits random_int random_uniform random_normal random_truncated_normal "
       "slice strided_slice sparse_validate sparse_to_dense sparse_reorder max_pool2d avg_pool2d "
-      "winograd_input winograd_filter winograd_output winograd_conv2d "));
+      "winograd_input winograd_filter winograd_output winograd_conv2d rms_norm cast quantize "
+      "dequantize matmul quantized_matmul conv2d quantized_conv2d "));
   g_assert_true(g_str_has_prefix(
       statuses->str,
       "ok unsupported failed bad_argument empty_range bad_lengths nonzero_on_empty_dim "

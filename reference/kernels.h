@@ -22,5 +22,6 @@ karat_status karat_run_rms_norm(karat_call *call);
 karat_status karat_run_cast(karat_call *call);
 karat_status karat_run_quantize(karat_call *call);
 karat_status karat_run_dequantize(karat_call *call);
+karat_status karat_run_product(karat_call *call);
 
 #endif  // KARAT_REFERENCE_KERNELS_H_

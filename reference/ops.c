@@ -2,8 +2,8 @@
 
 #include "reference/plan.h"
 
-const char *const karat_family_names[KARAT_FAMILY_COUNT] = {"random",   "slice", "sparse", "pool",
-                                                            "winograd", "norm",  "quant"};
+const char *const karat_family_names[KARAT_FAMILY_COUNT] = {
+    "random", "slice", "sparse", "pool", "winograd", "norm", "quant", "product"};
 
 const char *const karat_dtype_names[KARAT_DTYPE_COUNT + 1] = {
     "f32",     "f16",     "bf16",    "f64",         "i32",         "u32",  "i64",
@@ -38,6 +38,7 @@ static const char *const layouts[] = {"NCHW", "NHWC", NULL};
 static const char *const precisions[] = {"f32", "f32_f16", "f16", NULL};
 static const char *const block_formats[] = {"mxfp8", "mxfp4", "nvfp4", "q8_0", "q4_0", NULL};
 static const char *const scale_rules[] = {"floor", "ceil", "even", "rceil", NULL};
+static const char *const roundings[] = {"float", "single", "double", NULL};
 
 // NOLINTBEGIN(bugprone-macro-parentheses): offsetof takes no parentheses.
 #define PARAM(group, member, how) \
@@ -120,6 +121,28 @@ static const karat_param_info dequantize_params[] = {
     {PARAM(quant, dtype, CHOICE), OUTPUT_TYPE(karat_default_cast_type)},
 };
 
+static const karat_param_info matmul_params[] = {
+    {PARAM(matmul, transpose_a, BOOL), DEFAULT(false)},
+    {PARAM(matmul, transpose_b, BOOL), DEFAULT(false)},
+    {PARAM(matmul, dtype, CHOICE), OUTPUT_TYPE(karat_default_matmul_type)},
+};
+
+static const karat_param_info quantized_matmul_params[] = {
+    {PARAM(matmul, format, CHOICE), .choices = block_formats},
+    {PARAM(matmul, dtype, CHOICE), OUTPUT_TYPE(karat_default_cast_type)},
+};
+
+static const karat_param_info conv_params[] = {
+    {PARAM(conv, stride, ARRAY), .length = 2, DEFAULT(1)},
+    {PARAM(conv, dilation, ARRAY), .length = 2, DEFAULT(1)},
+    {PARAM(conv, padding, ARRAY), .length = 4, DEFAULT(0)},
+    {PARAM(conv, layout, CHOICE), .choices = layouts, DEFAULT(KARAT_NCHW)},
+    {PARAM(conv, groups, INT), DEFAULT(1)},
+    {PARAM(conv, input_zero_point, INT), DEFAULT(0)},
+    {PARAM(conv, output_zero_point, INT), DEFAULT(0)},
+    {PARAM(conv, rounding, CHOICE), .choices = roundings},
+};
+
 #define COUNT(...) (sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *))
 #define PARAMS(list, count) .params = (list), .param_count = (count)
 #define INPUTS(...) .inputs = {__VA_ARGS__}, .input_count = COUNT(__VA_ARGS__)
@@ -180,4 +203,19 @@ const karat_op_info karat_ops[KARAT_OP_COUNT] = {
     [KARAT_DEQUANTIZE] = {"dequantize", KARAT_FAMILY_QUANT, PARAMS(dequantize_params, 2),
                           INPUTS("input", "scales", "tensor_scale"), OUTPUTS(1, "output"),
                           .optional_inputs = 1, .plan = karat_plan_dequantize},
+    [KARAT_MATMUL] = {"matmul", KARAT_FAMILY_PRODUCT, PARAMS(matmul_params, 3),
+                      INPUTS("a", "b", "bias", "a_scale", "b_scale"), OUTPUTS(1, "output"),
+                      .optional_inputs = 3, .plan = karat_plan_matmul},
+    [KARAT_QUANTIZED_MATMUL] = {"quantized_matmul", KARAT_FAMILY_PRODUCT,
+                                PARAMS(quantized_matmul_params, 2),
+                                INPUTS("a", "b", "b_scales", "tensor_scale", "a_scales"),
+                                OUTPUTS(1, "output"), .optional_inputs = 2,
+                                .plan = karat_plan_quantized_matmul},
+    [KARAT_CONV2D] = {"conv2d", KARAT_FAMILY_PRODUCT, PARAMS(conv_params, 5),
+                      INPUTS("input", "weights", "bias"), OUTPUTS(1, "output"),
+                      .optional_inputs = 1, .plan = karat_plan_conv2d},
+    [KARAT_QUANTIZED_CONV2D] = {"quantized_conv2d", KARAT_FAMILY_PRODUCT, PARAMS(conv_params, 8),
+                                INPUTS("input", "weights", "multiplier", "bias"),
+                                OUTPUTS(1, "output"), .optional_inputs = 1,
+                                .plan = karat_plan_quantized_conv2d},
 };

@@ -17,6 +17,12 @@ karat_refuse(karat_call *call, karat_status status, const char *format, ...);
 enum { KARAT_ANY = -1 };
 bool karat_tensor_is(const karat_tensor *tensor, karat_dtype dtype, karat_list shape);
 
+// The same for an optional input, which may also be left out.
+static inline bool karat_is_optional(const karat_call *call, int input, karat_dtype dtype,
+                                     karat_list shape) {
+  return !karat_has_input(call, input) || karat_tensor_is(karat_input(call, input), dtype, shape);
+}
+
 static inline void karat_describe(karat_tensor *tensor, karat_dtype dtype, karat_list shape) {
   tensor->dtype = dtype;
   tensor->shape = shape;
@@ -45,8 +51,18 @@ karat_status karat_plan_rms_norm(karat_call *call);
 karat_status karat_plan_cast(karat_call *call);
 karat_status karat_plan_quantize(karat_call *call);
 karat_status karat_plan_dequantize(karat_call *call);
+karat_status karat_plan_matmul(karat_call *call);
+karat_status karat_plan_quantized_matmul(karat_call *call);
+karat_status karat_plan_conv2d(karat_call *call);
+karat_status karat_plan_quantized_conv2d(karat_call *call);
 
-// The first input's type if that is float, and otherwise f32.
+// The first input's type if that is float, and otherwise f32; or for matmul of integers, i32.
 karat_dtype karat_default_cast_type(const karat_call *call);
+karat_dtype karat_default_matmul_type(const karat_call *call);
+
+// QUANT-8 on the inputs of these numbers. `k` gets the elements in a row.
+karat_status karat_check_blocks(karat_call *call, karat_block_format format, int codes, int scales,
+                                int64_t *k);
+karat_status karat_check_tensor_scale(karat_call *call, karat_block_format format, int input);
 
 #endif  // KARAT_REFERENCE_PLAN_H_

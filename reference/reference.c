@@ -27,6 +27,10 @@ static const struct {
     [KARAT_CAST] = {karat_run_cast, NULL},
     [KARAT_QUANTIZE] = {karat_run_quantize, NULL},
     [KARAT_DEQUANTIZE] = {karat_run_dequantize, NULL},
+    [KARAT_MATMUL] = {karat_run_product, NULL},
+    [KARAT_QUANTIZED_MATMUL] = {karat_run_product, NULL},
+    [KARAT_CONV2D] = {karat_run_product, NULL},
+    [KARAT_QUANTIZED_CONV2D] = {karat_run_product, NULL},
 };
 
 karat_status karat_reference_screen(karat_call *call) {

@@ -1,5 +1,7 @@
 #include "conformance/cases/axes.h"
 
+#include <glib.h>
+
 // clang-format off
 const karat_axes
     karat_nchw_axes = {4, {{"batch", "image", 0}, {"channels", "channel", 1}, {"height", "row", 2}, {"width", "column", 3}}},
@@ -12,7 +14,7 @@ karat_axes karat_fit_axes(const karat_axes *axes, const karat_tensor *tensor) {
   const int rank = (int)tensor->shape.length;
   karat_axes fitted = axes ? *axes : (karat_axes){0};
   for (karat_axis *axis = fitted.at; axis < fitted.at + fitted.count; axis++) {
-    if (axis->dim == KARAT_LAST_DIM) axis->dim = rank - 1;
+    if (axis->dim <= KARAT_LAST_DIM) axis->dim = MAX(rank + 1 + axis->dim, -1);
     if (axis->dim >= rank) axis->dim = -1;
   }
   return fitted;

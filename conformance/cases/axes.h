@@ -5,7 +5,9 @@
 #include "karat/ops.h"
 
 #define KARAT_MAX_AXES 4
-#define KARAT_LAST_DIM (-2)  // Stands for that, until the axes are fitted to a tensor.
+// These stand for those dimensions, until the axes are fitted to a tensor.
+#define KARAT_LAST_DIM (-2)
+#define KARAT_BEFORE_LAST_DIM (-3)
 
 typedef struct karat_axis {
   const char *extent, *index;  // Such as "width" and "column".

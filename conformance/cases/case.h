@@ -24,6 +24,7 @@ typedef enum karat_origin {
 } karat_origin;
 
 #define KARAT_ALL_INPUTS UINT8_MAX
+#define KARAT_ID_SIZE 512
 
 typedef struct karat_huge_layout karat_huge_layout;
 
@@ -31,7 +32,7 @@ typedef struct karat_case karat_case;
 struct karat_case {
   // OP/TYPE/..., made from everything that sets the case apart. It seeds the inputs, so an id means
   // the same call in every release.
-  char id[KARAT_TEXT_SIZE];
+  char id[KARAT_ID_SIZE];
   char rules[KARAT_TEXT_SIZE];  // Ids, separated by spaces.
   karat_depth depth;            // The least that includes it.
   karat_origin origin;
@@ -51,6 +52,10 @@ struct karat_case {
   // A bit for each input that is to have other data in that call, however large the case is. Unless
   // that is KARAT_ALL_INPUTS, a long input differs only in its middle third.
   uint8_t changed_inputs;
+
+  // GEN-12: a bit for each input whose first dimension is the batch, as the output's is. If there
+  // is any, parts of the batch are also run by themselves.
+  uint8_t batched_inputs;
 
   // Its data is alike throughout, so that a costly bound need only judge where the result is worst.
   bool even_data;

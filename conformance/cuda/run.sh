@@ -62,7 +62,8 @@ reports=(summary.txt {suite,memcheck,racecheck,synccheck,bench,cudnn,cublas}.txt
 trap 'tar --create --gzip --file="$out/results.tar.gz" --directory="$out" --ignore-failed-read \
   --warning=no-failed-read "${reports[@]}"; rm -rf "$work"' EXIT
 # A sample of the small cases, and the few others that it needs to take every path of the port.
-mapfile -t sample < <("$here/karat" list --exclude '*/large' --exclude 'rms_norm/*' --exclude 'cast/*' --exclude '*quantize/*' | sed -n '1~31s/^/--filter=/p')
+mapfile -t sample < <("$here/karat" list --exclude '*/large' --filter={philox_block,'random_*','*slice','sparse_*','*_pool2d','winograd_*'}'/*' |
+  sed -n '1~31s/^/--filter=/p')
 sample+=(--filter='*_pool2d/f32/nchw/2x5x8x12/k3x3s2x2*/then_extent?+1' --filter='winograd_conv2d/*/1x89x89x3/*')
 
 note() { printf '%-10s %s\n' "$1" "$2" | tee -a "$out/summary.txt"; }

@@ -15,9 +15,12 @@ uint32_t karat_clues_of(const karat_judged_case *judged) {
   const karat_op op = judged->call->op;
   const karat_outcome *outcome = &judged->outcome;
   const karat_failure failure = {
-      karat_rules_of(op), judged->call,
-      judged->status,     outcome->result,
-      &outcome->verdict,  {.poison = judged->trial ? outcome->where.poison : -1}};
+      karat_rules_of(op),
+      judged->call,
+      judged->status,
+      outcome->result,
+      &outcome->verdict,
+      {.narrowing = judged->narrowing, .poison = judged->trial ? outcome->where.poison : -1}};
   uint32_t shown = 0;
   const karat_clue *clue;
   for (int i = 0; !karat_is_huge(judged) && (clue = karat_clue_of(op, i)); i++)

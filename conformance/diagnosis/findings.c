@@ -3,6 +3,7 @@
 #include "conformance/base/text.h"
 #include "conformance/diagnosis/conditions.h"
 #include "conformance/diagnosis/map.h"
+#include "conformance/diagnosis/measuring.h"
 #include "conformance/diagnosis/shrink.h"
 #include "conformance/diagnosis/suspects.h"
 #include "conformance/driver/explain.h"
@@ -212,6 +213,8 @@ static karat_finding finding_of(const karat_suspect *suspect, karat_port_results
                 rule ? rule->text : NULL, "reason", suspect->clue ? suspect->clue->reason : NULL,
                 "also", suspect->also, "count", (json_int_t)cluster->count, "of", ran, "ops", ops);
   json_object_set_new(json, "shared", shared_json(suspect, example, results, json));
+  g_autofree char *measured = karat_measure_port(suspect, inquiry->session);
+  if (measured) json_object_set_new(json, "measured", json_string(measured));
   json_object_set_new(json, "matches", matches_json(suspect));
   if (suspect->similar.change && !suspect->similar.same_values)
     json_object_set_new(json, "resembles", change_json(&suspect->similar));

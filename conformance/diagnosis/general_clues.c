@@ -48,7 +48,10 @@ static bool is_flushed(const karat_failure *failure) {
   if (!is_arithmetic(failure) || failure->verdict->grade != KARAT_GRADE_FAIL) return false;
   g_auto(karat_verdict) lenient =
       karat_judge_by(failure->rules, failure->call, failure->status, failure->result,
-                     (karat_allowances){.flushes = true, .poison = -1, .undiagnosed = true});
+                     (karat_allowances){.flushes = true,
+                                        .narrowing = failure->allowances.narrowing,
+                                        .poison = -1,
+                                        .undiagnosed = true});
   return lenient.grade <= KARAT_GRADE_BOUNDED;
 }
 

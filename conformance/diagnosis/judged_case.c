@@ -23,6 +23,7 @@ karat_judged_case *karat_judged_case_of_trial(karat_trial *trial, karat_outcome 
   karat_judged_case *judged = g_atomic_rc_box_new0(karat_judged_case);
   const karat_case *tested = karat_trial_case(trial);
   *judged = (karat_judged_case){.id = g_strdup(tested->id), .outcome = outcome, .trial = trial};
+  if (outcome.kernel) judged->narrowing = karat_allowances_for(outcome.kernel, -1).narrowing;
   judged->call = karat_trial_expected(trial, &judged->status);
   if (!judged->call) {
     judged->call = judged->planned = g_memdup2(&tested->call, sizeof tested->call);
@@ -36,19 +37,19 @@ karat_judged_case *karat_judged_case_of_trial(karat_trial *trial, karat_outcome 
 }
 
 karat_judged_case *karat_judged_case_of_file(const char *path, karat_case_file *file,
-                                             bool flushes) {
+                                             karat_allowances declared) {
   // Parameters alone can ask for any size, so compute only outputs that the file itself has.
   karat_status status = karat_expect(&file->call, false);
   if (status == KARAT_OK && karat_shapes_agree(&file->call, &file->result))
     status = karat_expect(&file->call, true);
   if (status == KARAT_FAILED) return NULL;
-  const karat_verdict verdict = karat_judge(&file->call, status, &file->result,
-                                            (karat_allowances){.flushes = flushes, .poison = -1});
+  const karat_verdict verdict = karat_judge(&file->call, status, &file->result, declared);
   karat_judged_case *judged = g_atomic_rc_box_new0(karat_judged_case);
   *judged = (karat_judged_case){.id = g_strdup(path),
                                 .status = status,
                                 .elements = elements_of(&file->call, status),
                                 .outcome = {.verdict = verdict},
+                                .narrowing = declared.narrowing,
                                 .file = g_memdup2(file, sizeof *file)};
   *file = (karat_case_file){0};
   judged->call = &judged->file->call;
@@ -81,27 +82,10 @@ bool karat_is_handy(const karat_judged_case *judged) {
          judged->outcome.verdict.grade != KARAT_GRADE_TIMEOUT;
 }
 
-static void copy_inputs(const karat_case *self, karat_call *call, karat_rng *rng) {
-  (void)rng;
-  const karat_call *source = self->recipe;
-  for (int i = 0; i < karat_ops[call->op].input_count; i++)
-    memcpy(karat_input(call, i)->data, karat_input(source, i)->data,
-           karat_byte_count(karat_input(call, i)));
-}
-
-static karat_trial *trial_of_file(const karat_call *call, const karat_session *session) {
-  karat_case recorded = {.id = "file", .origin = KARAT_FRESH, .fill = copy_inputs, .recipe = call};
-  karat_call_init(&recorded.call, call->op);
-  recorded.call.params = call->params;
-  recorded.call.absent_inputs = call->absent_inputs;
-  for (int i = 0; i < karat_ops[call->op].input_count; i++)
-    karat_case_input(&recorded, i, karat_input(call, i)->dtype, karat_input(call, i)->shape);
-  return karat_session_prepare(session, &recorded);
-}
-
 bool karat_judged_case_run(const karat_judged_case *judged, karat_session *session,
                            karat_placement placement, bool with_earlier, karat_outcome *outcome) {
-  g_autoptr(karat_trial) made = judged->trial ? NULL : trial_of_file(judged->call, session);
+  g_autoptr(karat_trial) made =
+      judged->trial ? NULL : karat_session_prepare_call(session, judged->call);
   karat_trial *trial = made ? made : judged->trial;
   const karat_setup usual = karat_trial_setup(trial);
   karat_trial_set_up(trial,

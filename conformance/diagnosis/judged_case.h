@@ -13,6 +13,7 @@ typedef struct karat_judged_case {
   karat_status status;
   double elements;  // See karat_elements_of().
   karat_outcome outcome;
+  karat_narrowing narrowing;  // As it was declared.
   // If a waiver may cover it once its cause is known: which ones may, as any interned text; and a
   // number by which the run knows it.
   const char *waivable;
@@ -27,7 +28,8 @@ typedef struct karat_judged_case {
 karat_judged_case *karat_judged_case_of_trial(karat_trial *trial, karat_outcome outcome);
 
 // Judges a file that has been read, and takes it over. NULL if the reference runs out of memory.
-karat_judged_case *karat_judged_case_of_file(const char *path, karat_case_file *file, bool flushes);
+karat_judged_case *karat_judged_case_of_file(const char *path, karat_case_file *file,
+                                             karat_allowances declared);
 
 static inline karat_judged_case *karat_judged_case_ref(karat_judged_case *judged) {
   return g_atomic_rc_box_acquire(judged);

@@ -180,7 +180,10 @@ static GString *program_for(const karat_finding *finding, const char *path, GErr
 bool karat_write_reproducers(const karat_finding *finding, const char *stem, bool in_c,
                              GError **error) {
   const karat_judged_case *example = finding->example;
-  if (karat_is_huge(example)) return true;
+  // One call cannot show what only its parts do.
+  if (karat_is_huge(example) ||
+      (karat_trial_case(example->trial)->batched_inputs && !example->outcome.result))
+    return true;
   in_c &= example->elements <= MOST_ELEMENTS_IN_C;
   g_autoptr(GString) file = karat_case_file_bytes(karat_trial_case(example->trial), example->call,
                                                   example->status, false);

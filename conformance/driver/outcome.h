@@ -13,6 +13,14 @@ typedef struct karat_observation {
   char *threads;         // Those of that placement, if another one did better.
 } karat_observation;
 
+// The ways in which a row is run once more (GEN-12).
+typedef enum karat_repetition {
+  KARAT_AGAIN,
+  KARAT_ALONE,
+  KARAT_IN_OTHER_BATCHES,
+  KARAT_REPETITION_COUNT
+} karat_repetition;
+
 typedef struct karat_outcome {
   // The worst observation, which gives the case its status.
   karat_verdict verdict;
@@ -32,6 +40,8 @@ typedef struct karat_outcome {
   // Sets of karat_aspect: those of the placements that the port took on, and of the rest.
   unsigned accepted, declined;
   char *declined_for;  // The reason for the first of the rest, which may be empty. Or NULL.
+  // Sets of karat_repetition: those in which rows were compared, and those in which one changed.
+  unsigned compared, changed;
 } karat_outcome;
 
 void karat_outcome_clear(karat_outcome *outcome);

@@ -34,7 +34,9 @@ void karat_pieces_free(karat_pieces *pieces) {
 }
 
 static bool repeats_the_first(const karat_pieces *pieces, int64_t number) {
-  return pieces->layout->inputs[0].step && !pieces->layout->rise && number < pieces->count - 1;
+  const karat_huge_layout *layout = pieces->layout;
+  return (layout->inputs[0].step || layout->inputs[1].step) && !layout->rise &&
+         number < pieces->count - 1;
 }
 
 static int held_count(const karat_pieces *pieces) {

@@ -5,6 +5,7 @@
 
 #include "conformance/base/interrupt.h"
 #include "conformance/cases/huge.h"
+#include "conformance/driver/invariance.h"
 #include "conformance/driver/recovery.h"
 
 // A huge case gets one more timeout for each so many bytes.
@@ -156,6 +157,25 @@ karat_trial *karat_session_prepare(const karat_session *session, const karat_cas
   return karat_trial_new(tested, kernel_to_run(session, tested), session->settings.no_guard_pages);
 }
 
+static void copy_inputs(const karat_case *self, karat_call *call, karat_rng *rng) {
+  (void)rng;
+  const karat_call *source = self->recipe;
+  for (int i = 0; i < karat_ops[call->op].input_count; i++)
+    memcpy(karat_input(call, i)->data, karat_input(source, i)->data,
+           karat_byte_count(karat_input(call, i)));
+}
+
+// Like a shrunk case, it has no golden, and its result is not kept.
+karat_trial *karat_session_prepare_call(const karat_session *session, const karat_call *call) {
+  karat_case given = {.id = "call", .origin = KARAT_SHRUNK, .fill = copy_inputs, .recipe = call};
+  karat_call_init(&given.call, call->op);
+  given.call.params = call->params;
+  given.call.absent_inputs = call->absent_inputs;
+  for (int i = 0; i < karat_ops[call->op].input_count; i++)
+    karat_case_input(&given, i, karat_input(call, i)->dtype, karat_input(call, i)->shape);
+  return karat_session_prepare(session, &given);
+}
+
 static bool restart(karat_session *session, GError **error) {
   memset(session->warm, 0, sizeof session->warm);
   for (int tries = 1;; tries++) {
@@ -259,6 +279,7 @@ static karat_ending hear(karat_session *session, const pending *next, bool with_
 static void drop_answers(karat_session *session) {
   for (guint i = 0; i < session->dealt && session->worker.process.pid; i++) {
     const pending *next = &g_array_index(session->queue, pending, i);
+    (void)karat_trial_await(next->trial, NULL);
     g_auto(karat_outcome) dropped = outcome_for(session, next->trial);
     hear(session, next, false, &dropped);
   }
@@ -340,13 +361,40 @@ static bool finish_oldest(karat_session *session, karat_outcome *outcome, GError
   return true;
 }
 
-bool karat_session_run(karat_session *session, karat_trial *work, karat_outcome *outcome,
-                       GError **error) {
+static bool run_once(karat_session *session, karat_trial *work, karat_outcome *outcome,
+                     GError **error) {
   g_assert(session->queue->len == 0);
   *outcome = (karat_outcome){0};
   if (enqueue(session, work, false, error) && finish_oldest(session, outcome, error)) return true;
   karat_session_reset(session);  // Or its answer would pass for the next case's.
   return false;
+}
+
+bool karat_session_run(karat_session *session, karat_trial *work, karat_outcome *outcome,
+                       GError **error) {
+  return run_once(session, work, outcome, error) &&
+         (!karat_trial_case(work)->batched_inputs || !outcome->computed ||
+          outcome->verdict.grade >= KARAT_GRADE_FAIL ||
+          karat_check_invariance(session, work, outcome, error));
+}
+
+bool karat_session_compute(karat_session *session, const karat_call *call,
+                           karat_placement placement, karat_outcome *outcome, karat_tensor *output,
+                           GError **error) {
+  g_autoptr(karat_trial) work = karat_session_prepare_call(session, call);
+  karat_trial_set_up(work, &(karat_setup){{1, {placement}}, false});
+  *output = (karat_tensor){0};
+  if (!run_once(session, work, outcome, error)) return false;
+  const karat_call *expected = karat_trial_expected(work, &(karat_status){0});
+  // An exact result is not kept.
+  if (outcome->verdict.grade == KARAT_GRADE_EXACT) {
+    *output = expected->outputs[0];
+  } else if (outcome->result && outcome->computed &&
+             karat_shapes_agree(expected, outcome->result)) {
+    *output = outcome->result->outputs[0];
+  }
+  if (output->data) output->data = g_memdup2(output->data, karat_byte_count(output));
+  return true;
 }
 
 bool karat_session_try(karat_session *session, const karat_case *tested, karat_outcome *outcome,
@@ -372,8 +420,21 @@ bool karat_session_drain(karat_session *session, karat_receiver receive, void *c
   return true;
 }
 
+// Its further calls depend on its answer, so nothing is sent ahead of that.
+static bool feed_alone(karat_session *session, const karat_case *tested, karat_receiver receive,
+                       void *context, GError **error) {
+  if (!karat_session_drain(session, receive, context, error)) return false;
+  g_autoptr(karat_trial) work = karat_session_prepare(session, tested);
+  karat_outcome outcome;
+  if (karat_session_run(session, work, &outcome, error))
+    return receive(g_steal_pointer(&work), outcome, context);
+  karat_outcome_clear(&outcome);
+  return false;
+}
+
 bool karat_session_feed(karat_session *session, const karat_case *tested, karat_receiver receive,
                         void *context, GError **error) {
+  if (tested->batched_inputs) return feed_alone(session, tested, receive, context, error);
   // A huge case has the worker to itself, and does not outlive its walk.
   if (tested->huge_layout && !karat_session_drain(session, receive, context, error)) return false;
   g_autoptr(karat_trial) work = karat_session_prepare(session, tested);

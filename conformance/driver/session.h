@@ -44,6 +44,15 @@ karat_trial *karat_session_prepare(const karat_session *session, const karat_cas
 bool karat_session_run(karat_session *session, karat_trial *work, karat_outcome *outcome,
                        GError **error);
 
+// For a call that is no case of the suite, and has its inputs' data.
+karat_trial *karat_session_prepare_call(const karat_session *session, const karat_call *call);
+
+// Runs and judges such a call once. `output` gets the port's first output, whose data is to be
+// freed, and is NULL if the port has given none.
+bool karat_session_compute(karat_session *session, const karat_call *call,
+                           karat_placement placement, karat_outcome *outcome, karat_tensor *output,
+                           GError **error);
+
 // Takes the trial and the outcome over. Returning false ends the run.
 typedef bool (*karat_receiver)(karat_trial *work, karat_outcome outcome, void *context);
 

@@ -70,9 +70,10 @@ static void count_placement(karat_trial *work) {
 }
 
 static karat_allowances allowances_of(const karat_trial *work) {
-  return (karat_allowances){.flushes = work->outcome->kernel->flushes_subnormals,
-                            .poison = placement_of(work)->poison,
-                            .even_data = work->tested.even_data};
+  karat_allowances allowances =
+      karat_allowances_for(work->outcome->kernel, placement_of(work)->poison);
+  allowances.even_data = work->tested.even_data;
+  return allowances;
 }
 
 // In the words of the C library, C++, Python and the GPU runtimes.
@@ -281,6 +282,8 @@ karat_trial *karat_trial_new(const karat_case *tested, const karat_kernel *kerne
   work->request.placements =
       karat_placements_for(tested, work->sound ? planned : NULL, kernel, no_guard_pages);
   karat_add_rules_of_placements(&work->tested, &work->request.placements);
+  if (tested->batched_inputs && (kernel->batch_invariant || kernel->level == KARAT_EXACT))
+    karat_case_tests(&work->tested, "GEN-12");
 
   const karat_op_info *op = &karat_ops[planned->op];
   work->likely_exact =

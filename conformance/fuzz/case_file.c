@@ -32,7 +32,8 @@ bool karat_fuzz_one(const uint8_t *data, size_t size) {
   // No tensor is larger than the file, whatever its header says.
   for (int i = 0; i < karat_ops[file.call.op].input_count; i++)
     g_assert_cmpuint(karat_byte_count(karat_input(&file.call, i)), <=, size);
-  g_autoptr(karat_judged_case) judged = karat_judged_case_of_file("file", &file, size % 2);
+  g_autoptr(karat_judged_case) judged = karat_judged_case_of_file(
+      "file", &file, (karat_allowances){.flushes = size % 2, .poison = -1});
   const karat_verdict *verdict = &judged->outcome.verdict;
   g_assert_true(verdict->grade == KARAT_GRADE_EXACT ||
                 (verdict->grade <= KARAT_GRADE_FAIL && verdict->detail->len > 0));

@@ -6,7 +6,7 @@
 
 #define MOST_GIBIBYTES 1     // Of a call's tensors.
 #define MOST_STEPS 0x1p36    // Of the reference: a few minutes.
-#define MOST_CHARACTERS 170  // Of a call's text, which leaves an id room for its data.
+#define MOST_CHARACTERS 300  // Of a call's text, which leaves an id room for its data.
 #define LONGEST_LINE 4096
 
 #define REFUSE(...) g_strdup_printf(__VA_ARGS__)
@@ -169,9 +169,12 @@ static char *check(const karat_family_def *family, const karat_call *call) {
   const int weights = karat_input_named(call->op, "weights");
   double steps =
       karat_size_without_zeros(planned.outputs) * (family->taps ? family->taps(&planned) : 1);
-  if (weights > 0)
+  if (family->terms) {
+    steps *= family->terms(&planned);
+  } else if (weights > 0) {
     steps *= karat_size_without_zeros(karat_input(call, weights)) /
              (double)MAX(karat_input(call, weights)->shape.at[0], 1);
+  }
   if (steps > MOST_STEPS)
     return REFUSE("its outputs have %.3g terms in all, and the limit is 2^36; try a smaller batch",
                   steps);

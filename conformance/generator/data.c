@@ -89,7 +89,12 @@ const char *karat_with_special(const char *kind, int number) {
 // A call's text has the type of its first input. That of another is spelt where it differs.
 static char *data_text(const karat_call *call, const char *const *data) {
   GString *text = g_string_new(NULL);
-  for (int i = 0; i < karat_ops[call->op].input_count; i++) {
+  int end = karat_ops[call->op].input_count;
+  while (!karat_has_input(call, end - 1) || g_str_equal(data[end - 1], KARAT_SAME)) end--;
+  // In a sound call their types follow from the rest.
+  karat_call planned = *call;
+  if (karat_plan(&planned) != KARAT_OK) end = karat_ops[call->op].input_count;
+  for (int i = 0; i < end; i++) {
     if (!karat_has_input(call, i)) continue;
     const karat_dtype dtype = karat_input(call, i)->dtype;
     g_string_append_printf(text, "%s%s", text->len ? "," : "", data[i]);
@@ -99,15 +104,22 @@ static char *data_text(const karat_call *call, const char *const *data) {
   return g_string_free(text, false);
 }
 
+void karat_emit_case(karat_sink *sink, karat_case made, const char *const *data) {
+  const karat_declaration *declared = karat_def_in(sink->family, made.call.op)->declaration;
+  made.fill = fill;
+  made.recipe = &(recipe){declared, data};
+  made.quick_fill = true;
+  if (declared->rules) karat_case_tests(&made, declared->rules);
+  g_autofree char *words = karat_call_text(sink->family, &made.call, "/"),
+                  *kinds = data_text(&made.call, data);
+  karat_emit(sink, &made, "%s/%s%s", strchr(words, '/') + 1, kinds,
+             made.batched_inputs ? "_in_batches" : "");
+}
+
 void karat_emit_call(karat_sink *sink, const karat_call *call, const char *const *data,
                      const karat_huge_layout *huge) {
-  const karat_declaration *declared = karat_def_in(sink->family, call->op)->declaration;
-  karat_case made = {
-      .call = *call, .fill = fill, .recipe = &(recipe){declared, data}, .quick_fill = true};
-  if (declared->rules) karat_case_tests(&made, declared->rules);
-  if (huge && !karat_case_make_huge(&made, huge)) return;
-  g_autofree char *words = karat_call_text(sink->family, call, "/"), *kinds = data_text(call, data);
-  karat_emit(sink, &made, "%s/%s", strchr(words, '/') + 1, kinds);
+  karat_case made = {.call = *call};
+  if (!huge || karat_case_make_huge(&made, huge)) karat_emit_case(sink, made, data);
 }
 
 void karat_emit_setting(karat_sink *sink, const karat_setting *setting) {

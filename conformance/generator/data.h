@@ -11,6 +11,10 @@
 
 #include "conformance/generator/schema.h"
 
+// For a later input, whose data the declaration's `fill` writes along with the first input's. An id
+// leaves these out at its end.
+#define KARAT_SAME "same"
+
 // Writes a kind that has no "+". Any but a floating-point tensor gets random bits.
 void karat_write_data(karat_tensor *tensor, const char *kind, karat_rng *rng);
 
@@ -18,6 +22,9 @@ void karat_write_data(karat_tensor *tensor, const char *kind, karat_rng *rng);
 // the call has. `huge` is NULL for any but a huge case.
 void karat_emit_call(karat_sink *sink, const karat_call *call, const char *const *data,
                      const karat_huge_layout *huge);
+
+// The same for a case that has its call, and perhaps its circumstances.
+void karat_emit_case(karat_sink *sink, karat_case made, const char *const *data);
 
 void karat_emit_setting(karat_sink *sink, const karat_setting *setting);
 

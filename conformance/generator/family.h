@@ -35,6 +35,14 @@ typedef struct karat_layer_text {
   const char *name, *call;
 } karat_layer_text;
 
+// A port that a family may try calls on.
+typedef struct karat_tried_port {
+  const karat_kernel *kernel;
+  // False if the port gives no output. Otherwise the output's data is to be freed.
+  bool (*compute)(void *context, const karat_call *call, karat_tensor *output);
+  void *context;
+} karat_tried_port;
+
 typedef struct karat_workloads karat_workloads;
 
 // A member may be NULL unless it says that it is needed. Each list ends with an entry of zeros.
@@ -65,6 +73,7 @@ struct karat_family_def {
   // gives each input its type. Those that it lacks have KARAT_NO_RANK.
   void (*complete)(karat_call *call);
   double (*taps)(const karat_call *planned);   // For each output, where parameters set that.
+  double (*terms)(const karat_call *planned);  // In the sum of each output of a product.
   double (*reach)(const karat_call *planned);  // The largest number in the spec's index arithmetic.
 
   // For findings. Needed: the names of the first input's dimensions, or of the outputs'; or NULL.
@@ -72,6 +81,9 @@ struct karat_family_def {
   const char *error_index;              // What to call it, if it depends on the data.
   const karat_clue *clues;              // The first that holds decides.
   const karat_convention *conventions;  // Of two that both explain a failure, the later is named.
+  // Tries calls like one that has failed. It returns lines on how the port's arithmetic is narrower
+  // than it has declared, or NULL.
+  char *(*measure)(const karat_call *failed, const karat_tried_port *port);
 
   // What `karat bench` times, if that is not just the layers.
   void (*list_workloads)(karat_workloads *all);

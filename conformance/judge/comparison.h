@@ -14,6 +14,7 @@ struct karat_comparison {
   int output_count;
   int output;  // The one that karat_is_near() is about.
   bool flushes;
+  karat_narrowing narrowing;
   int poison;             // The byte that the outputs held beforehand, or -1.
   int axis;               // As in karat_allowances,
   int64_t start;          // for the positions that are printed.

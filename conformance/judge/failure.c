@@ -51,3 +51,12 @@ bool karat_answers_as(const karat_failure *failure, karat_call lenient) {
   return status == failure->result->status && (!karat_statuses[status].index_name ||
                                                lenient.error_index == failure->result->error_index);
 }
+
+bool karat_would_pass(const karat_failure *failure, karat_call other, const karat_result *result) {
+  const karat_status status = karat_expect(&other, true);
+  g_auto(karat_verdict) verdict =
+      karat_judge_by(failure->rules, &other, status, result, failure->allowances);
+  for (int i = 0; status == KARAT_OK && i < karat_ops[other.op].output_count; i++)
+    g_free(other.outputs[i].data);
+  return verdict.grade <= KARAT_GRADE_BOUNDED && !verdict.nothing_judged;
+}

@@ -57,6 +57,9 @@ double karat_got_at(const karat_failure *failure, int64_t element);
 bool karat_is_expected_among(const karat_failure *failure, int64_t element, int64_t first,
                              int64_t step, int64_t count);
 
+// Whether a result would be legitimate for another call, which has its inputs' data.
+bool karat_would_pass(const karat_failure *failure, karat_call other, const karat_result *result);
+
 // Whether the library calls bad_argument what the spec accepts.
 static inline bool karat_is_refused(const karat_failure *failure) {
   return failure->status == KARAT_OK && failure->result->status == KARAT_BAD_ARGUMENT;

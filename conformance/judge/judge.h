@@ -103,6 +103,7 @@ void karat_make_nans_canonical(karat_call *computed);
 
 typedef struct karat_allowances {
   bool flushes;
+  karat_narrowing narrowing;
   int poison;  // The byte that the outputs held beforehand, or -1.
   // For a piece of a larger call: where its outputs start in those of the whole.
   int axis;
@@ -110,6 +111,12 @@ typedef struct karat_allowances {
   bool even_data;    // As in karat_case.
   bool undiagnosed;  // No convention is to be looked for.
 } karat_allowances;
+
+static inline karat_allowances karat_allowances_for(const karat_kernel *kernel, int poison) {
+  return (karat_allowances){kernel->flushes_subnormals,
+                            {kernel->operand_bits, kernel->accumulator_bits},
+                            .poison = poison};
+}
 
 // `call` and `status` come from karat_expect(), which need not have computed if shapes disagree.
 karat_verdict karat_judge_by(const karat_op_rules *rules, const karat_call *call,

@@ -53,7 +53,8 @@ const karat_port *karat_get_port(void) {
                                                        IS(winograd_declares_flushing) ||
                                                        IS(copy_flushes_as_declared),
                                  .optional_outputs = true};
-    if (family->declare) family->declare(&kernels[op]);
+    // A blind fault is a whole kernel, and takes only dense tensors.
+    if (family->declare && !karat_blind_run(karat_planted, op)) family->declare(&kernels[op]);
   }
   return &port;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "conformance/base/text.h"
+#include "conformance/driver/invariance.h"
 #include "conformance/driver/placements.h"
 #include "conformance/suite/registry.h"
 
@@ -39,6 +40,7 @@ static bool is_tested(const char *rule, const karat_case *tested, const karat_ou
     return !has(missed, KARAT_END_GUARD) && !has(missed, KARAT_START_GUARD);
   if (strcmp(rule, "GEN-10") == 0) return has(accepted, KARAT_WITH_STRIDES);
   if (strcmp(rule, "GEN-11") == 0) return has(accepted, KARAT_IN_PLACE);
+  if (strcmp(rule, "GEN-12") == 0) return outcome->compared != 0;
   if (strcmp(rule, "GEN-5") == 0)
     return has(accepted, KARAT_MISALIGNED_INPUT) &&
            (op->output_count == 0 || has(accepted, KARAT_MISALIGNED_OUTPUT));
@@ -94,6 +96,11 @@ void karat_coverage_add(json_t *operations, const karat_case *tested, const kara
   g_auto(GStrv) rules = g_strsplit(tested->rules, " ", -1);
   for (char **rule = rules; *rule; rule++)
     add(object_at(counts, "rules"), *rule, is_tested(*rule, tested, outcome, status));
+  for (karat_repetition kind = 0; kind < KARAT_REPETITION_COUNT; kind++) {
+    if (outcome->compared >> kind & 1)
+      add(object_at(object_at(counts, "invariance"), karat_repetition_names[kind]),
+          outcome->changed >> kind & 1 ? "changed" : "same", 1);
+  }
 
   karat_call planned = tested->call;
   if (karat_plan(&planned) != KARAT_OK || !karat_has_elements(&planned)) return;

@@ -46,6 +46,8 @@ static json_t *types_of(const karat_kernel *kernel) {
   return types;
 }
 
+static json_t *bits_of(int64_t declared) { return declared ? json_integer(declared) : NULL; }
+
 json_t *karat_port_totals_json(const karat_port_totals *totals, const karat_port_info *port) {
   if (!port)
     return json_pack("{so so}", "name", karat_json_text(totals->name), "skipped",
@@ -55,15 +57,18 @@ json_t *karat_port_totals_json(const karat_port_totals *totals, const karat_port
     const karat_kernel *kernel = &port->kernels[i];
     json_array_append_new(
         kernels,
-        json_pack("{ss so ss sI sI sb sb sb sb so* so* so*}", "op", karat_ops[kernel->op].name,
-                  "types", types_of(kernel), "level", karat_level_name(kernel->level), "alignment",
-                  (json_int_t)kernel->alignment, "overread_bytes",
-                  (json_int_t)kernel->overread_bytes, "flushes_subnormals",
-                  kernel->flushes_subnormals, "optional_outputs", kernel->optional_outputs, "plans",
-                  port->functions[i].plans, "needs_scratch", port->functions[i].needs_scratch,
-                  "integer_bits", kernel->integer_bits == 32 ? json_integer(32) : NULL, "strided",
-                  kernel->strided ? json_true() : NULL, "in_place",
-                  kernel->in_place ? json_true() : NULL));
+        json_pack(
+            "{ss so ss sI sI sb sb sb sb so* so* so* so* so* so* so*}", "op",
+            karat_ops[kernel->op].name, "types", types_of(kernel), "level",
+            karat_level_name(kernel->level), "alignment", (json_int_t)kernel->alignment,
+            "overread_bytes", (json_int_t)kernel->overread_bytes, "flushes_subnormals",
+            kernel->flushes_subnormals, "optional_outputs", kernel->optional_outputs, "plans",
+            port->functions[i].plans, "needs_scratch", port->functions[i].needs_scratch,
+            "integer_bits", kernel->integer_bits == 32 ? json_integer(32) : NULL, "strided",
+            kernel->strided ? json_true() : NULL, "in_place", kernel->in_place ? json_true() : NULL,
+            "operand_bits", bits_of(kernel->operand_bits), "accumulator_bits",
+            bits_of(kernel->accumulator_bits), "function_bits", bits_of(kernel->function_bits),
+            "batch_invariant", kernel->batch_invariant ? json_true() : NULL));
   }
   g_autofree char *digest = totals->digest ? g_strconcat("sha256:", totals->digest, NULL) : NULL;
   return json_pack("{so sb ss* si so sb sb so so sO so}", "name", karat_json_text(totals->name),

@@ -35,6 +35,10 @@ void karat_put_port_info(karat_bytes *bytes, const karat_port_info *port) {
     karat_put_int(bytes, kernel->integer_bits);
     karat_put_int(bytes, kernel->strided);
     karat_put_int(bytes, kernel->in_place);
+    karat_put_int(bytes, kernel->operand_bits);
+    karat_put_int(bytes, kernel->accumulator_bits);
+    karat_put_int(bytes, kernel->function_bits);
+    karat_put_int(bytes, kernel->batch_invariant);
     karat_put_int(bytes, port->functions[i].plans);
     karat_put_int(bytes, port->functions[i].needs_scratch);
   }
@@ -63,6 +67,10 @@ bool karat_get_port_info(karat_bytes *bytes, karat_port_info *port) {
     kernel->integer_bits = karat_get_between(bytes, 0, 64);
     kernel->strided = karat_get_bool(bytes);
     kernel->in_place = karat_get_bool(bytes);
+    kernel->operand_bits = karat_get_between(bytes, 0, KARAT_MOST_BITS);
+    kernel->accumulator_bits = karat_get_between(bytes, 0, KARAT_MOST_BITS);
+    kernel->function_bits = karat_get_between(bytes, 0, KARAT_MOST_BITS);
+    kernel->batch_invariant = karat_get_bool(bytes);
     port->functions[i].plans = karat_get_bool(bytes);
     port->functions[i].needs_scratch = karat_get_bool(bytes);
   }

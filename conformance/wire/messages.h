@@ -24,11 +24,12 @@
 #include "conformance/wire/source.h"
 #include "karat/ops.h"
 
-#define KARAT_WIRE_VERSION 4
+#define KARAT_WIRE_VERSION 5
 #define KARAT_MAX_KERNELS 512
 #define KARAT_MAX_PLACEMENTS 8
 #define KARAT_MAX_THREADS 8
 #define KARAT_SLACK_BYTES 1024  // Of poison or canaries, beside a tensor.
+#define KARAT_MOST_BITS 64      // That a kernel may declare of its arithmetic.
 #define KARAT_MOST_AHEAD 256    // Calls that have been sent and not answered.
 
 enum {
@@ -71,6 +72,10 @@ typedef struct karat_port_info {
     bool plans, needs_scratch;
   } functions[KARAT_MAX_KERNELS];
 } karat_port_info;
+
+static inline bool karat_are_bits(int64_t declared) {
+  return declared == 0 || (declared >= 2 && declared <= KARAT_MOST_BITS);
+}
 
 // The kernel that gets a call, or NULL.
 const karat_kernel *karat_find_kernel(const karat_port_info *port, const karat_call *call);

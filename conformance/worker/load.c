@@ -73,6 +73,13 @@ static bool add_kernel(const karat_port *port, unsigned index, karat_port_info *
   }
   if (kernel.integer_bits != 0 && kernel.integer_bits != 32 && kernel.integer_bits != 64)
     return reject(info, "kernel %u: `integer_bits` must be 32 or 64", index);
+  if (!karat_are_bits(kernel.operand_bits) || !karat_are_bits(kernel.accumulator_bits) ||
+      !karat_are_bits(kernel.function_bits))
+    return reject(
+        info,
+        "kernel %u: `operand_bits`, `accumulator_bits` and `function_bits` must each be 0, "
+        "or from 2 to %d",
+        index, KARAT_MOST_BITS);
   info->functions[info->kernel_count].plans = kernel.plan != NULL;
   info->functions[info->kernel_count].needs_scratch = kernel.scratch_bytes != NULL;
   info->kernels[info->kernel_count++] = kernel;

@@ -9,8 +9,7 @@ karat_status karat_plan_rms_norm(karat_call *call) {
   const double epsilon = call->params.norm.epsilon;
   if (!karat_is_float(input->dtype) || rank == 0)
     return karat_refuse(call, KARAT_BAD_ARGUMENT, "input must be f32, f16 or bf16, and no scalar");
-  if (karat_has_input(call, 1) &&
-      !karat_tensor_is(&call->inputs[1], input->dtype, KARAT_LIST(input->shape.at[rank - 1])))
+  if (!karat_is_optional(call, 1, input->dtype, KARAT_LIST(input->shape.at[rank - 1])))
     return karat_refuse(call, KARAT_BAD_ARGUMENT, "weight must be one row of input's type");
   if (!(epsilon >= 0 && epsilon <= FLT_MAX))
     return karat_refuse(call, KARAT_BAD_ARGUMENT, "epsilon must be from 0 to the largest f32");

@@ -14,6 +14,14 @@
 #error "-ffast-math changes the results that the spec defines"
 #endif
 
+// x86-64's base has no fma, and a call to libm's for each term is fifty times slower. GCC compiles
+// a function with this mark a second time, for the CPUs that have it. Both give the same bits.
+#if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__clang__)
+#define KARAT_WITH_FMA __attribute__((target_clones("fma", "default")))
+#else
+#define KARAT_WITH_FMA
+#endif
+
 static inline uint32_t karat_f32_bits(float value) {
   uint32_t bits;
   memcpy(&bits, &value, sizeof bits);

@@ -25,4 +25,10 @@ static inline const karat_blocks *karat_blocks_of(karat_block_format format) {
 
 static inline bool karat_is_mx(karat_block_format format) { return format <= KARAT_MXFP4; }
 
+// PROD-5: that of the first input of quantized_matmul, where it holds codes.
+static inline karat_block_format karat_format_of_a(const karat_call *call) {
+  const karat_block_format format = call->params.matmul.format;
+  return format == KARAT_Q4_0 && call->inputs[0].dtype == KARAT_I8 ? KARAT_Q8_0 : format;
+}
+
 #endif  // KARAT_REFERENCE_QUANT_BLOCKS_H_

@@ -16,7 +16,7 @@ karat_status karat_plan_cast(karat_call *call) {
   return KARAT_OK;
 }
 
-static karat_status check_tensor_scale(karat_call *call, karat_block_format format, int input) {
+karat_status karat_check_tensor_scale(karat_call *call, karat_block_format format, int input) {
   if (!karat_has_input(call, input)) return KARAT_OK;
   if (format != KARAT_NVFP4)
     return karat_refuse(call, KARAT_BAD_ARGUMENT, "only nvfp4 has a tensor_scale");
@@ -39,12 +39,11 @@ karat_status karat_plan_quantize(karat_call *call) {
     return karat_refuse(call, KARAT_BAD_ARGUMENT, "only mxfp8 and mxfp4 have a scale_rule");
   karat_describe(&call->outputs[0], blocks->codes, KARAT_LIST(rows, k / blocks->per_byte));
   karat_describe(&call->outputs[1], blocks->scales, KARAT_LIST(rows, k / blocks->length));
-  return check_tensor_scale(call, params->format, 1);
+  return karat_check_tensor_scale(call, params->format, 1);
 }
 
-// `k` gets the elements in a row.
-static karat_status check_blocks(karat_call *call, karat_block_format format, int codes, int scales,
-                                 int64_t *k) {
+karat_status karat_check_blocks(karat_call *call, karat_block_format format, int codes, int scales,
+                                int64_t *k) {
   const karat_blocks *blocks = karat_blocks_of(format);
   const char *const *names = karat_ops[call->op].inputs;
   const karat_list *shape = &karat_input(call, codes)->shape;
@@ -66,10 +65,10 @@ static karat_status check_blocks(karat_call *call, karat_block_format format, in
 karat_status karat_plan_dequantize(karat_call *call) {
   const karat_quant_params *params = &call->params.quant;
   int64_t k = 0;
-  const karat_status status = check_blocks(call, params->format, 0, 1, &k);
+  const karat_status status = karat_check_blocks(call, params->format, 0, 1, &k);
   if (status != KARAT_OK) return status;
   if (!karat_is_float(params->dtype))
     return karat_refuse(call, KARAT_BAD_ARGUMENT, "dtype must be f32, f16 or bf16");
   karat_describe(&call->outputs[0], params->dtype, KARAT_LIST(call->inputs[0].shape.at[0], k));
-  return check_tensor_scale(call, params->format, 2);
+  return karat_check_tensor_scale(call, params->format, 2);
 }

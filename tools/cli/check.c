@@ -118,8 +118,11 @@ static bool check_file(checker *work, const char *path, GError **error) {
     return true;
   }
   if (!karat_check_reference(op, error)) return false;
-  g_autoptr(karat_judged_case) judged =
-      karat_judged_case_of_file(path, &file, work->options->flushes);
+  const karat_options *options = work->options;
+  g_autoptr(karat_judged_case) judged = karat_judged_case_of_file(
+      path, &file,
+      (karat_allowances){
+          options->flushes, {options->operand_bits, options->accumulator_bits}, .poison = -1});
   if (!judged) return KARAT_FAIL(error, "the reference ran out of memory");
   karat_verdict_settle(&judged->outcome.verdict, work->options->config.level);
   work->from_reference +=
@@ -131,11 +134,16 @@ static bool check_file(checker *work, const char *path, GError **error) {
 }
 
 static void diagnose(const checker *work) {
-  g_autofree char *command =
-      g_strconcat("karat check", work->options->config.level == KARAT_EXACT ? " --level exact" : "",
-                  work->options->flushes ? " --flushes-subnormals" : "", NULL);
+  const karat_options *options = work->options;
+  g_autoptr(GString) command = g_string_new("karat check");
+  if (options->config.level == KARAT_EXACT) g_string_append(command, " --level exact");
+  if (options->flushes) g_string_append(command, " --flushes-subnormals");
+  if (options->operand_bits)
+    g_string_append_printf(command, " --operand-bits %d", options->operand_bits);
+  if (options->accumulator_bits)
+    g_string_append_printf(command, " --accumulator-bits %d", options->accumulator_bits);
   g_autoptr(GArray) findings =
-      karat_findings_of(work->results, &(karat_inquiry){.command = command});
+      karat_findings_of(work->results, &(karat_inquiry){.command = command->str});
   json_t *all = json_array();
   for (guint i = 0; i < findings->len; i++)
     json_array_append(all, g_array_index(findings, karat_finding, i).json);

@@ -18,6 +18,14 @@ static char *declarations_of(const karat_port_info *port, int index) {
                            kernel->overread_bytes);
   if (kernel->flushes_subnormals) g_string_append(text, ", flushes subnormals");
   if (kernel->integer_bits == 32) g_string_append(text, ", has 32-bit integers");
+  if (kernel->operand_bits)
+    g_string_append_printf(text, ", keeps %" PRId64 " bits of each operand", kernel->operand_bits);
+  if (kernel->accumulator_bits)
+    g_string_append_printf(text, ", keeps %" PRId64 " bits while summing",
+                           kernel->accumulator_bits);
+  if (kernel->function_bits)
+    g_string_append_printf(text, ", has functions of %" PRId64 " bits", kernel->function_bits);
+  if (kernel->batch_invariant) g_string_append(text, ", is batch-invariant");
   if (kernel->strided) g_string_append(text, ", takes strides");
   if (kernel->in_place && karat_ops[kernel->op].in_place) g_string_append(text, ", works in place");
   if (port->functions[index].needs_scratch) g_string_append(text, ", needs scratch");

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "conformance/base/text.h"
+#include "conformance/driver/invariance.h"
 #include "conformance/run/coverage.h"
 #include "tools/report/formats.h"
 
@@ -100,13 +101,31 @@ static void append_operation(GString *text, const char *name, json_t *counts,
               karat_untested_of(json_object_get(counts, "rules"), all_rules), " ");
 }
 
+static void append_invariance(GString *text, const char *name, const json_t *invariance) {
+  if (json_object_size(invariance) == 0) return;
+  g_string_append_printf(text, "%s: the cases in which every row kept its bits:", name);
+  const char *before = "";
+  for (karat_repetition kind = 0; kind < KARAT_REPETITION_COUNT; kind++) {
+    const json_t *counts = json_object_get(invariance, karat_repetition_names[kind]);
+    if (!counts) continue;
+    const double same = (double)karat_number_at(counts, "same");
+    g_string_append_printf(text, "%s %.0f of %.0f %s", before, same,
+                           same + (double)karat_number_at(counts, "changed"),
+                           karat_repetition_names[kind]);
+    before = ",";
+  }
+  g_string_append_c(text, '\n');
+}
+
 char *karat_coverage_text(const json_t *port) {
   json_t *operations = json_object_get(port, "operations");
   g_autoptr(json_t) all_rules = karat_all_rules_of(operations);
   GString *text = g_string_new(NULL);
-  for (karat_op op = 0; op < KARAT_OP_COUNT; op++)
-    append_operation(text, karat_ops[op].name, json_object_get(operations, karat_ops[op].name),
-                     all_rules);
+  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
+    json_t *counts = json_object_get(operations, karat_ops[op].name);
+    append_operation(text, karat_ops[op].name, counts, all_rules);
+    append_invariance(text, karat_ops[op].name, json_object_get(counts, "invariance"));
+  }
   append_list(text, "untested:", json_incref(json_object_get(port, "untested_rules")), " ");
   return g_string_free(text, false);
 }

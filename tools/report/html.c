@@ -198,10 +198,12 @@ static void write_record(GString *page, const karat_report *report, const GArray
     write_fields(
         page, each->port,
         (const char *[]){"device", "emulated", "digest", "owns_memory", "lost_connections", NULL});
-    write_records(page, json_object_get(each->port, "kernels"),
-                  (const char *[]){"op", "types", "level", "alignment", "overread_bytes",
-                                   "flushes_subnormals", "optional_outputs", "plans",
-                                   "needs_scratch", "integer_bits", NULL});
+    write_records(
+        page, json_object_get(each->port, "kernels"),
+        (const char *[]){"op", "types", "level", "alignment", "overread_bytes",
+                         "flushes_subnormals", "optional_outputs", "plans", "needs_scratch",
+                         "integer_bits", "strided", "in_place", "operand_bits", "accumulator_bits",
+                         "function_bits", "batch_invariant", NULL});
   }
 }
 

@@ -77,6 +77,7 @@ static void write_finding(GString *page, const json_t *finding, int number) {
                       number, rule[0] ? rule : karat_text_at(example, "status"),
                       karat_text_at(finding, "title"), port, port[0] ? ": " : "", extent);
   write_row(page, "Because", false, karat_text_at(finding, "reason"));
+  write_row(page, "Found", false, karat_text_at(finding, "measured"));
   write_row(page, "Shared", false, shared);
   write_row(page, "Matches", false, matches);
   write_row(page, "Like", false, like);

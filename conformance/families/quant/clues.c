@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "conformance/cases/nibbles.h"
 #include "conformance/families/quant/quant.h"
 
 #define MOST_ELEMENTS_RECOMPUTED (1 << 20)
@@ -75,20 +76,11 @@ static bool is_small(const karat_failure *failure) {
          karat_element_count(failure->call->outputs) <= MOST_ELEMENTS_RECOMPUTED;
 }
 
-static bool would_pass(const karat_failure *failure, karat_call other, const karat_result *result) {
-  const karat_status status = karat_expect(&other, true);
-  g_auto(karat_verdict) verdict =
-      karat_judge_by(failure->rules, &other, status, result, (karat_allowances){.poison = -1});
-  for (int i = 0; status == KARAT_OK && i < karat_ops[other.op].output_count; i++)
-    g_free(other.outputs[i].data);
-  return verdict.grade <= KARAT_GRADE_BOUNDED && !verdict.nothing_judged;
-}
-
 static bool follows_rule(const karat_failure *failure, karat_scale_rule rule) {
   karat_call other = *failure->call;
   other.params.quant.scale_rule = rule;
   return is_small(failure) && other.op == KARAT_QUANTIZE &&
-         would_pass(failure, other, failure->result);
+         karat_would_pass(failure, other, failure->result);
 }
 
 static bool follows_floor(const karat_failure *failure) {
@@ -110,7 +102,7 @@ static bool takes_tensor_scale_to(const karat_failure *failure, int power) {
   if (!is_small(failure) || !karat_has_input(&other, input)) return false;
   float g = power ? 1 / karat_tensor_scale(&other, input) : 1;
   karat_input(&other, input)->data = &g;
-  return would_pass(failure, other, failure->result);
+  return karat_would_pass(failure, other, failure->result);
 }
 
 static bool ignores_tensor_scale(const karat_failure *failure) {
@@ -128,15 +120,9 @@ static bool orders_nibbles(const karat_failure *failure, bool as_gguf) {
   if (!is_small(failure) || blocks->per_byte == 1) return false;
   karat_result result = *failure->result;
   karat_tensor *codes = other.op == KARAT_QUANTIZE ? result.outputs : other.inputs;
-  g_autofree uint8_t *ordered = g_malloc0(karat_byte_count(codes));
-  const int64_t half = blocks->length / 2;
-  for (int64_t i = 0; i < 2 * karat_element_count(codes); i++) {
-    const int64_t within = i % blocks->length,
-                  from = as_gguf ? i - within + 2 * (within % half) + within / half : i ^ 1;
-    ordered[i / 2] |= (uint8_t)(karat_code_at(format, codes, from) << i % 2 * 4);
-  }
+  g_autofree uint8_t *ordered = karat_reorder_nibbles(format, codes, as_gguf);
   codes->data = ordered;
-  return would_pass(failure, other, &result);
+  return karat_would_pass(failure, other, &result);
 }
 
 static bool swaps_nibbles(const karat_failure *failure) { return orders_nibbles(failure, false); }

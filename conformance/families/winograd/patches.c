@@ -130,6 +130,7 @@ static bool passes(karat_comparison *comparison, const patch *part,
                                      .got = &got,
                                      .output_count = 1,
                                      .flushes = comparison->flushes,
+                                     .narrowing = comparison->narrowing,
                                      .poison = comparison->poison,
                                      .origin = part->start,
                                      .lines = comparison->lines};

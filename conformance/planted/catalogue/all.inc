@@ -23,6 +23,7 @@
 #include "conformance/families/winograd/planted/faults.inc"
 #include "conformance/families/norm/planted/faults.inc"
 #include "conformance/families/quant/planted/faults.inc"
+#include "conformance/families/product/planted/faults.inc"
 #include "conformance/planted/catalogue/large.inc"
 #include "conformance/planted/catalogue/variants.inc"
 #include "conformance/planted/catalogue/blind.inc"

@@ -8,3 +8,6 @@
 #define ROUND 3
 #include "conformance/planted/blind/round3/faults.inc"
 #undef ROUND
+#define ROUND 4
+#include "conformance/planted/blind/round4/faults.inc"
+#undef ROUND

@@ -1,7 +1,8 @@
 // Faults that any kernel can have: around.c.
 #define WITH_OUTPUTS "philox_block/* random_{bits,int,uniform,normal,truncated_normal}/* " \
   "{slice,strided_slice,sparse_to_dense,sparse_reorder}/* {max,avg}_pool2d/* " \
-  "winograd_{input,filter,output,conv2d}/* rms_norm/* {cast,quantize,dequantize}/*"
+  "winograd_{input,filter,output,conv2d}/* rms_norm/* {cast,quantize,dequantize}/* " \
+  "{matmul,quantized_matmul,conv2d,quantized_conv2d}/*"
 #define EVERY WITH_OUTPUTS " sparse_validate/*"
 
 FAULT(loses_error_and_gives_zeros, 10, "GEN-6", WITH_OUTPUTS, "ml-explore/mlx/pull/4102",

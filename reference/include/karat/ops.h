@@ -19,6 +19,7 @@ typedef enum karat_family {
   KARAT_FAMILY_WINOGRAD,
   KARAT_FAMILY_NORM,
   KARAT_FAMILY_QUANT,
+  KARAT_FAMILY_PRODUCT,
   KARAT_FAMILY_COUNT
 } karat_family;
 

@@ -120,6 +120,10 @@ enum {
   KARAT_CAST,                     // quant: input -> output
   KARAT_QUANTIZE,                 // quant: input, [tensor_scale] -> output, output_scales
   KARAT_DEQUANTIZE,               // quant: input, scales, [tensor_scale] -> output
+  KARAT_MATMUL,                   // matmul: a, b, [bias], [a_scale], [b_scale] -> output
+  KARAT_QUANTIZED_MATMUL,         // matmul: a, b, b_scales, [tensor_scale], [a_scales] -> output
+  KARAT_CONV2D,                   // conv: input, weights, [bias] -> output
+  KARAT_QUANTIZED_CONV2D,         // conv: input, weights, multiplier, [bias] -> output
   KARAT_OP_COUNT
 };
 
@@ -183,6 +187,24 @@ typedef struct karat_quant_params {
   bool saturate;
 } karat_quant_params;
 
+typedef struct karat_matmul_params {
+  karat_dtype dtype;  // The output's.
+  karat_block_format format;
+  bool transpose_a, transpose_b;
+} karat_matmul_params;
+
+typedef int32_t karat_rounding;
+enum { KARAT_ROUNDING_FLOAT, KARAT_ROUNDING_SINGLE, KARAT_ROUNDING_DOUBLE };
+
+typedef struct karat_conv_params {
+  int64_t stride[2], dilation[2];  // Height, width.
+  int64_t padding[4];              // Top, left, bottom, right.
+  int64_t groups;
+  int64_t input_zero_point, output_zero_point;
+  karat_layout layout;
+  karat_rounding rounding;
+} karat_conv_params;
+
 typedef union karat_params {
   int64_t reserved[256];  // Fixes the size, so that new operations move nothing.
   karat_random_params random;
@@ -193,6 +215,8 @@ typedef union karat_params {
   karat_winograd_params winograd;
   karat_norm_params norm;
   karat_quant_params quant;
+  karat_matmul_params matmul;
+  karat_conv_params conv;
 } karat_params;
 
 // Calls.
@@ -310,6 +334,11 @@ typedef struct karat_kernel {
   bool strided;  // It also gets tensors with gaps and permuted dimensions (GEN-10).
   // It also gets its output on its first input, where the operation allows (GEN-11).
   bool in_place;
+  // Arithmetic that is narrower than the bounds admit by default, in significant bits; or 0.
+  int64_t operand_bits;      // Kept of each factor of a product: 11 for TF32.
+  int64_t accumulator_bits;  // Kept while summing: 14 for Hopper's fp8, and 11 for a sum in f16.
+  int64_t function_bits;     // Correct in exp, tanh and erf.
+  bool batch_invariant;      // A row has the same bits in any batch, or the kernel fails (GEN-12).
 } karat_kernel;
 
 // Memory that the host cannot address. Karat puts its offsets, canaries and poison there. A copy

@@ -38,6 +38,10 @@ class Declaration:
     integer_bits: int = 64
     strided: bool = False
     in_place: bool = False
+    operand_bits: int = 0
+    accumulator_bits: int = 0
+    function_bits: int = 0
+    batch_invariant: bool = False
 
 
 @overload
@@ -58,6 +62,10 @@ def kernel(
     integer_bits: Literal[32, 64] = 64,
     strided: bool = False,
     in_place: bool = False,
+    operand_bits: int = 0,
+    accumulator_bits: int = 0,
+    function_bits: int = 0,
+    batch_invariant: bool = False,
 ) -> Callable[[Function], Function]: ...
 
 
@@ -120,6 +128,10 @@ class PythonKernel:
             integer_bits=declared.integer_bits,
             strided=declared.strided,
             in_place=declared.in_place,
+            operand_bits=declared.operand_bits,
+            accumulator_bits=declared.accumulator_bits,
+            function_bits=declared.function_bits,
+            batch_invariant=declared.batch_invariant,
         )
 
     def _plan(self, pointer: Any) -> int:

@@ -90,6 +90,10 @@ class Kernel(c.Structure):
         ("integer_bits", c.c_int64),
         ("strided", c.c_bool),
         ("in_place", c.c_bool),
+        ("operand_bits", c.c_int64),
+        ("accumulator_bits", c.c_int64),
+        ("function_bits", c.c_int64),
+        ("batch_invariant", c.c_bool),
     )
 
 

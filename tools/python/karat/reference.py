@@ -21,6 +21,7 @@ Ints = int | Sequence[int]
 Layout = Literal["NCHW", "NHWC"]
 Precision = Literal["f32", "f32_f16", "f16"]
 Format = Literal["mxfp8", "mxfp4", "nvfp4", "q8_0", "q4_0"]
+Rounding = Literal["float", "single", "double"]
 ScaleRule = Literal["floor", "ceil", "even", "rceil"]
 
 
@@ -185,3 +186,66 @@ def dequantize(
 ) -> Array:
     """The matrix that codes and their scales stand for."""
     return _run("dequantize", locals())[0]
+
+
+def matmul(
+    a: Any,
+    b: Any,
+    bias: Any = None,
+    a_scale: Any = None,
+    b_scale: Any = None,
+    *,
+    transpose_a: bool | None = None,
+    transpose_b: bool | None = None,
+    dtype: DTypeLike | None = None,
+) -> Array:
+    """The product of each pair of matrices, times the scales, plus the bias."""
+    return _run("matmul", locals())[0]
+
+
+def quantized_matmul(
+    a: Any,
+    b: Any,
+    b_scales: Any,
+    tensor_scale: Any = None,
+    a_scales: Any = None,
+    *,
+    format: Format,
+    dtype: DTypeLike | None = None,
+) -> Array:
+    """`a` times the transpose of a matrix in a block format."""
+    return _run("quantized_matmul", locals())[0]
+
+
+def conv2d(
+    input: Any,
+    weights: Any,
+    bias: Any = None,
+    *,
+    stride: Ints | None = None,
+    dilation: Ints | None = None,
+    padding: Ints | None = None,
+    layout: Layout | None = None,
+    groups: int | None = None,
+) -> Array:
+    """The convolution of images with filters of any size."""
+    return _run("conv2d", locals())[0]
+
+
+def quantized_conv2d(
+    input: Any,
+    weights: Any,
+    multiplier: Any,
+    bias: Any = None,
+    *,
+    rounding: Rounding,
+    stride: Ints | None = None,
+    dilation: Ints | None = None,
+    padding: Ints | None = None,
+    layout: Layout | None = None,
+    groups: int | None = None,
+    input_zero_point: int | None = None,
+    output_zero_point: int | None = None,
+) -> Array:
+    """The same in i8, with each sum multiplied and rounded to i8 again."""
+    return _run("quantized_conv2d", locals())[0]
