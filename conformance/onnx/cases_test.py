@@ -12,10 +12,18 @@ from conformance.onnx import convert
 from conformance.tests import support
 
 # The counts here are those of ONNX 1.12. Later releases add cases, which are then judged too.
-AT_LEAST = {"max_pool2d": 16, "avg_pool2d": 15, "strided_slice": 8, "winograd_conv2d": 6}
+AT_LEAST = {
+    "max_pool2d": 16,
+    "avg_pool2d": 15,
+    "strided_slice": 8,
+    "winograd_conv2d": 6,
+    "cast": 12,
+}
 
 INEXPRESSIBLE = {
     "test_maxpool_2d_uint8": "integers",
+    "test_cast_DOUBLE_to_FLOAT": "type",
+    "test_cast_FLOAT_to_STRING": "type",
     "test_Conv2d": "kernel",
     "test_Conv2d_groups": "kernel",
     "test_Conv2d_groups_thnn": "kernel",
@@ -30,7 +38,14 @@ INEXPRESSIBLE = {
     "test_conv_with_strides_padding": "stride",
 }
 
-WITHOUT_ARITHMETIC = ("max_pool2d", "strided_slice")
+WITHOUT_ARITHMETIC = ("max_pool2d", "strided_slice", "cast")
+
+
+def is_truncated(case):
+    """ONNX 1.12 made its outputs in bf16 by dropping the low half of each f32."""
+    if case.op != "cast" or case.params["dtype"] != "bf16":
+        return False
+    return np.array_equal(case.inputs["input"].view("u4") >> 16, case.outputs["output"].view("u2"))
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +62,7 @@ def conversion():
 @pytest.fixture
 def cases(conversion):
     assert conversion[0], f"there are no cases in {convert.DATA}"
-    return conversion[0]
+    return {name: case for name, case in conversion[0].items() if not is_truncated(case)}
 
 
 def check(folder, cases):
@@ -73,6 +88,15 @@ def test_karat_check_accepts_onnx_outputs(cases, tmp_path):
     assert {statuses[name] for name in cases if cases[name].op in WITHOUT_ARITHMETIC} == {"exact"}
 
 
+def test_a_truncated_cast_fails(conversion, tmp_path):
+    truncated = {name: case for name, case in conversion[0].items() if is_truncated(case)}
+    if not truncated:
+        pytest.skip("this release of ONNX rounds")
+    assert len(truncated) == 3
+    status, statuses = check(tmp_path, truncated)
+    assert (status, set(statuses.values())) == (1, {"fail"}), statuses
+
+
 def test_the_reference_gives_onnx_outputs(cases):
     for name, case in cases.items():
         outputs = karat.reference.compute(case.op, list(case.inputs.values()), case.params, True)
@@ -92,7 +116,7 @@ def test_a_changed_value_fails(cases, tmp_path):
             if not 0 < output.size < 10_000:  # The one larger case would take most of the time.
                 continue
             wrong = output.copy()
-            place = np.abs(wrong).argmax()
+            place = np.where(np.isfinite(wrong), np.abs(wrong), 0).argmax()
             wrong.flat[place] += 1 if role == "output_indices" else wrong.flat[place] / 1000
             outputs = case.outputs | {role: wrong}
             changed[f"{name}_{role}"] = dataclasses.replace(case, outputs=outputs)

@@ -22,6 +22,12 @@ _POOLS = {
     "AveragePool": "avg_pool2d",
     "GlobalAveragePool": "avg_pool2d",
 }
+_CASTS = ("Cast", "CastLike")
+_FLOATS: dict[int, str] = {
+    onnx.TensorProto.FLOAT: "f32",
+    onnx.TensorProto.FLOAT16: "f16",
+    onnx.TensorProto.BFLOAT16: "bf16",
+}
 
 
 class Inexpressible(Exception):
@@ -37,6 +43,7 @@ class Example:
     attributes: dict[str, Any]
     inputs: list[Array]
     outputs: list[Array]
+    types: tuple[int, int]  # Those that the model declares for its first input and output.
 
 
 def _tensors(folder: Path, role: str) -> list[Array]:
@@ -45,20 +52,25 @@ def _tensors(folder: Path, role: str) -> list[Array]:
 
 
 def examples() -> Iterator[Example]:
-    """Each model that is one slice, or one pool or convolution in two dimensions."""
+    """Each model that is one slice or cast, or one pool or convolution in two dimensions."""
     for path in sorted(DATA.glob("*/*/model.onnx")):
         graph = onnx.load(path).graph
-        if len(graph.node) != 1 or graph.node[0].op_type not in (*_POOLS, "Conv", "Slice"):
+        if len(graph.node) != 1 or graph.node[0].op_type not in _CONVERTERS:
             continue
         node = graph.node[0]
         tensors = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
         fed = [each.name for each in graph.input if each.name not in tensors]
         tensors |= zip(fed, _tensors(path.parent, "input"), strict=True)
         inputs = [tensors[name] for name in node.input]
-        if node.op_type == "Slice" or inputs[0].ndim == 4:
+        if node.op_type in ("Slice", *_CASTS) or inputs[0].ndim == 4:
             attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
             outputs = _tensors(path.parent, "output")
-            yield Example(path.parent.name, node.op_type, attributes, inputs, outputs)
+            given, made = (
+                each[0].type.tensor_type.elem_type for each in (graph.input, graph.output)
+            )
+            yield Example(
+                path.parent.name, node.op_type, attributes, inputs, outputs, (given, made)
+            )
 
 
 def _geometry(example: Example, kernel: list[int]) -> dict[str, list[int]]:
@@ -120,8 +132,22 @@ def _slice(example: Example) -> karat.Case:
     return karat.Case("strided_slice", params, {"input": data}, {"output": example.outputs[0]})
 
 
+def _cast(example: Example) -> karat.Case:
+    if not _FLOATS.keys() >= set(example.types):
+        raise Inexpressible("type")
+    source, target = (_FLOATS[each] for each in example.types)
+    # The files hold bf16 as u16.
+    input = example.inputs[0].view(karat.dtype(source))
+    output = example.outputs[0].view(karat.dtype(target))
+    return karat.Case("cast", {"dtype": target}, {"input": input}, {"output": output})
+
+
+_CONVERTERS = {"Conv": _convolution, "Slice": _slice}
+_CONVERTERS |= dict.fromkeys(_POOLS, _pool) | dict.fromkeys(_CASTS, _cast)
+
+
 def convert(example: Example) -> karat.Case:
     """Or raises Inexpressible."""
-    case = {"Conv": _convolution, "Slice": _slice}.get(example.op, _pool)(example)
+    case = _CONVERTERS[example.op](example)
     case.metadata["source"] = f"ONNX, {example.name}"
     return case
