@@ -97,6 +97,46 @@ def refused_convolution(channels):
     return karat.Case("winograd_conv2d", {"precision": "f32"}, inputs, error=BAD)
 
 
+def cast(dtype, row, *results):
+    inputs = {"input": np.array(row, "f4")}
+    outputs = (np.array(each, karat.dtype(dtype)) for each in results)
+    return [karat.Case("cast", {"dtype": dtype}, inputs, {"output": each}) for each in outputs]
+
+
+def block_of(format, values):
+    """A row of one block, which ends in zeros."""
+    row = np.zeros((1, 16 if format == "nvfp4" else 32), "f4")
+    row[0, : len(values)] = values
+    return row
+
+
+def coded(format, values, scale):
+    """The codes and the scale of one block of 4 bits."""
+    codes = block_of(format, values).astype(ml_dtypes.float4_e2m1fn).view("u1")
+    scales = np.full((1, 1), scale, karat.dtype("f8_e4m3" if format == "nvfp4" else "f8_e8m0"))
+    return codes[:, 0::2] | codes[:, 1::2] << 4, scales
+
+
+def quantized(format, *blocks, scale_rule="floor"):
+    """A block is its elements, their codes and its scale. The second case has a wrong code."""
+    inputs = {"input": np.vstack([block_of(format, each[0]) for each in blocks])}
+    codes, scales = map(np.vstack, zip(*(coded(format, *each[1:]) for each in blocks), strict=True))
+    wrong = codes.copy()
+    wrong[0, 0] ^= 2
+    params = {"format": format, "scale_rule": scale_rule}
+    return [
+        karat.Case("quantize", params, inputs, {"output": each, "output_scales": scales})
+        for each in (codes, wrong)
+    ]
+
+
+def dequantized(format, dtype, values, scale, *results):
+    inputs = dict(zip(("input", "scales"), coded(format, values, scale), strict=True))
+    outputs = (block_of(format, each).astype(karat.dtype(dtype)) for each in results)
+    params = {"format": format, "dtype": dtype}
+    return [karat.Case("dequantize", params, inputs, {"output": each}) for each in outputs]
+
+
 HALVES = """
 import numpy as np
 import karat
@@ -115,6 +155,11 @@ PAD, OUTSIDE = karat.Error("padding_too_large"), karat.Error("scatter_out_of_bou
 PAIRED = {"kernel": [1, 2], "stride": [1, 2]}
 OVERHANGING = PAIRED | {"ceil_mode": True, "count_include_pad": True}
 DILATED = {"kernel": [1, 2], "stride": [1, 1], "dilation": [1, 2], "padding": [0, 2, 0, 2]}
+TIE = ([6, 0.75], [6, 0.5], 1)
+ROUNDED_LOG = ([2**16 - 2**-8], [4], 2**14)
+LOST = ([NAN, 6], [0, 6], 1)
+SUBNORMAL = ([6 * 2**-9], [6], 2**-9)
+JUMP = ([6 * 256], [3], 448)
 
 # A failure that the convention explains, and one that it does not.
 PAIRS = {
@@ -159,6 +204,22 @@ PAIRS = {
     "pad-below-kernel": (refused_pool(1, 2, PAD), refused_pool(1, 1, PAD)),
     "empty-refused": (refused_pool(0, 0, BAD), refused_pool(1, 0, BAD)),
     "channels-needed": (refused_convolution(0), refused_convolution(1)),
+    "overflow-band": cast("f8_e4m3", [479, 480], [NAN, 448], [NAN, 416]),
+    "always-saturates": cast("f8_e4m3", [1, 500, -INF], [1, 448, -448], [1, 448, 448]),
+    "narrow-scale": dequantized("mxfp4", "f16", [6, 4], 2**-25, [0, 0], [0, 1]),
+    "nan-scale-read": dequantized("mxfp4", "f32", [0.5, 1], NAN, [2.0**127, INF], [INF, INF]),
+    "ties-to-zero": quantized("mxfp4", TIE),
+    "least-scale": quantized("mxfp4", ([2**-126], [1], 2**-127)),
+    "rounded-log": quantized("mxfp4", ([6 * 2**16 + 2**-5], [6], 2**16), scale_rule="rceil"),
+    "scale-wraps": quantized("mxfp4", ([2**-127], [0], 2.0**127)),
+    "non-finite-lost": quantized("mxfp4", LOST),
+    "subnormal-scale": quantized("nvfp4", SUBNORMAL),
+    "scale-jumps": quantized("nvfp4", JUMP),
+    "ties-to-zero+rounded-log": quantized("mxfp4", ROUNDED_LOG, TIE),
+    "ties-to-zero+non-finite-lost": quantized("mxfp4", TIE, LOST),
+    "ties-to-zero+subnormal-scale": quantized("nvfp4", SUBNORMAL, TIE),
+    "subnormal-scale+scale-jumps": quantized("nvfp4", JUMP, SUBNORMAL),
+    "ties-to-zero+subnormal-scale+scale-jumps": quantized("nvfp4", TIE, SUBNORMAL, JUMP),
 }
 
 
