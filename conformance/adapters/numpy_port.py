@@ -1,14 +1,15 @@
-"""NumPy as a port: its indexing and sorting, and its reductions over sliding windows."""
+"""NumPy as a port: its indexing, sorting and casts, and its reductions over sliding windows."""
 
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 import karat
 
 NAME = "numpy"
-DEVICE = f"CPU, NumPy {np.__version__}"
+DEVICE = f"CPU, NumPy {np.__version__}, ml_dtypes {ml_dtypes.__version__}"
 
 Ints = tuple[int, ...]
 
@@ -71,3 +72,9 @@ def rms_norm(input: Any, weight: Any = None, *, epsilon: float, out: Any) -> Non
     np.multiply(x, scale, out=out, casting="unsafe")
     if weight is not None:
         out *= weight
+
+
+@karat.kernel(level="exact", strided=True)
+def cast(input: Any, dtype: str) -> Any:
+    """The types that NumPy lacks, and the casts to and from them, are those of ml_dtypes."""
+    return input.astype(karat.dtype(dtype))

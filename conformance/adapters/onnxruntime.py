@@ -170,3 +170,11 @@ def sparse_to_dense(
     ]
     extents = np.array(shape, np.int64)
     return _run(nodes, default=default_value, shape=extents, indices=indices, values=values)
+
+
+@karat.kernel(level="exact")
+def cast(input: Any, dtype: str, saturate: bool) -> Any:
+    _require(not saturate or dtype.startswith("f8"), "only a cast to fp8 saturates")
+    to = helper.np_dtype_to_tensor_dtype(karat.dtype(dtype))
+    choice = int(saturate) if dtype.startswith("f8") else None  # None leaves the attribute out.
+    return _run([helper.make_node("Cast", ["x"], ["y"], to=to, saturate=choice)], x=input)

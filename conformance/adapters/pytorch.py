@@ -111,3 +111,11 @@ def rms_norm(input: Any, weight: Any = None, *, epsilon: float, threads: int) ->
     torch.set_num_threads(threads or 1)
     factors = None if weight is None else _tensor(weight)
     return functional.rms_norm(_tensor(input), input.shape[-1:], factors, epsilon)
+
+
+@karat.kernel(level="exact", strided=True)
+def cast(input: Any, dtype: str, saturate: bool, threads: int) -> Any:
+    """There is no choice of what overflow gives, so both kinds of cast to f8_e4m3 are one call."""
+    _require(not saturate or dtype == "f8_e4m3", "only a cast to f8_e4m3 saturates")
+    torch.set_num_threads(threads or 1)
+    return _tensor(input).to(getattr(torch, karat.dtype(dtype).name), copy=True)
