@@ -20,10 +20,13 @@ filegroup(
 filegroup(
     name = "by_name",
     srcs = glob(["*.waivers"]) + [
+        "ggml_blocks.py",
+        "gguf.py",
         "numpy_port.py",
         "onnxruntime.py",
         "pytorch.py",
         "tensorflow.py",
+        "torchao.py",
     ],
     visibility = ["//tools:__subpackages__"],
 )

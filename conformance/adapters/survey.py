@@ -14,7 +14,11 @@ PORTS = {
     name: HERE / f"native/lib{name}.so" for name in ("random123", "curand", "xnnpack", "onednn")
 }
 # These are run by name, which brings their waivers.
-PORTS |= {name: Path(name) for name in ("numpy", "onnxruntime", "pytorch", "tensorflow")}
+PORTS |= {
+    name: Path(name)
+    for name in ("numpy", "onnxruntime", "pytorch", "tensorflow", "torchao", "gguf")
+}
+PORTS["ggml"] = HERE / "ggml.py"
 
 
 def _survey(name: str, report: Path) -> list[str]:

@@ -5,10 +5,12 @@
 #define FOLDER "conformance/adapters/"
 
 const karat_adapter karat_adapters[] = {
+    {"gguf", FOLDER "gguf.py", FOLDER "gguf.waivers", {"gguf"}},
     {"numpy", FOLDER "numpy_port.py", NULL, {"numpy"}},
     {"onnxruntime", FOLDER "onnxruntime.py", FOLDER "onnxruntime.waivers", {"onnxruntime", "onnx"}},
     {"pytorch", FOLDER "pytorch.py", FOLDER "pytorch.waivers", {"torch"}},
     {"tensorflow", FOLDER "tensorflow.py", FOLDER "tensorflow.waivers", {"tensorflow"}},
+    {"torchao", FOLDER "torchao.py", FOLDER "torchao.waivers", {"torchao", "torch"}},
     {0},
 };
 

@@ -1,0 +1,12 @@
+"""A small block of NVFP4 gets a scale below 2^-6, which is the code 8."""
+
+import ctypes as c
+import os
+from pathlib import Path
+
+ggml = c.CDLL(str(Path(os.getenv("KARAT_GGML", ""), "libggml-base.so")))
+x, block = (c.c_float * 64)(6 * 2**-9), (c.c_uint8 * 36)()
+ggml.quantize_row_nvfp4_ref(x, block, c.c_int64(64))
+ggml.dequantize_row_nvfp4(block, x, c.c_int64(64))
+print(block[0], x[0])
+assert block[0] == 1
