@@ -80,7 +80,7 @@ static void settle(const karat_family_def *family, karat_case *self) {
       !self->huge_layout && self->origin != KARAT_OWN_CALL && karat_has_long_loop(family, &planned);
   karat_case_tests(self, rules->shape);
   for (int i = 0; i < karat_ops[planned.op].output_count; i++)
-    karat_case_tests(self, rules->outputs[i]);
+    karat_case_tests(self, karat_output_rule(rules, &planned, i));
   if (rules->planning) karat_case_tests(self, rules->planning);
   karat_case_tests(self, karat_ops[planned.op].output_count ? "GEN-3 GEN-4 GEN-6" : "GEN-3 GEN-4");
   karat_case_tests(self, "GEN-5 GEN-8 GEN-9");

@@ -213,12 +213,12 @@ static bool follows_first_output(const karat_comparison *comparison, int output)
 static bool add_findings(const karat_op_rules *rules, const karat_comparison *comparison,
                          karat_grade grade, const char *finding, karat_verdict *verdict) {
   const karat_call *call = comparison->call;
-  const char *rule = comparison->too_noisy ? rules->outputs[0] : NULL;
+  const char *rule = comparison->too_noisy ? karat_output_rule(rules, call, 0) : NULL;
   for (int i = 0; i < comparison->output_count; i++) {
     if (comparison->wrong[i] == 0) continue;
     const bool is_main = strcmp(karat_ops[call->op].outputs[i], "output") == 0;
     const int64_t count = karat_element_count(&call->outputs[i]);
-    rule = rules->outputs[follows_first_output(comparison, i) ? 0 : i];
+    rule = karat_output_rule(rules, call, follows_first_output(comparison, i) ? 0 : i);
     karat_verdict_add(verdict, grade, rule, "%" PRId64 " of %" PRId64 " %s%s %s",
                       comparison->wrong[i], count, is_main ? "outputs" : "elements of ",
                       is_main ? "" : karat_ops[call->op].outputs[i], finding);

@@ -27,7 +27,14 @@ typedef struct karat_op_rules {
   // returns false, the call has no bound and any difference is wrong.
   bool (*bound)(karat_comparison *comparison);
   karat_truth truth;  // Or instead of that.
+  // The first output's rule for one call, where that is not always the same. May be NULL.
+  const char *(*rule_of)(const karat_call *call);
 } karat_op_rules;
+
+static inline const char *karat_output_rule(const karat_op_rules *rules, const karat_call *call,
+                                            int output) {
+  return output == 0 && rules->rule_of ? rules->rule_of(call) : rules->outputs[output];
+}
 
 // The rule that says when the operation gives this error.
 static inline const char *karat_error_rule(const karat_op_rules *rules, karat_status error) {

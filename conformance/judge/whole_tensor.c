@@ -54,7 +54,7 @@ static void add_sample(totals *to, const karat_comparison *comparison, const kar
   to->count++;
 }
 
-void karat_judge_whole_tensor(karat_comparison *comparison, const GArray *samples) {
+void karat_judge_together(karat_comparison *comparison, const GArray *samples) {
   totals all = {0};
   for (guint i = 0; i < samples->len; i++)
     add_sample(&all, comparison, &g_array_index(samples, karat_sample, i));

@@ -13,6 +13,6 @@ typedef struct karat_sample {
 } karat_sample;
 
 // Sets `too_noisy`, and says why, if these elements of the first output are wrong together.
-void karat_judge_whole_tensor(karat_comparison *comparison, const GArray *samples);
+void karat_judge_together(karat_comparison *comparison, const GArray *samples);
 
 #endif  // KARAT_CONFORMANCE_JUDGE_WHOLE_TENSOR_H_

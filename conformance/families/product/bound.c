@@ -39,7 +39,7 @@ static double lost_of(const karat_line *one, const karat_line *other) {
 // Whether every partial sum in every order is a number of the accumulator's type.
 static bool is_exact(const judge *work, const element *of, double magnitude) {
   const karat_line *row = of->row, *column = of->column;
-  if (of->terms == 0) return true;
+  if (of->terms == 0) return of->bias == 0 || work->roundoff == U;
   if (row->share + column->share + row->most_lost + column->most_lost > 0 || !of->round_scales)
     return false;
   const double grain = ldexp(1, row->grain + column->grain),
@@ -235,6 +235,6 @@ bool karat_product_bound(karat_comparison *comparison) {
                 samples,
                 spacing_for(outputs)};
   judge_all(&work);
-  if (comparison->wrong[0] == 0) karat_judge_whole_tensor(comparison, samples);
+  if (comparison->wrong[0] == 0) karat_judge_together(comparison, samples);
   return true;
 }

@@ -179,11 +179,6 @@ static bool rounds_otherwise(const karat_failure *failure) {
          karat_wrong_share(failure, 1, is_off_by_one);
 }
 
-static bool has_wrong_integers(const karat_failure *failure) {
-  return failure->call->op == KARAT_MATMUL && karat_has_integer_sums(failure->call) &&
-         failure->call->outputs[0].dtype == KARAT_I32 && failure->verdict->wrong;
-}
-
 #define ROUNDING(name) "the result is right for rounding=" name ", which is not what the call has"
 
 const karat_clue karat_product_clues[] = {
@@ -212,7 +207,5 @@ const karat_clue karat_product_clues[] = {
     {"PROD-9", "each wrong output is off by 1, so the sums are right and their rounding is not",
      rounds_otherwise, 90},
     {NULL, "only outputs whose window reaches the padding are wrong", is_wrong_at_borders, 95},
-    {"PROD-3", "a sum of integers has no bound: no product or partial sum may saturate or round",
-     has_wrong_integers, 95},
     {0},
 };

@@ -244,10 +244,8 @@ void karat_emit_product(karat_sink *sink, karat_case made, const char *kind, int
       karat_is_real(karat_input(call, input)->dtype) &&
       (input < 2 || call->op != KARAT_QUANTIZED_MATMUL))
     data[input] = karat_with_special(data[input], special);
-  if (karat_has_integer_sums(call)) karat_case_tests(&made, "PROD-3");
-  if (call->op == KARAT_QUANTIZED_CONV2D) karat_case_tests(&made, "PROD-9");
-  if (call->op == KARAT_CONV2D ||
-      (call->op == KARAT_MATMUL && call->params.matmul.dtype != KARAT_I32))
-    karat_case_tests(&made, "PROD-4");
+  karat_case_tests(&made, karat_has_integer_sums(call) ? "PROD-3" : "PROD-2");
+  if (call->op != KARAT_MATMUL || call->params.matmul.dtype != KARAT_I32)
+    karat_case_tests(&made, call->op == KARAT_QUANTIZED_CONV2D ? "PROD-9" : "PROD-4");
   karat_emit_case(sink, made, data);
 }

@@ -126,15 +126,32 @@ static const karat_flag conv_flags[] = {{"it is depthwise", is_depthwise},
                                         {"the kernel is not square", is_oblong},
                                         {0}};
 
+static const char *rule_of_sums(const karat_call *call) {
+  return karat_has_integer_sums(call) ? "PROD-3" : "PROD-2";
+}
+
 #define RULES(shape, output) \
-  { shape, {output}, .layout = (shape), .errors = errors, .bound = karat_product_bound }
+  shape, {output}, .layout = (shape), .errors = errors, .bound = karat_product_bound
 
 static const karat_op_def ops[] = {
-    {KARAT_MATMUL, "matmul", RULES("PROD-1", "PROD-2"), .declaration = &matmul,
+    {KARAT_MATMUL,
+     "matmul",
+     {RULES("PROD-1", "PROD-2"), .rule_of = rule_of_sums},
+     .declaration = &matmul,
      .flags = matmul_flags},
-    {KARAT_QUANTIZED_MATMUL, "matmul", RULES("PROD-5", "PROD-5"), .declaration = &quantized_matmul},
-    {KARAT_CONV2D, "conv", RULES("PROD-6", "PROD-7"), .declaration = &conv2d, .flags = conv_flags},
-    {KARAT_QUANTIZED_CONV2D, "conv", RULES("PROD-6", "PROD-8"), .declaration = &quantized_conv2d,
+    {KARAT_QUANTIZED_MATMUL,
+     "matmul",
+     {RULES("PROD-5", "PROD-5")},
+     .declaration = &quantized_matmul},
+    {KARAT_CONV2D,
+     "conv",
+     {RULES("PROD-6", "PROD-7")},
+     .declaration = &conv2d,
+     .flags = conv_flags},
+    {KARAT_QUANTIZED_CONV2D,
+     "conv",
+     {RULES("PROD-6", "PROD-8")},
+     .declaration = &quantized_conv2d,
      .flags = conv_flags},
     {0},
 };

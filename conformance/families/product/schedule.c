@@ -8,6 +8,7 @@
 #define MOST_SMALL_WORK 0x1p22
 #define MOST_TERMS 65537  // So many products of 8-bit integers stay within 32 bits.
 #define DRAWN_LARGE_CASES 12
+#define SPARSE_KIND 5  // Among those of floating-point sums.
 
 typedef struct schedule {
   karat_sink *sink;
@@ -104,6 +105,10 @@ static void list_data(schedule *work) {
   for (int kind = 0; kind < kinds; kind++) {
     if (take_turn(work, kind < 2 ? 1 : share))
       emit(work, sizes[kind % 2], KARAT_FULL_SET, kind, -1);
+  }
+  // Zeros in the rows meet a NaN and an infinity in the weights.
+  for (int special = 4; !karat_has_integer_sums(&typical) && special <= 10; special += 6) {
+    if (take_turn(work, MIN(share, 3))) emit(work, sizes[0], KARAT_BARE, SPARSE_KIND, special);
   }
   for (int special = 0; !karat_has_integer_sums(&typical) && special < KARAT_SPECIAL_COUNT;
        special++) {

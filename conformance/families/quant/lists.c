@@ -123,10 +123,32 @@ static void list_streamed(karat_sink *sink, const karat_schema *schema) {
   karat_sink_streams(sink, false);
 }
 
+// A quarter of Qwen's down projection and a little more. That is past 2^24 elements, where a grid
+// of 65,535 blocks ends, and an index is no longer exact in f32.
+static void list_past_24_bits(karat_sink *sink, const karat_schema *schema) {
+  karat_setting setting = karat_usual_setting(schema);
+  uint64_t seen = 0;
+  for (setting.type = 0; schema->types[setting.type]; setting.type++) {
+    const karat_call usual = karat_call_of(&setting);
+    const karat_quant_params *params = &usual.params.quant;
+    // One case for each format, in bf16; and one for each type that a cast starts from.
+    const bool casts = schema->op == KARAT_CAST;
+    const uint64_t own = UINT64_C(1) << (casts ? usual.inputs[0].dtype : params->format);
+    if (seen & own ||
+        (!casts && usual.inputs[0].dtype != KARAT_BF16 && params->dtype != KARAT_BF16))
+      continue;
+    seen |= own;
+    setting.sizes[0] = casts ? 907 * 18944 : 907;
+    setting.sizes[1] = 18944 / karat_blocks_of(params->format)->length;
+    karat_emit_setting(sink, &setting);
+  }
+}
+
 void karat_list_large_quant(karat_sink *sink) {
   karat_list_declared_large(sink);
   if (karat_sink_wants_op(sink, KARAT_DEQUANTIZE)) list_all_codes(sink, true);
   karat_for_each_schema(sink, list_streamed);
+  karat_for_each_schema(sink, list_past_24_bits);
 }
 
 // A case for each sixteenth of the bit patterns.

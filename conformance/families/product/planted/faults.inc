@@ -11,13 +11,13 @@
 #define INT8 "quantized_conv2d/* quantized_conv2d/*NHWC*"
 #define ROUNDING(names) "quantized_conv2d/*/rounding=" names "/*"
 
-FAULT(product_drops_tail_of_sum, 4, "GEN-6", EVERY_MATMUL " " CONVS " " INT8, NULL,
+FAULT(product_drops_tail_of_sum, 4, "PROD-2", FLOATS " " FP8 " " CONVS, NULL,
       "The sum leaves out what follows the last whole vector")
-FAULT(product_tail_of_sum_overlaps, 4, "PROD-4", FLOATS " " CONVS, NULL,
+FAULT(product_tail_of_sum_overlaps, 4, "PROD-2", FLOATS " " CONVS, NULL,
       "The last vector of a sum overlaps the one before, and is summed whole")
 FAULT(matmul_loads_past_last_weight, 2, "GEN-3", "matmul/{f32,f16,bf16}/*transpose_b=true*", "ggml-org/llama.cpp/pull/8572",
       "The last vector of weights is loaded whole, and meets zeros in the row")
-FAULT(product_three_row_tile_repeats_one, 4, "GEN-6", EVERY_MATMUL " " BLOCKS " " CONVS, NULL,
+FAULT(product_three_row_tile_repeats_one, 4, "PROD-2", FLOATS " " FP8 " " BLOCKS " " CONVS, NULL,
       "The kernel for a tile of three rows reads the second one twice")
 FAULT(product_returns_early_without_terms, 5, "GEN-6", EVERY_MATMUL " " BLOCKS " conv2d/*", NULL,
       "With k = 0 nothing is written")
@@ -53,41 +53,41 @@ FAULT(matmul_reads_fnuz_with_twins_bias, 12, "PROD-2", "matmul/{f8_e4m3fnuz,f8_e
 FAULT(matmul_accepts_other_k, 13, "PROD-10", "matmul/* quantized_matmul/*", NULL,
       "Two different k are accepted")
 
-FAULT(product_hides_tf32, 7, "PROD-4", "matmul/f32/* conv2d/f32/*", NULL,
+FAULT(product_hides_tf32, 7, "PROD-2", "matmul/f32/* conv2d/f32/*", NULL,
       "It runs on TF32 units, and that is not declared")
-FAULT(product_rounds_to_tf32, 7, "PROD-4", "matmul/f32/* conv2d/f32/*", NULL,
+FAULT(product_rounds_to_tf32, 7, "PROD-2", "matmul/f32/* conv2d/f32/*", NULL,
       "Factors are rounded to 11 bits, and that is not declared")
-FAULT(product_has_two_bf16_parts, 7, "PROD-4", "matmul/f32/* conv2d/f32/*", NULL,
+FAULT(product_has_two_bf16_parts, 7, "PROD-2", "matmul/f32/* conv2d/f32/*", NULL,
       "Factors keep 16 bits, as two numbers of bf16")
-FAULT(product_weights_pass_through_bf16, 7, "PROD-4", "matmul/{f32,f16}/* conv2d/{f32,f16}/*", NULL,
+FAULT(product_weights_pass_through_bf16, 7, "PROD-2", "matmul/{f32,f16}/* conv2d/{f32,f16}/*", NULL,
       "Weights are packed as bf16")
-FAULT(product_declares_tf32_and_has_bf16, 7, "PROD-4", "matmul/f32/* conv2d/f32/*", NULL,
+FAULT(product_declares_tf32_and_has_bf16, 7, "PROD-2", "matmul/f32/* conv2d/f32/*", NULL,
       "It declares operands of 11 bits, and keeps 8")
 FAULT(product_hides_hoppers_fp8, 7, "PROD-2", "matmul/{f8_e4m3,f8_e5m2}/*", "Dao-AILab/flash-attention/pull/2250",
       "It sums on Hopper's fp8 units, which keep 14 bits, and that is not declared")
-FAULT(product_hides_half_unit, 7, "PROD-4", "matmul/f16/* conv2d/f16/*", NULL,
+FAULT(product_hides_half_unit, 7, "PROD-2", "matmul/f16/* conv2d/f16/*", NULL,
       "It uses the matrix instruction that sums in f16, and that is not declared")
-FAULT(product_hides_flushing, 6, "PROD-4", "matmul/bf16/* conv2d/bf16/*", NULL,
+FAULT(product_hides_flushing, 6, "PROD-2", "matmul/bf16/* conv2d/bf16/*", NULL,
       "It runs on AMX, which flushes, and that is not declared")
-FAULT(product_sums_in_half, 7, "PROD-4", FLOATS " " FP8 " " CONVS, NULL,
+FAULT(product_sums_in_half, 7, "PROD-2", FLOATS " " FP8 " " CONVS, NULL,
       "One accumulator in f16")
-FAULT(product_sums_lanes_in_half, 7, "PROD-4", FLOATS " " FP8, "ggml-org/llama.cpp/issues/11920",
+FAULT(product_sums_lanes_in_half, 7, "PROD-2", FLOATS " " FP8, "ggml-org/llama.cpp/issues/11920",
       "32 accumulators in f16, which are added up in f32")
-FAULT(product_sums_in_20_bits, 7, "PROD-4", FLOATS " " FP8 " " CONVS, NULL,
+FAULT(product_sums_in_20_bits, 7, "PROD-2", FLOATS " " FP8 " " CONVS, NULL,
       "The accumulator keeps 20 bits")
 FAULT(product_declares_14_bits_and_has_half, 7, "PROD-2", FP8, NULL,
       "It declares an accumulator of 14 bits, and keeps 11")
-FAULT(product_rounds_each_term, 7, "PROD-4", HALVES, NULL,
+FAULT(product_rounds_each_term, 7, "PROD-2", HALVES, NULL,
       "Each product is rounded to the input's type")
-FAULT(product_cache_blocks_meet_in_output, 7, "PROD-4", HALVES, NULL,
+FAULT(product_cache_blocks_meet_in_output, 7, "PROD-2", HALVES, NULL,
       "The sum goes through the output after every 256 terms")
-FAULT(product_last_cache_block_overwrites, 4, "PROD-4", FLOATS, NULL,
+FAULT(product_last_cache_block_overwrites, 4, "PROD-2", FLOATS, NULL,
       "A last block of k that is shorter than a vector replaces the sum")
 FAULT(product_skips_zero_factors, 6, "PROD-2", FLOATS, NULL,
       "A zero in the row is skipped, and with it a NaN or an infinity of the weights")
-FAULT(product_split_in_storage_type, 7, "PROD-4", HALVES, NULL,
+FAULT(product_split_in_storage_type, 7, "PROD-2", HALVES, NULL,
       "The parts of a long sum are rounded to the input's type")
-FAULT(product_split_drops_remainder, 4, "PROD-4", FLOATS " " FP8 " conv2d/*", NULL,
+FAULT(product_split_drops_remainder, 4, "PROD-2", FLOATS " " FP8 " conv2d/*", NULL,
       "A long sum is split in four, and the remainder is left out")
 FAULT(product_split_adds_bias_to_each, 12, "PROD-4", FLOATS " conv2d/*", NULL,
       "Each part of a long sum adds the bias")
@@ -104,6 +104,8 @@ FAULT(product_tail_rows_have_other_lanes, 15, "GEN-12", FLOATS, NULL,
 FAULT(product_adds_atomically_and_denies_it, 15, "GEN-12", FLOATS, NULL,
       "It declares invariance, and adds the parts of a sum in the order in which they come")
 
+FAULT(product_drops_tail_of_integers, 4, "PROD-3", "matmul/{i8,u8}/* " INT8, NULL,
+      "A sum of integers leaves out what follows the last whole vector")
 FAULT(product_pairs_saturate, 7, "PROD-3", "matmul/{i8,u8}/* quantized_conv2d/*", "uxlfoundation/oneDNN/issues/518",
       "Each two products are added in 16 bits, which saturate")
 FAULT(product_sums_integers_in_f32, 7, "PROD-3", "matmul/{i8,u8}/*", NULL,
@@ -113,7 +115,7 @@ FAULT(product_moves_sign_to_weight, 6, "PROD-3", "matmul/i8/* quantized_conv2d/*
 FAULT(matmul_reads_u8_as_signed, 12, "PROD-3", "matmul/u8/*", NULL,
       "u8 is read as i8")
 
-FAULT(product_tail_has_no_bias, 4, "GEN-6", FLOATS " matmul/{f8_e4m3,i8,u8}/* " CONVS " " INT8, NULL,
+FAULT(product_tail_has_no_bias, 4, "PROD-4", FLOATS " matmul/{f8_e4m3,i8}/* " CONVS, NULL,
       "The columns after the last whole tile get no bias")
 FAULT(product_bias_goes_by_row, 12, "PROD-4", FLOATS " " CONVS, NULL,
       "The bias goes by the row")
@@ -121,9 +123,9 @@ FAULT(product_rounds_before_bias, 7, "PROD-4", HALVES, NULL,
       "The sum is rounded to the output's type before the bias is added")
 FAULT(product_rounds_before_scales, 7, "PROD-4", "matmul/{f8_e4m3,i8}/*", NULL,
       "The sum is rounded to the output's type before it is scaled")
-FAULT(product_ignores_scales, 12, "GEN-6", SCALED " quantized_matmul/*=nvfp4/*", NULL,
+FAULT(product_ignores_scales, 12, "PROD-4", SCALED " quantized_matmul/*=nvfp4/*", NULL,
       "The output's scales are ignored")
-FAULT(product_scale_in_output_type, 7, "GEN-6", "matmul/{f8_e4m3,i8}/* quantized_matmul/{u8,f16,bf16}/*=nvfp4/*", NULL,
+FAULT(product_scale_in_output_type, 7, "PROD-4", "matmul/{f8_e4m3,i8}/*", NULL,
       "A scale is rounded to the output's type")
 FAULT(matmul_has_one_scale, 12, "PROD-4", SCALED, NULL,
       "The first element of a scale serves all")
@@ -133,9 +135,9 @@ FAULT(matmul_needs_both_scales, 12, "PROD-4", "matmul/{f8_e4m3,i8}/*", NULL,
       "One scale is ignored without the other")
 FAULT(matmul_scales_the_bias, 12, "PROD-4", SCALED, NULL,
       "The bias is added before the scales")
-FAULT(product_output_passes_through_input_type, 7, "GEN-6", "matmul/{f16,bf16}/* quantized_matmul/{f16,bf16}/*", NULL,
+FAULT(product_output_passes_through_input_type, 7, "PROD-4", "matmul/{f16,bf16}/* quantized_matmul/{f16,bf16}/*", NULL,
       "An output in f32 is rounded to the input's type first")
-FAULT(product_store_truncates, 7, "GEN-6", HALVES " quantized_matmul/{f16,bf16}/* matmul/f8_e4m3/*", NULL,
+FAULT(product_store_truncates, 7, "PROD-4", HALVES " quantized_matmul/{f16,bf16}/* matmul/f8_e4m3/*", NULL,
       "The result is cut off, and not rounded")
 FAULT(product_store_ties_away, 7, "PROD-4", HALVES, NULL,
       "A result on a tie goes away from zero")

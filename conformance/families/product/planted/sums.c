@@ -273,8 +273,9 @@ float karat_planted_sum(const karat_product *product, karat_packed row, karat_pa
 int32_t karat_planted_integer_sum(const karat_product *product, karat_packed row,
                                   karat_packed column) {
   const terms all = {row.factors, column.factors, product->depth, KARAT_F32};
-  const int64_t count =
-      IS(product_drops_tail_of_sum) && all.count > VECTOR ? all.count / VECTOR * VECTOR : all.count;
+  const int64_t count = IS(product_drops_tail_of_integers) && all.count > VECTOR
+                            ? all.count / VECTOR * VECTOR
+                            : all.count;
   if (IS(product_sums_integers_in_f32)) return (int32_t)chain(all, 0);
   int64_t sum = 0;
   for (int64_t i = 0; i < count; i += 2) {
