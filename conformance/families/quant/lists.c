@@ -131,10 +131,11 @@ static void list_past_24_bits(karat_sink *sink, const karat_schema *schema) {
   for (setting.type = 0; schema->types[setting.type]; setting.type++) {
     const karat_call usual = karat_call_of(&setting);
     const karat_quant_params *params = &usual.params.quant;
-    // One case for each format, in bf16; and one for each type that a cast starts from.
+    // Each format has a case in bf16, and a cast has one from each type and one to each.
     const bool casts = schema->op == KARAT_CAST;
-    const uint64_t own = UINT64_C(1) << (casts ? usual.inputs[0].dtype : params->format);
-    if (seen & own ||
+    const uint64_t own = casts ? KARAT_TYPE(usual.inputs[0].dtype) | KARAT_TYPE(params->dtype) << 32
+                               : UINT64_C(1) << params->format;
+    if (!(own & ~seen) ||
         (!casts && usual.inputs[0].dtype != KARAT_BF16 && params->dtype != KARAT_BF16))
       continue;
     seen |= own;

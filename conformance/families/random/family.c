@@ -3,8 +3,9 @@
 static const char *const errors[KARAT_STATUS_COUNT] = {
     [KARAT_BAD_ARGUMENT] = "RAND-12", [KARAT_EMPTY_RANGE] = "RAND-13"};
 
-#define FILL(rule, bound) \
-  "random", {"RAND-3", {rule, "RAND-11"}, NULL, "RAND-3", errors, bound, NULL}, .is_fill = true
+#define FILL(rule, its_bound)                                                            \
+  "random", {"RAND-3", {rule, "RAND-11"}, NULL, "RAND-3", errors, .bound = (its_bound)}, \
+      .is_fill = true
 
 static const karat_op_def ops[] = {
     {KARAT_PHILOX_BLOCK, .rules = {"RAND-1", {"RAND-1"}, .errors = errors}},
