@@ -33,6 +33,7 @@ test_suite(
         "//conformance/planted:huge_faults_test",
         "//conformance/planted:large_faults_test",
         "//conformance/planted:ranking_test",
+        "//conformance/planted:rivals_test",
         "//conformance/planted:variants_test",
         "//conformance/tests:bounds_test",
         "//conformance/tests:conventions_test",

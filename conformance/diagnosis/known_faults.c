@@ -5,7 +5,7 @@
 #include "conformance/base/resources.h"
 
 // NOLINTNEXTLINE(misc-no-recursion): once for each pair of braces.
-static void expand(const char *glob, GStrvBuilder *globs) {
+void karat_expand_braces(const char *glob, GStrvBuilder *globs) {
   const char *open = strchr(glob, '{'), *close = strchr(glob, '}');
   if (!open) {
     g_strv_builder_add(globs, glob);
@@ -16,14 +16,14 @@ static void expand(const char *glob, GStrvBuilder *globs) {
   for (char **choice = choices; *choice; choice++) {
     g_autofree char *one =
         g_strdup_printf("%.*s%s%s", (int)(open - glob), glob, *choice, close + 1);
-    expand(one, globs);
+    karat_expand_braces(one, globs);
   }
 }
 
 char **karat_globs_of(const karat_change *change) {
   g_autoptr(GStrvBuilder) globs = g_strv_builder_new();
   g_auto(GStrv) words = g_strsplit(change->where, " ", -1);
-  for (char **word = words; *word; word++) expand(*word, globs);
+  for (char **word = words; *word; word++) karat_expand_braces(*word, globs);
   return g_strv_builder_end(globs);
 }
 

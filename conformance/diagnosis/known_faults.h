@@ -5,6 +5,9 @@
 #include "conformance/driver/session.h"
 #include "conformance/planted/catalogue.h"
 
+// Adds each text that one with braces stands for: {a,b} makes two. Braces do not nest.
+void karat_expand_braces(const char *glob, GStrvBuilder *globs);
+
 // The change's `where`, with its braces expanded. Free it with g_strfreev().
 char **karat_globs_of(const karat_change *change);
 

@@ -41,7 +41,7 @@ cc_binary(
         "port.c",
     ] + glob([
         "blind/**/*.c",
-        "blind/*.h",
+        "blind/**/*.h",
     ]),
     linkshared = True,
     deps = ["//conformance/families/{}:planted".format(name) for name in FAMILIES],
@@ -86,6 +86,42 @@ cc_test(
 )
 
 cc_library(
+    name = "plain_run",
+    testonly = True,
+    srcs = ["proof/plain_run.c"],
+    hdrs = ["proof/plain_run.h"],
+    linkopts = ["-ldl"],
+    deps = ["//conformance/diagnosis"],
+)
+
+cc_library(
+    name = "rivals_main",
+    testonly = True,
+    srcs = [
+        "proof/rival_rules.c",
+        "proof/rival_rules.h",
+        "proof/rivals.c",
+    ],
+    deps = [":plain_run"],
+    alwayslink = True,
+)
+
+cc_binary(
+    name = "rivals",
+    testonly = True,
+    deps = [":rivals_main"],
+)
+
+cc_test(
+    name = "rivals_test",
+    size = "large",
+    args = ["--check"],
+    data = ["//docs:manual"],
+    tags = LONG,
+    deps = [":rivals_main"],
+)
+
+cc_library(
     name = "page_main",
     testonly = True,
     srcs = [
@@ -93,8 +129,7 @@ cc_library(
         "proof/conventional.h",
         "proof/page.c",
     ],
-    linkopts = ["-ldl"],
-    deps = ["//conformance/diagnosis"],
+    deps = [":plain_run"],
     alwayslink = True,
 )
 

@@ -93,7 +93,9 @@ static void judge_noise(karat_comparison *comparison, const noise *sums) {
   const karat_call *call = comparison->call;
   const double port = sqrt(sums->port / sums->count),
                reference = sqrt(sums->reference / sums->count);
-  const bool dense = is_dense(call, sums, comparison->flushes);
+  // The reference keeps all of its factors' bits, so it is no yardstick for a kernel that does not.
+  const bool dense =
+      is_dense(call, sums, comparison->flushes) && karat_factor_error(comparison) == 0;
   // In f32 the worst case of one transform is sharp enough, and TFLite's matrices exceed the
   // factor.
   if (call->op != KARAT_WINOGRAD_CONV2D && (!dense || call->outputs[0].dtype == KARAT_F32)) return;

@@ -42,6 +42,15 @@ static inline double karat_shared_error(const karat_arithmetic *arithmetic, doub
   return arithmetic->entry_roundings * arithmetic->roundoff * sqrt(square);
 }
 
+// The share that each factor of a convolution's products may lose, by its `operand_bits`.
+static inline double karat_factor_error(const karat_comparison *comparison) {
+  const int64_t bits = comparison->narrowing.operand_bits;
+  return comparison->call->op == KARAT_WINOGRAD_CONV2D && bits > 0 &&
+                 bits < karat_format_of(comparison->got[0].dtype)->precision
+             ? ldexp(1, 1 - (int)bits)
+             : 0;
+}
+
 // The bias of an element of the output, or 0 if the operation has none.
 static inline double karat_bias_at(const karat_call *call, int64_t index) {
   if (call->op != KARAT_WINOGRAD_OUTPUT && call->op != KARAT_WINOGRAD_CONV2D) return 0;

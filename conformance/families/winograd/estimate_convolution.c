@@ -11,6 +11,7 @@ typedef struct analysis {
   karat_arithmetic arithmetic;
   double sum_roundoff;   // Of the channel sum.
   double flushed_below;  // Or 0.
+  double factor_error;   // The share that a factor of the channel sum may lose, as declared.
   int index;
   karat_algorithm algorithm;
   karat_grid *u, *v;          // Transformed: every filter's channels, and one tile's.
@@ -145,9 +146,12 @@ static void estimate_tile(const analysis *work, int64_t image, int64_t top, int6
       if (!isfinite(term.magnitude) || !sum.terms) continue;
       const double square = term.square + total.square + total.value * total.value + bias * bias;
       const double variance =
-          (fixed * pow(arithmetic->roundoff, 2) + additions * pow(work->sum_roundoff, 2)) * square /
-          3;
-      estimate->bound = fmax(estimate->bound, growth * (term.magnitude + fabs(bias)));
+          (fixed * pow(arithmetic->roundoff, 2) + additions * pow(work->sum_roundoff, 2) +
+           2 * pow(work->factor_error, 2)) *
+          square / 3;
+      estimate->bound = fmax(
+          estimate->bound, growth * (term.magnitude + fabs(bias)) +
+                               (1 + growth) * karat_growth(2, work->factor_error) * term.magnitude);
       estimate->variance = fmax(estimate->variance, variance);
       if (direct) estimate->direct_variance = variance;
       work->squares[index] = fmax(work->squares[index], square);
@@ -195,6 +199,7 @@ void karat_estimate_convolution(const karat_comparison *comparison, karat_estima
       .sum_roundoff = call->params.winograd.precision == KARAT_PRECISION_F16 ? 0x1p-11 : 0x1p-24,
       .flushed_below =
           comparison->flushes ? karat_format_of(call->inputs[0].dtype)->smallest_normal : 0,
+      .factor_error = karat_factor_error(comparison),
       .u = grids + channels,
       .v = grids,
       .u_peaks = peaks + channels,
@@ -207,8 +212,14 @@ void karat_estimate_convolution(const karat_comparison *comparison, karat_estima
     work.algorithm = karat_algorithm_of(work.index, work.arithmetic.stray);
     estimate_algorithm(&work);
   }
-  for (int64_t i = 0; i < count; i++)
+  // Factors that are cut off make every sum smaller, and many outputs share each of them.
+  for (int64_t i = 0; i < count; i++) {
     estimates[i].drift += karat_shared_error(&work.arithmetic, squares[i]);
+    if (work.factor_error > 0)
+      estimates[i].drift +=
+          work.factor_error *
+          (2 * fabs(estimates[i].truth - karat_bias_at(call, i)) + sqrt(squares[i]) / 4);
+  }
   g_free(peaks);
   g_free(grids);
 }

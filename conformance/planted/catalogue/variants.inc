@@ -42,6 +42,8 @@ VARIANT(tflite_fused_matrices, "winograd_*",
         "Those that it computes with one")
 VARIANT(winograd_declares_flushing, "winograd_*",
         "Winograd that flushes subnormals, and says so")
+VARIANT(channel_sum_declares_tf32, "winograd_conv2d/f32/*",
+        "Factors of the channel sum that are cut off to 11 bits, which it declares")
 VARIANT(unfused_backward_sum, "winograd_conv2d/*",
         "The channel sum from the last channel, with no fused multiply-add")
 VARIANT(textbook_points, "winograd_conv2d/*",

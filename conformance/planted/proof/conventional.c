@@ -1,25 +1,20 @@
 #include "conformance/planted/proof/conventional.h"
 
-#include <dlfcn.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "conformance/base/resources.h"
-#include "conformance/diagnosis/known_faults.h"
 #include "conformance/families/pool/recipe.h"
 #include "conformance/families/random/recipe.h"
 #include "conformance/families/slice/recipe.h"
 #include "conformance/families/sparse/recipe.h"
 #include "conformance/families/winograd/recipe.h"
 #include "conformance/judge/comparison.h"
+#include "conformance/planted/proof/plain_run.h"
 #include "conformance/suite/registry.h"
 
 #define TOLERANCE 1e-3
-#define ROOM (4 << 20)  // For each tensor, which lies in the middle of it.
+#define FLOATS "{f32,f16,bf16}"
+#define FP8 "f8_e4m3,f8_e5m2,f8_e4m3fnuz,f8_e5m2fnuz"
 
 // In each family: small, round, odd, large, and one with the options set.
 
@@ -99,21 +94,14 @@ static void list_cases(karat_sink *sink) {
   }
 }
 
-// Aligned and zeroed, like fresh memory from an allocator, and at a new address each time.
-static void *ordinary_memory(void) {
-  char *room =
-      mmap(NULL, ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  g_assert(room != MAP_FAILED);
-  return room + ROOM / 2;
-}
-
 static bool all_close(const karat_tensor *expected, const karat_tensor *got) {
   if (!karat_lists_equal(&expected->shape, &got->shape)) return false;
   if (!karat_is_real(expected->dtype))
     return memcmp(expected->data, got->data, karat_byte_count(got)) == 0;
   for (int64_t i = 0; i < karat_element_count(got); i++) {
     const double wanted = karat_real_at(expected, i);
-    if (!(fabs(karat_real_at(got, i) - wanted) <= TOLERANCE + TOLERANCE * fabs(wanted)))
+    if (karat_bits_at(got, i) != karat_bits_at(expected, i) &&
+        !(fabs(karat_real_at(got, i) - wanted) <= TOLERANCE + TOLERANCE * fabs(wanted)))
       return false;
   }
   return true;
@@ -131,84 +119,68 @@ static void fill_normal(karat_tensor *tensor, karat_rng *rng) {
   }
 }
 
-typedef struct expectation {
-  char *op_and_type;
-  karat_call call;  // With the reference's outputs.
-  karat_status status;
-} expectation;
-
 static bool expect(const karat_case *listed, void *all) {
-  expectation one = {
-      .op_and_type =
-          g_strndup(listed->id, (gsize)(strchr(strchr(listed->id, '/') + 1, '/') - listed->id))};
-  karat_case_build(listed, &one.call);
+  karat_call call;
+  karat_case_build(listed, &call);
   karat_rng rng = karat_rng_from(listed->id);
-  for (int i = 0; i < karat_ops[one.call.op].input_count && karat_ops[one.call.op].moves_data;
-       i++) {
-    if (karat_is_real(one.call.inputs[i].dtype)) fill_normal(&one.call.inputs[i], &rng);
+  // The first kind of data of a cast or of a norm is more than a bell.
+  const karat_op_info *op = &karat_ops[call.op];
+  const int plain = op->moves_data ? op->input_count
+                                   : call.op == KARAT_CAST || call.op == KARAT_QUANTIZE ||
+                                         call.op == KARAT_RMS_NORM;
+  for (int i = 0; i < plain; i++) {
+    if (karat_is_real(call.inputs[i].dtype)) fill_normal(&call.inputs[i], &rng);
   }
-  one.status = karat_expect(&one.call, true);
-  g_array_append_val(all, one);
-  return true;
+  karat_add_plain_call(all, call, NULL);
+  return listed->origin != KARAT_OWN_CALL;  // Its usual data is enough.
 }
 
-static bool passes(const karat_port *port, const expectation *one) {
-  const karat_op_info *op = &karat_ops[one->call.op];
-  const karat_kernel *kernel = &port->kernels[one->call.op];
-  karat_call call = one->call;
-  if (kernel->plan(&call) != KARAT_OK) return false;
-  call.threads = 4;
-  for (int i = 0; i < op->input_count; i++)
-    call.inputs[i].data =
-        memcpy(ordinary_memory(), one->call.inputs[i].data, karat_byte_count(&call.inputs[i]));
-  for (int i = 0; i < op->output_count; i++) call.outputs[i].data = ordinary_memory();
-  if (kernel->scratch_bytes) call.scratch.data = ordinary_memory();
-
-  if (call.view >= 0) call.outputs[0].data = (char *)call.inputs[0].data + call.view;
-  const karat_status status = call.view >= 0 ? KARAT_OK : kernel->run(&call);
-  if (status != KARAT_OK || one->status != KARAT_OK) return status == one->status;
-  for (int i = 0; i < op->output_count; i++) {
-    if (!all_close(&one->call.outputs[i], &call.outputs[i])) return false;
-  }
-  return true;
+// The same five kinds of shape, for the families that have no recipes.
+static void list_typed_calls(GArray *all) {
+  static const char *const calls[] = {
+      "rms_norm " FLOATS " input={2x8,32x64,7x131,64x1024} epsilon=1e-5",
+      "rms_norm " FLOATS " input=2x3x96 weight=96 epsilon=1e-6",
+      "cast {f32,f16,bf16," FP8 "} input={10,1024,91,10000} dtype={f32,f16,bf16," FP8 "}",
+      "cast " FLOATS " input=2x3x40 dtype={f16," FP8 "} saturate=true",
+      "quantize " FLOATS " input={1x32,32x64,7x96,64x1024} format={mxfp8,mxfp4,nvfp4,q8_0,q4_0}",
+      "quantize " FLOATS " input=8x128 format={mxfp8,mxfp4} scale_rule={ceil,even,rceil}",
+      "quantize " FLOATS " input=8x128 tensor_scale=1 format=nvfp4",
+      "dequantize u8 input={1x16,32x32,7x48,64x512} format={mxfp4,nvfp4,q4_0} dtype=" FLOATS,
+      "dequantize u8 input=8x64 tensor_scale=1 format=nvfp4 dtype=" FLOATS,
+      "dequantize i8 input={1x32,32x64,7x96,64x1024} format=q8_0 dtype=" FLOATS,
+      "dequantize f8_e4m3 input={1x32,32x64,7x96,64x1024} format=mxfp8 dtype=" FLOATS,
+      "matmul {f32,f16,bf16,i8,u8," FP8
+      "} {a=2x3 b=3x4,a=32x32 b=32x32,a=7x13 b=13x19,a=64x256 b=256x64}",
+      "matmul {f32,f16,bf16,i8,u8," FP8 "} a=2x8x24 b=2x20x24 bias=20 transpose_b=true",
+      "quantized_matmul " FLOATS " a={1,16,7}x192 b=20x96 format={mxfp4,nvfp4,q4_0}",
+      "quantized_matmul " FLOATS " a={1,16,7}x192 b=20x192 format={mxfp8,q8_0}",
+      "quantized_matmul i8 a={1,16,7}x192 b=20x{96 format=q4_0,192 format=q8_0}",
+      "{conv2d f32,conv2d f16,conv2d bf16,quantized_conv2d i8 rounding=float,quantized_conv2d i8 "
+      "rounding=single,"
+      "quantized_conv2d i8 rounding=double} {input=1x1x4x4 weights=1x1x3x3,"
+      "input=1x16x16x16 weights=16x16x3x3 padding=1,input=2x3x13x13 weights=5x3x3x3 bias=5 "
+      "stride=2,"
+      "input=1x14x14x32 weights=32x3x3x32 padding=1 layout=NHWC,"
+      "input=1x9x9x8 weights=8x3x3x1 bias=8 dilation=2 padding=2 groups=8 layout=NHWC}"};
+  for (size_t i = 0; i < G_N_ELEMENTS(calls); i++) karat_walk_typed_calls(calls[i], expect, all);
 }
 
-// Going by the operation and type alone, since the rest of a glob is about the suite's own ids.
-static bool concerns(char **globs, const expectation *one) {
-  for (char **glob = globs; *glob; glob++) {
-    g_auto(GStrv) parts = g_strsplit(*glob, "/", 3);
-    g_autofree char *head = g_strjoin("/", parts[0], parts[1], NULL);
-    if (g_pattern_match_simple(head, one->op_and_type)) return true;
-  }
-  return false;
-}
-
-static bool passes_all(const karat_change *change, const GArray *all) {
-  g_setenv("KARAT_PLANTED", change->name, true);
-  g_autofree char *path = karat_resource("conformance/planted/libplanted.so");
-  const karat_port *(*get_port)(void);
-  *(void **)&get_port = dlsym(dlopen(path, RTLD_NOW | RTLD_LOCAL), "karat_get_port");
-  const karat_port *port = get_port();
-  g_auto(GStrv) globs = karat_globs_of(change);
-  for (guint i = 0; i < all->len; i++) {
-    const expectation *one = &g_array_index(all, expectation, i);
-    if (concerns(globs, one) && !passes(port, one)) return false;
+static bool accepts(const karat_kernel *kernel, const karat_plain_call *one,
+                    const karat_call *ran) {
+  (void)kernel;
+  for (int i = 0; i < karat_ops[ran->op].output_count; i++) {
+    if (!all_close(&one->call.outputs[i], &ran->outputs[i])) return false;
   }
   return true;
 }
 
-// In a process of its own, so that a crash is a failure.
 bool karat_fails_conventional_test(const karat_change *change) {
   static GArray *all;
   if (!all) {
-    all = g_array_new(false, false, sizeof(expectation));
+    all = g_array_new(false, false, sizeof(karat_plain_call));
     list_cases(&(karat_sink){
         .choice = &(karat_choice){.depth = KARAT_FULL}, .visit = expect, .context = all});
+    list_typed_calls(all);
   }
-  const pid_t child = fork();
-  if (child == 0) _exit(!passes_all(change, all));
-  int status = 0;
-  const pid_t ended = child < 0 ? child : waitpid(child, &status, 0);
-  g_assert_cmpint(ended, >, 0);
-  return status != 0;
+  return karat_fails_plain_calls(change, all, accepts);
 }

@@ -57,6 +57,7 @@ static bool count_case(const karat_case *visited, void *context) {
       karat_placements_for(visited, karat_plan(&planned) == KARAT_OK ? &planned : NULL,
                            &(karat_kernel){.strided = true, .in_place = true}, false);
   karat_add_rules_of_placements(&tested, &placements);
+  if (tested.batched_inputs) karat_case_tests(&tested, "GEN-12");
   g_auto(GStrv) ids = g_strsplit(tested.rules, " ", -1);
   for (char **id = ids; *id; id++) rule_named(work, *id, visited->id)->cases[work->depth]++;
   work->cases[karat_ops[visited->call.op].family][work->depth]++;

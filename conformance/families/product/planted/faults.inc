@@ -243,17 +243,17 @@ FAULT(requantize_is_symmetric, 6, "PROD-9", INT8, NULL,
 
 VARIANT(product_does_not_fuse, "matmul/f32/* conv2d/f32/*",
         "Products that are rounded before they are added")
-VARIANT(product_has_lanes, "matmul/{f32,f16,bf16,f8_e4m3}/* conv2d/*",
+VARIANT(product_has_lanes, "matmul/{f32,bf16,f8_e4m3}/* conv2d/f32/*",
         "32 accumulators and a tree, which it declares to be invariant")
-VARIANT(product_sums_in_f64, "matmul/{f32,f16,bf16,f8_e4m3}/* conv2d/*",
+VARIANT(product_sums_in_f64, "matmul/f16/* conv2d/bf16/*",
         "A sum in f64, from the last term")
-VARIANT(product_sums_each_sign_apart, "matmul/{f32,f16,bf16,f8_e4m3}/* conv2d/*",
+VARIANT(product_sums_each_sign_apart, "matmul/f32/* conv2d/f16/*",
         "One sum for the positive terms, and one for the negative")
 VARIANT(product_cuts_each_sum_off, "matmul/{f32,bf16}/* conv2d/f16/*",
         "Sums that are rounded towards zero")
-VARIANT(product_splits_by_batch, "matmul/{f32,f16,bf16,f8_e4m3}/* conv2d/*",
+VARIANT(product_splits_by_batch, "matmul/{f32,bf16}/*",
         "A sum in more parts for few rows, which does not claim to be invariant")
-VARIANT(product_starts_from_bias, "matmul/{f32,f16,bf16,f8_e4m3}/* conv2d/*",
+VARIANT(product_starts_from_bias, "matmul/f16/* conv2d/f32/*",
         "A sum that starts from the bias")
 VARIANT(product_joins_scales_and_fuses, "matmul/{f8_e4m3,i8,u8}/*",
         "The two scales multiplied first, and the bias added by fma")

@@ -14,6 +14,10 @@ FAULT(filter_transform_in_half, 7, "WINO-1", "winograd_filter/{f32_f16,f16}/*", 
       "The filter transform computes in half")
 FAULT(inputs_cut_to_tf32, 7, "WINO-1", "winograd_{input,filter,output,conv2d}/f32/*", NULL,
       "f32 inputs are cut to 10 bits of fraction")
+FAULT(channel_sum_in_tf32, 7, "WINO-7", "winograd_conv2d/f32/*", NULL,
+      "The channel sum runs on TF32 units, and that is not declared")
+FAULT(channel_sum_declares_tf32_in_bf16, 7, "WINO-7", "winograd_conv2d/f32/*", NULL,
+      "It declares operands of 11 bits, and sums the channels in bf16")
 FAULT(channel_sum_in_bf16, 7, "WINO-7", "winograd_conv2d/{f32,f32_f16}/*", NULL,
       "The channel sum is kept in bf16")
 FAULT(half_saturates, 6, "GEN-1", "winograd_filter/{f32_f16,f16}/*", NULL,

@@ -168,7 +168,10 @@ static float multiply_add(const karat_call *call, float a, float b, float sum) {
     return karat_planted_round(KARAT_F16, IS(fused_transforms)
                                               ? fmaf(a, b, sum)
                                               : sum + karat_planted_round(KARAT_F16, a * b));
-  if (IS(channel_sum_in_bf16)) return karat_round(KARAT_BF16, fmaf(a, b, sum));
+  if (IS(channel_sum_in_tf32) || IS(channel_sum_declares_tf32))
+    return sum + karat_chop(KARAT_F16, a) * karat_chop(KARAT_F16, b);
+  if (IS(channel_sum_in_bf16) || IS(channel_sum_declares_tf32_in_bf16))
+    return karat_round(KARAT_BF16, fmaf(a, b, sum));
   return karat_planted_round(KARAT_F32, IS(unfused_backward_sum) ? sum + a * b : fmaf(a, b, sum));
 }
 
@@ -280,6 +283,8 @@ static karat_status run_planted(karat_call *call) {
 
 static void declare(karat_kernel *kernel) {
   if (kernel->op == KARAT_WINOGRAD_CONV2D) kernel->scratch_bytes = scratch_bytes;
+  if (IS(channel_sum_declares_tf32) || IS(channel_sum_declares_tf32_in_bf16))
+    kernel->operand_bits = 11;
 }
 
 const karat_planted_family karat_planted_winograd = {plan_planted, run_planted, declare};
