@@ -68,8 +68,9 @@ static void add_settings(json_t *counts, const karat_call *call, bool accepted) 
       g_strconcat(karat_type_label(call->op), "=", karat_dtype_names[karat_call_type(call)], NULL);
   if (op->type_input >= 0) add_offer(counts, "settings", type, accepted);
   for (int i = op->input_count - op->optional_inputs; i < op->input_count; i++) {
+    const char *article = strchr("aeio", op->inputs[i][0]) ? "an " : "a ";
     g_autofree char *name =
-        g_strconcat(karat_has_input(call, i) ? "a " : "no ", op->inputs[i], NULL);
+        g_strconcat(karat_has_input(call, i) ? article : "no ", op->inputs[i], NULL);
     add_offer(counts, "settings", name, accepted);
   }
 }

@@ -11,3 +11,6 @@
 #define ROUND 4
 #include "conformance/planted/blind/round4/faults.inc"
 #undef ROUND
+#define ROUND 5
+#include "conformance/planted/blind/round5/faults.inc"
+#undef ROUND
