@@ -64,9 +64,11 @@ struct karat_case {
   // In bytes from an aligned address. Unless the case is about them, they come from the id.
   bool has_offsets;
   uint8_t source_offset, destination_offset;
-  bool one_guard;   // It is long and one of many, and is run beside a guard on one side only.
-  uint8_t threads;  // One of the numbers to run it with, if the case is about that.
-  bool timed;       // A benchmark: it has one placement, with those offsets and threads.
+  uint8_t offset_inputs;  // A bit for the one input that has the source's offset, or 0 for all.
+  bool shared_inputs;     // The first two inputs are equal, and in one placement the same memory.
+  bool one_guard;         // It is long and one of many, and is run beside a guard on one side only.
+  uint8_t threads;        // One of the numbers to run it with, if the case is about that.
+  bool timed;             // A benchmark: it has one placement, with those offsets and threads.
 };
 
 void karat_case_init(karat_case *self, karat_op op);

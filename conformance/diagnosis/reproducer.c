@@ -161,7 +161,8 @@ static void append_case(GString *code, const karat_finding *finding) {
     g_string_append_printf(code, "%d, ", where->input_offsets[i]);
   for (int i = 0; i < KARAT_MAX_TENSORS; i++)
     g_string_append_printf(code, "%d, ", where->output_offsets[i]);
-  g_string_append_printf(code, "0}%s};\n}\n", where->in_place ? ", .in_place = true" : "");
+  g_string_append_printf(code, "0}%s%s};\n}\n", where->in_place ? ", .in_place = true" : "",
+                         where->shared_inputs ? ", .shared_inputs = true" : "");
 }
 
 static GString *program_for(const karat_finding *finding, const char *path, GError **error) {

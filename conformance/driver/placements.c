@@ -27,6 +27,11 @@ static uint64_t seed_of(const karat_case *tested) {
   return karat_rng_from(base_id).state;
 }
 
+static uint8_t offset_of_input(const karat_case *tested, int input, karat_rng *rng) {
+  if (!tested->has_offsets) return (uint8_t)karat_rng_below(rng, 64);
+  return !tested->offset_inputs || tested->offset_inputs >> input & 1 ? tested->source_offset : 0;
+}
+
 static karat_placements dense_placements(const karat_case *tested, const karat_call *planned,
                                          const karat_kernel *kernel, bool no_guard_pages) {
   // Canaries come first, since they can say where a stray write went without killing the worker.
@@ -39,8 +44,7 @@ static karat_placements dense_placements(const karat_case *tested, const karat_c
        {.edge = KARAT_AT_START_GUARD, .poison = 0xc7}}};
   karat_rng rng = {~seed_of(tested)};  // Not the stream that the inputs come from.
   for (int i = 0; i < KARAT_MAX_TENSORS; i++) {
-    placements.at[0].input_offsets[i] =
-        tested->has_offsets ? tested->source_offset : (uint8_t)karat_rng_below(&rng, 64);
+    placements.at[0].input_offsets[i] = offset_of_input(tested, i, &rng);
     placements.at[0].output_offsets[i] =
         tested->has_offsets ? tested->destination_offset : (uint8_t)karat_rng_below(&rng, 64);
   }
@@ -105,8 +109,8 @@ karat_placements karat_placements_for(const karat_case *tested, const karat_call
           : (karat_placement){
                 .poison = 0xff, .threads = 1, .optional_outputs = all.at[0].optional_outputs};
   for (int i = KARAT_MAX_TENSORS; i < karat_ops[planned->op].input_count; i++)
-    all.at[0].input_offsets[i] =
-        tested->has_offsets ? tested->source_offset : (uint8_t)karat_rng_below(&rng, 64);
+    all.at[0].input_offsets[i] = offset_of_input(tested, i, &rng);
+  all.at[all.count - 1].shared_inputs = tested->shared_inputs;
   if (!karat_has_elements(planned)) return all;
   if (kernel->strided && karat_elements_of(planned) <= MAX_ELEMENTS_STRIDED) {
     all.at[all.count] = further;
@@ -215,6 +219,8 @@ char *karat_describe_placement(const karat_placement *placement, const karat_cal
   append_strides(text, placement, call, outputs);
   if (placement->in_place)
     g_string_append_printf(text, "; %s lies on %s", op->outputs[0], op->inputs[0]);
+  if (placement->shared_inputs)
+    g_string_append_printf(text, "; %s lies on %s", op->inputs[1], op->inputs[0]);
   if (kernel->optional_outputs && outputs < op->output_count)
     g_string_append_printf(text, "; no %s", op->outputs[outputs]);
   return g_string_free(text, false);

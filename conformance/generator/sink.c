@@ -90,8 +90,14 @@ static void settle(const karat_family_def *family, karat_case *self) {
 static void hand_over(karat_sink *sink, const karat_case *self, const char *start) {
   g_autoptr(GString) id = g_string_new(start);
   karat_append_earlier_call(id, self);
-  if (self->has_offsets)
-    g_string_append_printf(id, "/src%d_dst%d", self->source_offset, self->destination_offset);
+  if (self->has_offsets) {
+    g_string_append_printf(
+        id, "/%s%d_dst%d",
+        self->offset_inputs
+            ? karat_ops[self->call.op].inputs[g_bit_nth_lsf(self->offset_inputs, -1)]
+            : "src",
+        self->source_offset, self->destination_offset);
+  }
   if (sink->origin != KARAT_LISTED) g_string_append_printf(id, "/%s", sink->tag);
   g_assert(id->len < sizeof self->id);
   if (sink->ended || !karat_sink_admits(sink, id->str)) return;

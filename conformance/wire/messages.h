@@ -95,6 +95,8 @@ typedef struct karat_placement {
   uint8_t threads;
   karat_thread_order thread_order;
   bool timed;
+  bool
+      shared_inputs;  // The second input is given the first one's memory, if their bytes are equal.
   // A kernel that has not declared these runs without them.
   uint32_t strides;  // What strides.h draws them from, or 0 for dense tensors.
   bool in_place;

@@ -68,6 +68,11 @@ static const int64_t *strides_of(int index) {
   return slots[index].strided ? slots[index].strides.of : NULL;
 }
 
+static bool have_equal_bytes(const karat_tensor *a, const karat_tensor *b) {
+  return a->data && b->data && karat_byte_count(a) == karat_byte_count(b) &&
+         memcmp(a->data, b->data, karat_byte_count(a)) == 0;
+}
+
 // Makes the port's copy of the call. Returns what went wrong, or NULL.
 static const char *place_all(const karat_job *work, const karat_placement *placement,
                              int output_count, karat_call *call) {
@@ -89,6 +94,8 @@ static const char *place_all(const karat_job *work, const karat_placement *place
     call->output_strides[i] = strides_of(FIRST_OUTPUT + i);
   }
   if (in_place) call->inputs[0] = call->outputs[0];
+  if (placement->shared_inputs && have_equal_bytes(&work->call->inputs[0], &work->call->inputs[1]))
+    call->inputs[1].data = call->inputs[0].data;
   if (trouble || !work->kernel->scratch_bytes) return trouble;
   karat_describe(&call->scratch, KARAT_U8, KARAT_LIST((int64_t)work->kernel->scratch_bytes(call)));
   return place(work, placement, SCRATCH, &call->scratch);

@@ -41,6 +41,7 @@ static const char *pattern_for(const char *kind, karat_side side) {
   static const char *const patterns[][3] = {{"positive", "relu", "offset_times2p-4"},
                                             {"wide", "wide", "bell"},
                                             {"thousands", "thousands", "offset"},
+                                            {"small_scales", "thousands", "bell"},
                                             {"tiny", "tiny", "bell"},
                                             {"subnormal", "subnormal", "thousands"},
                                             {"subnormal_weights", "thousands", "subnormal"},
@@ -75,6 +76,7 @@ static float draw_scale(karat_block_format format, const char *kind, karat_side 
   int exponent = usual[format] + (int)karat_draw_between(rng, -reach, reach);
   if (IS("subnormal_weights") && side == KARAT_COLUMN)
     exponent = least[format] + (int)karat_rng_below(rng, 3);
+  if (IS("small_scales") && side == KARAT_COLUMN) exponent = MAX(exponent - 13, least[format]);
   const float scale = ldexpf(1 + (float)karat_rng_below(rng, 1024) / 1024, exponent);
   return format == KARAT_Q4_0 && !IS("positive") && karat_one_in(rng, 2) ? -scale : scale;
 }
@@ -91,6 +93,11 @@ static void write_codes(const karat_operand *to, karat_side side, const char *ki
     karat_put_code(
         to, i,
         extremes ? copysignf(448, value) : spread[to->format] * (positive ? fabsf(value) : value));
+  }
+  // No quantizer gives -128, but a tensor can hold it.
+  for (int64_t i = 0;
+       IS("lowest_code") && to->format == KARAT_Q8_0 && i < MIN(to->count, CODES_PERIOD); i++) {
+    if (karat_one_in(rng, 16)) karat_set_bits(to->tensor, i, 0x80);
   }
   karat_repeat_period(to->tensor);
   for (int64_t i = 0; i < MIN(to->count / blocks->length, CODES_PERIOD); i++)
@@ -220,6 +227,8 @@ static void write_all(const karat_call *call, const char *kind, karat_rng *rng) 
       if (IS("mirrored")) mirror(&sides[side], side == KARAT_ROW);
     }
   }
+  if (IS("itself"))
+    memcpy(call->inputs[1].data, call->inputs[0].data, karat_byte_count(call->inputs));
   if (call->op == KARAT_QUANTIZED_CONV2D) {
     write_requantisation(&product, kind, rng);
   } else {

@@ -205,6 +205,7 @@ const karat_family_def karat_product_family = {
     .list_large = karat_list_large_products,
     .list_huge = karat_list_huge_products,
     .list_typical = karat_list_typical_products,
+    .list_typical_large = karat_list_typical_large_products,
     .draw = karat_draw_product,
     .draw_large = karat_draw_large_product,
     .vary = karat_vary_product,

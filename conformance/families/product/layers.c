@@ -62,6 +62,7 @@ const karat_layer_text karat_product_layers[] = {
      "quantized_conv2d i8 input=1x7x7x960 weights=320x1x1x960 bias=320" INT8 "single"},
     {"resnet_3x3",
      "quantized_conv2d i8 input=1x14x14x256 weights=64x3x3x256 bias=64 padding=1" INT8 "float"},
+    {"siglip_patches", "conv2d bf16 input=1x3x384x384 weights=32x3x14x14 bias=32 stride=14"},
     {0},
 };
 

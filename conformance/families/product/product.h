@@ -20,6 +20,7 @@ void karat_emit_product(karat_sink *sink, karat_case made, const char *kind, int
 // schedule.c.
 void karat_list_products(karat_sink *sink);
 void karat_list_typical_products(karat_sink *sink);
+void karat_list_typical_large_products(karat_sink *sink);
 void karat_list_large_products(karat_sink *sink);
 void karat_draw_product(karat_sink *sink, karat_op op, karat_rng *rng);
 void karat_draw_large_product(karat_sink *sink, karat_op op, karat_rng *rng);

@@ -25,7 +25,7 @@ static bool take_turn(schedule *work, int share) {
   return (work->number++ + work->index) % share == 0;
 }
 
-static bool is_large(const karat_call *call) {
+bool karat_is_large_product(const karat_call *call) {
   karat_call planned = *call;
   return karat_plan(&planned) == KARAT_OK &&
          (karat_elements_of(call) > MOST_SMALL_ELEMENTS ||
@@ -42,7 +42,7 @@ static const char *draw_kind(const karat_call *call, karat_rng *rng) {
 // `kind` is an index, or -1 for one that is drawn.
 static void emit(schedule *work, karat_sizes sizes, karat_extras extras, int kind, int special) {
   const karat_case made = {.call = karat_call_for(work->variant, sizes, extras, &work->rng)};
-  if (is_large(&made.call) != work->large) return;
+  if (karat_is_large_product(&made.call) != work->large) return;
   karat_emit_product(
       work->sink, made,
       kind < 0 ? draw_kind(&made.call, &work->rng) : karat_product_kinds(&made.call)[kind], special,
@@ -202,6 +202,7 @@ static void list_variant(schedule *work) {
       emit(work, draw_large_sizes(work->variant, &work->rng), KARAT_DRAWN, -1, -1);
   }
   list_batches(work);
+  karat_list_regimes(work->sink, work->variant, work->index, work->large);
 }
 
 static void list_all(karat_sink *sink, bool large) {
@@ -220,18 +221,31 @@ void karat_list_large_products(karat_sink *sink) {
   karat_list_product_layers(sink);
 }
 
-void karat_list_typical_products(karat_sink *sink) {
+// With a stride, a pad can change while every shape stays the same.
+static void list_typical(karat_sink *sink, karat_sizes sizes, int most_share) {
   for (const karat_op_def *def = sink->family->ops; def->rules.shape; def++) {
     int count;
     const karat_variant *variants = karat_variants_of(def->op, &count);
     for (int i = 0; i < count; i++) {
-      if (variants[i].share > 3 || variants[i].filters != KARAT_DENSE) continue;
+      const bool convolves = karat_is_convolution(def->op);
+      if (variants[i].share > (convolves ? 3 : most_share) || variants[i].filters != KARAT_DENSE)
+        continue;
       karat_rng rng = karat_rng_for(def->op, i, -1);
-      const karat_case made = {.call = karat_call_for(&variants[i], (karat_sizes){6, 10, 14},
-                                                      i % 2 ? KARAT_FULL_SET : KARAT_BARE, &rng)};
+      karat_case made = {
+          .call = karat_call_for(&variants[i], sizes, i % 2 ? KARAT_FULL_SET : KARAT_BARE, &rng)};
+      if (convolves && i / 8 % 2 == (most_share > 1))
+        made.call.params.conv.stride[0] = made.call.params.conv.stride[1] = 2;
       karat_emit_product(sink, made, karat_product_kinds(&made.call)[0], -1, 0);
     }
   }
+}
+
+void karat_list_typical_products(karat_sink *sink) {
+  list_typical(sink, (karat_sizes){6, 10, 14}, 3);
+}
+
+void karat_list_typical_large_products(karat_sink *sink) {
+  list_typical(sink, (karat_sizes){24, 64, 96}, 1);
 }
 
 // The most used kernels are drawn most often.

@@ -40,4 +40,10 @@ typedef enum karat_extras {
 karat_call karat_call_for(const karat_variant *variant, karat_sizes sizes, karat_extras extras,
                           karat_rng *rng);
 
+// schedule.c: whether a call belongs among the large cases.
+bool karat_is_large_product(const karat_call *call);
+
+// regimes.c: sends a variant's large cases, or the rest. `index` is its number.
+void karat_list_regimes(karat_sink *sink, const karat_variant *variant, int index, bool large);
+
 #endif  // KARAT_CONFORMANCE_FAMILIES_PRODUCT_VARIANTS_H_

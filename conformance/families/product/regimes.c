@@ -1,0 +1,120 @@
+// A library has a kernel for each regime of sizes, and each of those has its own epilogue and its
+// own way with extreme values. So every regime meets every condition.
+#include "conformance/families/product/variants.h"
+
+#define MOST_OUTPUTS_IN_EACH_CONDITION 0x1p17
+#define INFINITY_IN_MIDDLE 9  // Among data.h's special values.
+#define INFINITY_FIRST 11
+#define NAN_LAST 4
+
+typedef struct condition {
+  karat_extras extras;
+  const char *floats, *blocks, *integers;  // The kind of data.
+  int special, input;
+} condition;
+
+// There are 8, which no variant's share divides.
+static const condition conditions[] = {
+    {KARAT_BARE, "bell", "bell", "bits", -1, 0},
+    {KARAT_FULL_SET, "integers", "integers", "bits", -1, 0},
+    {KARAT_BARE, "cancel", "cancel", "positive", -1, 0},
+    {KARAT_FULL_SET, "positive", "lowest_code", "extremes", -1, 0},
+    {KARAT_BARE, "bell", "bell", "extremes", INFINITY_IN_MIDDLE, 0},
+    {KARAT_BARE, "sparse", "small_scales", "ties", INFINITY_FIRST, 1},
+    {KARAT_FULL_SET, "bell", "wide", "positive", NAN_LAST, 0},
+    {KARAT_FULL_SET, "thousands", "thousands", "ties", -1, 0}};
+
+// Decoding; a small batch; whole and ragged tiles; long sums; and many rows, columns or both.
+static const karat_sizes products[] = {
+    {1, 64, 4096},  {1, 48, 2077},  {4, 96, 2080},   {8, 64, 1024},    {16, 128, 512},
+    {32, 128, 256}, {128, 128, 64}, {136, 200, 72},  {256, 256, 32},   {32, 32, 4096},
+    {9, 4616, 32},  {8200, 8, 32},  {1500, 384, 16}, {1024, 1056, 16}, {1, 152064, 32}};
+
+typedef struct layer {
+  int64_t images, size[2], channels, filters, groups, kernel[2], stride, padding[2];
+} layer;
+
+// Dense, pointwise, depthwise and grouped; stems and patches; signals; small and large images.
+static const layer layers[] = {
+    {1, {16, 16}, 32, 32, 1, {3, 3}, 1, {1, 1}}, {2, {23, 25}, 19, 21, 1, {3, 3}, 2, {1, 1}},
+    {1, {6, 6}, 264, 16, 1, {3, 3}, 1, {1, 1}},  {2, {16, 16}, 64, 64, 1, {1, 1}, 1, {0, 0}},
+    {3, {15, 15}, 72, 40, 1, {1, 1}, 2, {0, 0}}, {1, {28, 28}, 1, 1, 64, {3, 3}, 1, {1, 1}},
+    {2, {29, 28}, 1, 1, 40, {3, 3}, 2, {1, 1}},  {1, {14, 14}, 1, 1, 96, {5, 5}, 1, {2, 2}},
+    {1, {14, 14}, 1, 1, 48, {7, 7}, 1, {3, 3}},  {1, {14, 14}, 4, 4, 16, {3, 3}, 1, {1, 1}},
+    {2, {13, 14}, 8, 8, 4, {3, 3}, 2, {1, 1}},   {1, {48, 48}, 3, 32, 1, {3, 3}, 2, {1, 1}},
+    {1, {40, 40}, 3, 16, 1, {7, 7}, 2, {3, 3}},  {1, {76, 76}, 3, 32, 1, {14, 14}, 14, {0, 0}},
+    {2, {32, 32}, 3, 48, 1, {4, 4}, 4, {0, 0}},  {1, {1, 1500}, 16, 16, 1, {1, 3}, 1, {0, 1}},
+    {2, {1, 300}, 1, 1, 64, {1, 4}, 1, {0, 3}},  {33, {3, 3}, 16, 16, 1, {3, 3}, 1, {1, 1}},
+    {1, {150, 160}, 2, 4, 1, {3, 3}, 1, {1, 1}}};
+
+static karat_call call_of_layer(const karat_variant *variant, const layer *of, karat_extras extras,
+                                karat_rng *rng) {
+  const karat_sizes sizes = {1, of->filters * of->groups, 1};
+  karat_call call = karat_call_for(variant, sizes, extras, rng);
+  karat_conv_params *params = &call.params.conv;
+  params->groups = of->groups;
+  for (int side = 0; side < 4; side++) params->padding[side] = of->padding[side % 2];
+  params->stride[0] = params->stride[1] = of->stride;
+  const karat_images input = {of->images, .channels = of->channels * of->groups,
+                              .size = {of->size[0], of->size[1]}},
+                     filters = {sizes.columns, .channels = of->channels,
+                                .size = {of->kernel[0], of->kernel[1]}};
+  call.inputs[0].shape = karat_shape_of_images(params->layout, input);
+  call.inputs[1].shape = karat_shape_of_images(params->layout, filters);
+  return call;
+}
+
+static const char *kind_in(const condition *met, const karat_call *call) {
+  if (!karat_has_integer_sums(call))
+    return call->op == KARAT_QUANTIZED_MATMUL ? met->blocks : met->floats;
+  return call->op == KARAT_MATMUL && g_str_equal(met->integers, "ties") ? "integers"
+                                                                        : met->integers;
+}
+
+// A kernel that chooses its path from the operands' addresses may forget the smaller inputs.
+static void list_lone_offsets(karat_sink *sink, const karat_call *call) {
+  for (int input = 0; input < karat_ops[call->op].input_count; input++) {
+    if (!karat_has_input(call, input)) continue;
+    karat_case made = {.call = *call, .offset_inputs = (uint8_t)(1 << input)};
+    karat_case_offsets(&made, 4, 0);
+    karat_emit_product(sink, made, karat_product_kinds(call)[0], -1, 0);
+  }
+}
+
+// Libraries know a matrix times itself by its address, and compute half of it.
+static void list_squares(karat_sink *sink, const karat_variant *variant) {
+  const bool square = variant->matmul.transpose_a == variant->matmul.transpose_b;
+  KARAT_EACH(extras, KARAT_BARE, KARAT_FULL_SET) {
+    const karat_case made = {
+        .call = karat_call_for(variant, (karat_sizes){24, 24, square ? 24 : 40},
+                               (karat_extras)extras, &(karat_rng){0}),
+        .shared_inputs = true};
+    karat_emit_product(sink, made, "itself", -1, 0);
+  }
+}
+
+void karat_list_regimes(karat_sink *sink, const karat_variant *variant, int index, bool large) {
+  const bool convolves = karat_is_convolution(variant->op);
+  if (variant->filters != KARAT_DENSE) return;
+  const int count = (int)G_N_ELEMENTS(conditions);
+  const int regimes = (int)(convolves ? G_N_ELEMENTS(layers) : G_N_ELEMENTS(products));
+  for (int i = 0; i < regimes * count; i++) {
+    if (!convolves && (i + index) % variant->share != 0) continue;
+    const condition *met = &conditions[i % count];
+    karat_rng rng = karat_rng_for(variant->op, index, -2 - i);
+    const karat_call call = convolves
+                                ? call_of_layer(variant, &layers[i / count], met->extras, &rng)
+                                : karat_call_for(variant, products[i / count], met->extras, &rng);
+    const karat_sizes *sizes = &products[convolves ? 0 : i / count];
+    const bool slow = (double)(sizes->rows * sizes->columns) > MOST_OUTPUTS_IN_EACH_CONDITION;
+    if (karat_is_large_product(&call) == large && !(slow && i % count > 1))
+      karat_emit_product(sink, (karat_case){.call = call}, kind_in(met, &call), met->special,
+                         met->input);
+  }
+  if (large || variant->share > 3) return;
+  karat_rng rng = karat_rng_for(variant->op, index, -1);
+  const karat_call aligned =
+      karat_call_for(variant, (karat_sizes){16, 32, convolves ? 16 : 128}, KARAT_FULL_SET, &rng);
+  list_lone_offsets(sink, &aligned);
+  if (variant->op == KARAT_MATMUL && variant->type != KARAT_U8) list_squares(sink, variant);
+}
