@@ -18,24 +18,33 @@ AT_LEAST = {
     "strided_slice": 8,
     "winograd_conv2d": 6,
     "cast": 12,
+    "matmul": 13,
+    "conv2d": 26,
 }
 
 INEXPRESSIBLE = {
+    "test_Conv3d": "depth",
+    "test_basic_convinteger": "output type",
+    "test_gemm_all_attributes": "beta",
+    "test_gemm_beta": "beta",
+    "test_gemm_default_matrix_bias": "matrix bias",
+    "test_qlinearconv": "zero point",
+    "test_qlinearmatmul_2D": "zero point",
     "test_maxpool_2d_uint8": "integers",
     "test_cast_DOUBLE_to_FLOAT": "type",
     "test_cast_FLOAT_to_STRING": "type",
-    "test_Conv2d": "kernel",
-    "test_Conv2d_groups": "kernel",
-    "test_Conv2d_groups_thnn": "kernel",
-    "test_Conv2d_no_bias": "kernel",
-    "test_Conv2d_dilated": "dilation",
-    "test_Conv2d_depthwise_strided": "stride",
-    "test_Conv2d_padding": "stride",
-    "test_Conv2d_strided": "stride",
-    "test_conv_with_autopad_same": "stride",
-    "test_conv_with_strides_and_asymmetric_padding": "stride",
-    "test_conv_with_strides_no_padding": "stride",
-    "test_conv_with_strides_padding": "stride",
+    "test_Conv2d_winograd": "kernel",
+    "test_Conv2d_groups_winograd": "kernel",
+    "test_Conv2d_groups_thnn_winograd": "kernel",
+    "test_Conv2d_no_bias_winograd": "kernel",
+    "test_Conv2d_dilated_winograd": "dilation",
+    "test_Conv2d_depthwise_strided_winograd": "stride",
+    "test_Conv2d_padding_winograd": "stride",
+    "test_Conv2d_strided_winograd": "stride",
+    "test_conv_with_autopad_same_winograd": "stride",
+    "test_conv_with_strides_and_asymmetric_padding_winograd": "stride",
+    "test_conv_with_strides_no_padding_winograd": "stride",
+    "test_conv_with_strides_padding_winograd": "stride",
 }
 
 WITHOUT_ARITHMETIC = ("max_pool2d", "strided_slice", "cast")
@@ -117,7 +126,7 @@ def test_a_changed_value_fails(cases, tmp_path):
                 continue
             wrong = output.copy()
             place = np.where(np.isfinite(wrong), np.abs(wrong), 0).argmax()
-            wrong.flat[place] += 1 if role == "output_indices" else wrong.flat[place] / 1000
+            wrong.flat[place] += 1 if wrong.dtype.kind == "i" else wrong.flat[place] / 1000
             outputs = case.outputs | {role: wrong}
             changed[f"{name}_{role}"] = dataclasses.replace(case, outputs=outputs)
     status, statuses = check(tmp_path, changed)

@@ -1,7 +1,7 @@
 """ONNX's own test cases as Karat's. The outputs are ONNX's, only laid out as the spec has them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ _POOLS = {
     "AveragePool": "avg_pool2d",
     "GlobalAveragePool": "avg_pool2d",
 }
+_WINOGRAD = "Conv, by Winograd"
 _CASTS = ("Cast", "CastLike")
 _FLOATS: dict[int, str] = {
     onnx.TensorProto.FLOAT: "f32",
@@ -52,7 +53,7 @@ def _tensors(folder: Path, role: str) -> list[Array]:
 
 
 def examples() -> Iterator[Example]:
-    """Each model that is one slice or cast, or one pool or convolution in two dimensions."""
+    """Each model of one node that has a converter. A pool must have two dimensions."""
     for path in sorted(DATA.glob("*/*/model.onnx")):
         graph = onnx.load(path).graph
         if len(graph.node) != 1 or graph.node[0].op_type not in _CONVERTERS:
@@ -62,15 +63,18 @@ def examples() -> Iterator[Example]:
         fed = [each.name for each in graph.input if each.name not in tensors]
         tensors |= zip(fed, _tensors(path.parent, "input"), strict=True)
         inputs = [tensors[name] for name in node.input]
-        if node.op_type in ("Slice", *_CASTS) or inputs[0].ndim == 4:
+        if node.op_type not in _POOLS or inputs[0].ndim == 4:
             attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
             outputs = _tensors(path.parent, "output")
             given, made = (
                 each[0].type.tensor_type.elem_type for each in (graph.input, graph.output)
             )
-            yield Example(
+            example = Example(
                 path.parent.name, node.op_type, attributes, inputs, outputs, (given, made)
             )
+            yield example
+            if example.op == "Conv" and inputs[0].ndim == 4:
+                yield replace(example, name=f"{example.name}_winograd", op=_WINOGRAD)
 
 
 def _geometry(example: Example, kernel: list[int]) -> dict[str, list[int]]:
@@ -101,7 +105,67 @@ def _pool(example: Example) -> karat.Case:
     return karat.Case(_POOLS[example.op], params, {"input": image}, outputs)
 
 
+def _planar(example: Example) -> Example:
+    """A convolution in one dimension is one of images that are a row high."""
+    if example.inputs[0].ndim > 4:
+        raise Inexpressible("depth")
+    if example.inputs[0].ndim == 4:
+        return example
+    given = dict(example.attributes)
+    before, after = given.get("pads", [0, 0])
+    given |= {name: [1, *given.get(name, [1])] for name in ("strides", "dilations")}
+    inputs, outputs = (
+        [each[:, :, None] if each.ndim == 3 else each for each in tensors]
+        for tensors in (example.inputs, example.outputs)
+    )
+    given["pads"] = [0, before, 0, after]
+    return replace(example, attributes=given, inputs=inputs, outputs=outputs)
+
+
 def _convolution(example: Example) -> karat.Case:
+    example = _planar(example)
+    inputs = dict(zip(("input", "weights", "bias"), example.inputs, strict=False))
+    params: dict[str, Any] = _geometry(example, list(inputs["weights"].shape[2:]))
+    del params["kernel"]
+    params["groups"] = example.attributes.get("group", 1)
+    return karat.Case("conv2d", params, inputs, {"output": example.outputs[0]})
+
+
+def _centred(codes: Array, zero_point: Array) -> Array:
+    """The spec's factors have no zero point, so it is taken from the codes."""
+    values = codes.astype(int) - zero_point
+    if not np.array_equal(values, values.astype(np.int8)):
+        raise Inexpressible("zero point")
+    return values.astype(np.int8)
+
+
+def _integer_matmul(example: Example) -> karat.Case:
+    a, b, a_zero, b_zero = example.inputs
+    inputs = {"a": _centred(a, a_zero), "b": _centred(b, b_zero)}
+    return karat.Case("matmul", {}, inputs, {"output": example.outputs[0]})
+
+
+def _matmul(example: Example) -> karat.Case:
+    (a, b, *added), given = example.inputs, example.attributes
+    (output,), inputs = example.outputs, {"a": a, "b": b}
+    if added:
+        if given.get("beta", 1) != 1:
+            raise Inexpressible("beta")
+        if np.atleast_2d(added[0]).shape[0] > 1:
+            raise Inexpressible("matrix bias")
+        inputs["bias"] = np.broadcast_to(added[0].ravel(), output.shape[-1]).copy()
+    if given.get("alpha", 1) != 1:
+        inputs["a_scale"] = np.array([given["alpha"]], np.float32)
+    params = {"transpose_a": bool(given.get("transA")), "transpose_b": bool(given.get("transB"))}
+    return karat.Case("matmul", params, inputs, {"output": output})
+
+
+def _other_integers(example: Example) -> karat.Case:
+    """ConvInteger gives i32. The cases of the other two have weights that are outside i8."""
+    raise Inexpressible("output type" if example.op == "ConvInteger" else "zero point")
+
+
+def _winograd(example: Example) -> karat.Case:
     image, weights, *bias = example.inputs
     geometry = _geometry(example, list(weights.shape[2:]))
     for name, needed in (("kernel", [3, 3]), ("dilation", [1, 1]), ("stride", [1, 1])):
@@ -142,7 +206,9 @@ def _cast(example: Example) -> karat.Case:
     return karat.Case("cast", {"dtype": target}, {"input": input}, {"output": output})
 
 
-_CONVERTERS = {"Conv": _convolution, "Slice": _slice}
+_CONVERTERS = {"Conv": _convolution, _WINOGRAD: _winograd, "Slice": _slice}
+_CONVERTERS |= {"MatMul": _matmul, "Gemm": _matmul, "MatMulInteger": _integer_matmul}
+_CONVERTERS |= dict.fromkeys(("ConvInteger", "QLinearConv", "QLinearMatMul"), _other_integers)
 _CONVERTERS |= dict.fromkeys(_POOLS, _pool) | dict.fromkeys(_CASTS, _cast)
 
 
