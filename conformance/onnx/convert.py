@@ -133,7 +133,7 @@ def _convolution(example: Example) -> karat.Case:
 
 def _centred(codes: Array, zero_point: Array) -> Array:
     """The spec's factors have no zero point, so it is taken from the codes."""
-    values = codes.astype(int) - zero_point
+    values: Array = codes.astype(int) - zero_point
     if not np.array_equal(values, values.astype(np.int8)):
         raise Inexpressible("zero point")
     return values.astype(np.int8)

@@ -137,6 +137,36 @@ def dequantized(format, dtype, values, scale, *results):
     return [karat.Case("dequantize", params, inputs, {"output": each}) for each in outputs]
 
 
+def dot(dtype, a, b, bias, *results):
+    """A row times a column."""
+    wide = "i4" if dtype.endswith("1") else dtype
+    inputs = {"a": np.array([a], dtype), "b": np.array([b], dtype.replace("u", "i")).T.copy()}
+    inputs["bias"] = np.array([bias], wide)
+    return [
+        karat.Case("matmul", {}, inputs, {"output": np.array([[each]], wide)}) for each in results
+    ]
+
+
+def requantized(weight, multiplier, zero_point, *results):
+    """Of an input that is 1."""
+    one = np.ones((1, 1, 1, 1), "i1")
+    inputs = {"input": one, "weights": one * weight, "multiplier": np.array([multiplier], "f4")}
+    params = {"rounding": "float", "output_zero_point": zero_point}
+    return [
+        karat.Case("quantized_conv2d", params, inputs, {"output": one * each}) for each in results
+    ]
+
+
+def times_ones(row, *results):
+    inputs = {
+        "a": block_of("q8_0", row),
+        "b": np.ones((1, 32), "i1"),
+        "b_scales": np.ones((1, 1), "f2"),
+    }
+    outputs = ({"output": np.array([[each]], "f4")} for each in results)
+    return [karat.Case("quantized_matmul", {"format": "q8_0"}, inputs, each) for each in outputs]
+
+
 HALVES = """
 import numpy as np
 import karat
@@ -220,6 +250,16 @@ PAIRS = {
     "ties-to-zero+subnormal-scale": quantized("nvfp4", SUBNORMAL, TIE),
     "subnormal-scale+scale-jumps": quantized("nvfp4", JUMP, SUBNORMAL),
     "ties-to-zero+subnormal-scale+scale-jumps": quantized("nvfp4", TIE, SUBNORMAL, JUMP),
+    "pairs-saturate": dot("u1", [255, 255, 1], [127, 127, 1], 0, 32768, 32767),
+    "sum-through-f32": dot("i1", [1], [1], 2**24, 2**24, 2**24 + 2),
+    "rounded-before-bias": dot("f2", [2048, 1], [1, 1], 1, 2048, 2046),
+    "zero-point-first": requantized(1, 0.5, 1, 2, 0),
+    "weights-halved": requantized(3, 1, 0, 4, 2),
+    "pairs-saturate+sum-through-f32": dot(
+        "u1", [255, 255], [127, 127], 2**24, 2**24 + 32768, 2**24 + 32766
+    ),
+    "zero-point-first+weights-halved": requantized(3, 1.125, 1, 6, 7),
+    "activations-quantized": times_ones([127, 0.25], 127, 128),
 }
 
 
