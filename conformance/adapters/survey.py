@@ -11,7 +11,8 @@ from conformance.adapters import table
 
 HERE = Path("conformance/adapters").absolute()  # karat goes back to where Bazel was started.
 PORTS = {
-    name: HERE / f"native/lib{name}.so" for name in ("random123", "curand", "xnnpack", "onednn")
+    name: HERE / f"native/lib{name}.so"
+    for name in ("random123", "curand", "xnnpack", "onednn", "openblas")
 }
 # These are run by name, which brings their waivers.
 PORTS |= {

@@ -7,7 +7,7 @@ of each row of builds.bzl.
 
 load(":builds.bzl", "BUILDS", "NATIVE")
 load(":cuda_toolkit.bzl", "find_cuda_toolkit")
-load(":programs.bzl", "find_program")
+load(":programs.bzl", "cache_folder", "find_program")
 load(":system_library.bzl", "pkg_config")
 
 _ADVICE = {
@@ -111,18 +111,15 @@ def _has_opencl_driver(ctx):
     ctx.watch(vendors)
     return bool(vendors.readdir(watch = "yes")) if vendors.is_dir else vendors.exists
 
-def _cache(ctx):
-    return (ctx.getenv("XDG_CACHE_HOME") or ctx.getenv("HOME", "") + "/.cache") + "/karat"
-
 def _sshd(ctx):
-    for path in [_cache(ctx) + "/openssh/bin/sshd", "/usr/sbin/sshd"]:
+    for path in [cache_folder(ctx) + "/openssh/bin/sshd", "/usr/sbin/sshd"]:
         ctx.watch(path)
         if ctx.path(path).exists:
             return path
     return None
 
 def _python(ctx):
-    environment = _cache(ctx) + "/python"
+    environment = cache_folder(ctx) + "/python"
     ctx.watch(environment + "/requirements.txt")  # tools/bazel copies it there last.
     return environment + "/bin/python" if ctx.path(environment + "/requirements.txt").exists else None
 

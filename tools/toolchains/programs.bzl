@@ -1,5 +1,9 @@
 """Finds programs, for the repository rules."""
 
+def cache_folder(ctx):
+    """Where tools/setup.sh installs what does not come from the system."""
+    return (ctx.getenv("XDG_CACHE_HOME") or ctx.getenv("HOME", "") + "/.cache") + "/karat"
+
 def find_program(ctx, program):
     """Looks for a program, and has Bazel look again once the answer changes.
 

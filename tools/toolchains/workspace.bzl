@@ -1,5 +1,6 @@
 """Declares everything that Karat takes from the machine."""
 
+load(":conda_library.bzl", "conda_library")
 load(":gpu.bzl", "gpu_repository")
 load(":machine.bzl", "machine_repository")
 load(":probed_library.bzl", "probed_library")
@@ -20,15 +21,8 @@ def karat_workspace(toolchains = True):
     system_library(name = "xxhash", module = "libxxhash", package = "libxxhash-dev")
     system_library(name = "opencl", module = "OpenCL", package = "ocl-icd-opencl-dev", optional = True)
 
-    # For the adapters. Later releases of the last two have other interfaces.
+    # For the adapters. Later releases of XNNPACK have another interface.
     probed_library(name = "random123", header = "Random123/philox.h", package = "librandom123-dev", probe = "philox4x32_R")
-    probed_library(
-        name = "onednn",
-        header = "dnnl.h",
-        linkopts = ["-ldnnl"],
-        package = "libdnnl-dev",
-        probe = "dnnl_pooling_v2_forward_desc_init",
-    )
     probed_library(
         name = "xnnpack",
         header = "xnnpack.h",
@@ -36,5 +30,7 @@ def karat_workspace(toolchains = True):
         package = "libxnnpack-dev",
         probe = "xnn_setup_max_pooling2d_nhwc_f16(0, 0, 0, 0, 0, 0, 0)",
     )
+    conda_library(name = "onednn", library = "libdnnl.so.3")
+    conda_library(name = "openblas", library = "libopenblas.so.0")
     if toolchains:
         native.register_toolchains("@karat_machine//:all")

@@ -42,6 +42,7 @@ cc_library(
     ],
 ) for name in [
     "onednn",
+    "openblas",
     "xnnpack",
 ]]
 
@@ -76,6 +77,7 @@ filegroup(
     name = "surveyed",
     srcs = glob(["*.waivers"]) + CONFIRMATIONS.keys() + [
         "libonednn.so",
+        "libopenblas.so",
         "librandom123.so",
         "libxnnpack.so",
     ] + ([] if why_missing([
@@ -101,7 +103,10 @@ X86 = ["@platforms//cpu:x86_64"]
 
 [cc_binary(
     name = "lib{}_simulated.so".format(name),
-    srcs = [name + ".c"] + (["cudnn_runtime_mock.c"] if name == "cudnn" else []),
+    srcs = [
+        name + ".c",
+        "runtime_mock.c",
+    ],
     linkshared = True,
     target_compatible_with = needs("nvcc", name),
     deps = [
@@ -136,6 +141,7 @@ filegroup(
     ],
     "curand": [],
     "onednn": [":onednn_waivers"],
+    "openblas": [],
     "random123": [],
     "xnnpack": [":xnnpack_waivers"],
 }.items()]

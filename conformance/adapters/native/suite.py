@@ -8,15 +8,16 @@ from conformance.tests.support import Run, karat
 FOLDER = Path("conformance/adapters/native")
 RANDOM = ("philox_block", "random_bits")
 WINDOWED = ("max_pool2d", "avg_pool2d", "winograd_conv2d")
+PRODUCTS = ("matmul", "conv2d", "quantized_conv2d")
 
 
-def run(name: str, ops: tuple[str, ...], **environment: str) -> Run:
+def run(name: str, ops: tuple[str, ...], *options: str, **environment: str) -> Run:
     """A run that passed, with the library's waivers if it has any."""
     waivers = FOLDER / f"{name}.waivers"
     words = [f"--filter={op}/*" for op in ops] + [f"--waivers={waivers}"] * waivers.exists()
-    done = karat("run", FOLDER / f"lib{name}.so", *words, cwd=None, **environment)
+    done = karat("run", FOLDER / f"lib{name}.so", *words, *options, cwd=None, **environment)
     assert done.status == 0, done.out + done.err
-    assert {kernel["op"] for kernel in done.report["ports"][0]["kernels"]} == set(ops)
+    assert {kernel["op"] for kernel in done.report["ports"][0]["kernels"]} >= set(ops)
     return done
 
 

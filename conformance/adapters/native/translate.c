@@ -1,22 +1,44 @@
 #include "conformance/adapters/native/translate.h"
 
 #include <stdio.h>
+#include <string.h>
+
+// A convolution's windows, as a pooling would state them.
+static karat_pool_params windows_of(const karat_call *call) {
+  if (call->op == KARAT_MAX_POOL2D || call->op == KARAT_AVG_POOL2D) return call->params.pool;
+  karat_pool_params windows = {{3, 3}, {1, 1}, {1, 1}, .layout = KARAT_NHWC};
+  if (call->op == KARAT_WINOGRAD_CONV2D) {
+    memcpy(windows.padding, call->params.winograd.padding, sizeof windows.padding);
+    return windows;
+  }
+  const karat_conv_params *conv = &call->params.conv;
+  windows.layout = conv->layout;
+  memcpy(windows.kernel, &call->inputs[1].shape.at[conv->layout == KARAT_NCHW ? 2 : 1],
+         sizeof windows.kernel);
+  memcpy(windows.stride, conv->stride, sizeof windows.stride);
+  memcpy(windows.dilation, conv->dilation, sizeof windows.dilation);
+  memcpy(windows.padding, conv->padding, sizeof windows.padding);
+  return windows;
+}
 
 karat_geometry karat_geometry_of(const karat_call *call) {
-  const bool pools = call->op != KARAT_WINOGRAD_CONV2D;
-  const karat_pool_params *pool = &call->params.pool;
-  const bool planar = pools && pool->layout == KARAT_NCHW;
+  const karat_pool_params windows = windows_of(call);
+  const bool planar = windows.layout == KARAT_NCHW;
+  const bool grouped = call->op == KARAT_CONV2D || call->op == KARAT_QUANTIZED_CONV2D;
   const int64_t *in = call->inputs[0].shape.at, *out = call->outputs[0].shape.at;
-  const int64_t *padding = pools ? pool->padding : call->params.winograd.padding;
+  const int64_t *padding = windows.padding;
 
-  karat_geometry g = {
-      .images = in[0], .channels = in[planar ? 1 : 3], .filters = out[planar ? 1 : 3]};
+  karat_geometry g = {.images = in[0],
+                      .channels = in[planar ? 1 : 3],
+                      .filters = out[planar ? 1 : 3],
+                      .groups = grouped ? call->params.conv.groups : 1,
+                      .planar = planar};
   for (int axis = 0; axis < 2; axis++) {
     g.input[axis] = in[1 + planar + axis];
     g.output[axis] = out[1 + planar + axis];
-    g.kernel[axis] = pools ? pool->kernel[axis] : 3;
-    g.stride[axis] = pools ? pool->stride[axis] : 1;
-    g.dilation[axis] = pools ? pool->dilation[axis] : 1;
+    g.kernel[axis] = windows.kernel[axis];
+    g.stride[axis] = windows.stride[axis];
+    g.dilation[axis] = windows.dilation[axis];
     g.before[axis] = padding[axis];
 
     // In this order, no step overflows for a call that was planned.
@@ -41,6 +63,31 @@ bool karat_counts_padding(const karat_call *call) {
   const int64_t *padding = call->params.pool.padding;
   return call->params.pool.count_include_pad &&
          (padding[0] || padding[1] || padding[2] || padding[3]);
+}
+
+static int64_t from_end(const karat_tensor *tensor, int64_t place) {
+  return place < tensor->shape.length ? tensor->shape.at[tensor->shape.length - 1 - place] : 1;
+}
+
+karat_matrices karat_matrices_of(const karat_call *call) {
+  karat_matrices g = {.m = from_end(call->outputs, 1),
+                      .n = from_end(call->outputs, 0),
+                      .k = from_end(call->inputs, call->params.matmul.transpose_a)};
+  g.batches = g.m && g.n ? karat_element_count(call->outputs) / g.m / g.n : 0;
+  for (int i = 0; i < 2; i++)
+    g.pitch[i] = from_end(&call->inputs[i], 0) ? from_end(&call->inputs[i], 0) : 1;
+  return g;
+}
+
+const void *karat_matrix_at(const karat_call *call, int input, int64_t batch) {
+  const karat_tensor *tensor = &call->inputs[input];
+  int64_t offset = 0, step = from_end(tensor, 0) * from_end(tensor, 1);
+  for (int64_t place = 2; place < tensor->shape.length; place++) {
+    offset += batch % from_end(tensor, place) * step;
+    batch /= from_end(call->outputs, place);
+    step *= from_end(tensor, place);
+  }
+  return (const char *)tensor->data + offset * (int64_t)karat_dtype_size(tensor->dtype);
 }
 
 karat_status karat_decline(karat_call *call, const char *why) {

@@ -1,4 +1,5 @@
-// The two functions of CUDA's runtime that cudnn.c calls itself, for its build on the simulator.
+// The two functions of CUDA's runtime that the adapters call themselves, for their builds on the
+// simulator.
 #if __has_include(<cuda_runtime_api.h>)
 #include <cuda_runtime_api.h>
 
