@@ -136,6 +136,6 @@ try_library() {
     echo "$result $(tail -n 1 "$out/$1.txt")"
   fi
 }
-note cudnn "$(try_library cudnn --filter '*_pool2d/*' --filter 'winograd_conv2d/*')"
-note cublas "$(try_library cublas --filter 'winograd_conv2d/*')"
+note cudnn "$(try_library cudnn --filter '*_pool2d/*' --filter 'winograd_conv2d/*' --filter 'conv2d/*')"
+note cublas "$(try_library cublas --filter 'winograd_conv2d/*' --filter 'matmul/*')"
 exit "$status"

@@ -1,10 +1,11 @@
-// A convolution whose sums over the channels (WINO-7) are cuBLAS's matrix products, between the
-// CUDA port's transforms. The library is loaded at run time, so that the GPU bundle works without
-// it.
+// cuBLAS's matrix product, and a convolution whose sums over the channels (WINO-7) are such
+// products, between the CUDA port's transforms. The library is loaded at run time, so that the GPU
+// bundle works without it.
 #include "conformance/adapters/native/translate.h"
 
 #if __has_include(<cublas_v2.h>)  // Bazel skips this file without it, but linters do not.
 #include <cublas_v2.h>
+#include <cuda_runtime_api.h>
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
@@ -13,7 +14,8 @@
 #include "reference/plan.h"
 
 #define FUNCTIONS(X) \
-  X(Create_v2) X(Destroy_v2) X(GetVersion_v2) X(GetStatusString) X(GemmStridedBatchedEx)
+  X(Create_v2)       \
+  X(Destroy_v2) X(GetVersion_v2) X(GetStatusString) X(SetMathMode) X(GemmStridedBatchedEx)
 
 #define DECLARE(name) __typeof__(cublas##name) *(name);
 static struct { FUNCTIONS(DECLARE) } cublas;
@@ -106,6 +108,65 @@ static karat_status convolve(karat_call *call) {
   return transform(call, &all.output) ? KARAT_OK : KARAT_FAILED;
 }
 
+// The output's batches in one call, if each side has a matrix for each of them or one for all.
+static cublasStatus_t multiply_matrices(const karat_call *call, const karat_matrices *g) {
+  static const cudaDataType_t types[] = {[KARAT_F32] = CUDA_R_32F,
+                                         [KARAT_F16] = CUDA_R_16F,
+                                         [KARAT_BF16] = CUDA_R_16BF,
+                                         [KARAT_I32] = CUDA_R_32I,
+                                         [KARAT_I8] = CUDA_R_8I};
+  static const float one = 1;
+  static const int32_t whole_one = 1, zero = 0;
+  const karat_dtype given = call->inputs[0].dtype, wanted = call->outputs[0].dtype;
+  int64_t strides[] = {g->m * g->k, g->k * g->n}, together = g->batches;
+  for (int i = 0; i < 2; i++) {
+    const int64_t count = karat_element_count(&call->inputs[i]);
+    if (count == strides[i]) {
+      strides[i] = 0;
+    } else if (count != strides[i] * g->batches) {
+      together = 1;
+    }
+  }
+  cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
+  for (int64_t batch = 0; !status && batch < g->batches; batch += together) {
+    status = cublas.GemmStridedBatchedEx(
+        handle, call->params.matmul.transpose_b ? CUBLAS_OP_T : CUBLAS_OP_N,
+        call->params.matmul.transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N, (int)g->n, (int)g->m,
+        (int)g->k, given == KARAT_I8 ? (const void *)&whole_one : &one,
+        karat_matrix_at(call, 1, batch), types[given], (int)g->pitch[1], strides[1],
+        karat_matrix_at(call, 0, batch), types[given], (int)g->pitch[0], strides[0], &zero,
+        (char *)call->outputs[0].data + batch * g->m * g->n * (int64_t)karat_dtype_size(wanted),
+        types[wanted], (int)g->n, g->m * g->n, (int)together,
+        given == KARAT_I8 ? CUBLAS_COMPUTE_32I : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+  }
+  return status;
+}
+
+static karat_status matmul(karat_call *call) {
+  const karat_matrices g = karat_matrices_of(call);
+  const karat_dtype given = call->inputs[0].dtype, wanted = call->outputs[0].dtype;
+  if (karat_has_input(call, 2) || karat_has_input(call, 3) || karat_has_input(call, 4))
+    return karat_decline(call, "only cuBLASLt takes a bias, or scales in device memory");
+  if (given == KARAT_I8 ? wanted != KARAT_I32 : wanted != given && wanted != KARAT_F32)
+    return karat_decline(call, "cuBLAS has no such output for these factors");
+  if ((g.batches | g.m | g.n | g.k) > INT_MAX)
+    return karat_decline(call, "cuBLAS's extents have 32 bits");
+
+  // By default it may add the parts of a split sum in the output's type. No mode here has TF32.
+  cublasStatus_t status =
+      cublas.SetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
+  karat_cuda_start_timing(call);
+  if (!status) status = multiply_matrices(call, &g);
+  karat_cuda_stop_timing(call);
+  cublas.SetMathMode(handle, CUBLAS_DEFAULT_MATH);
+  const cudaError_t error = cudaDeviceSynchronize();
+  if (error) return karat_report(call, KARAT_FAILED, "CUDA", cudaGetErrorString(error));
+  if (!status) return KARAT_OK;
+  return karat_report(call,
+                      status == CUBLAS_STATUS_NOT_SUPPORTED ? KARAT_UNSUPPORTED : KARAT_FAILED,
+                      "cuBLAS", cublas.GetStatusString(status));
+}
+
 static bool load(void) {
   char name[32];
   (void)snprintf(name, sizeof name, "libcublas.so.%d", CUBLAS_VER_MAJOR);
@@ -136,6 +197,11 @@ static void stop(void) { cublas.Destroy_v2(handle); }
 
 static const karat_kernel kernels[] = {
     {.op = KARAT_WINOGRAD_CONV2D, .run = convolve, .scratch_bytes = scratch_bytes},
+    {.op = KARAT_MATMUL,
+     .types = KARAT_TYPE(KARAT_F32) | KARAT_TYPE(KARAT_F16) | KARAT_TYPE(KARAT_BF16) |
+              KARAT_TYPE(KARAT_I8),
+     .run = matmul,
+     .alignment = 16},
 };
 static const karat_port port = {KARAT_PORT_KERNELS(kernels), .name = "cublas", .open = start,
                                 .close = stop, .memory = &karat_cuda_memory};

@@ -1,5 +1,7 @@
 """The cuBLAS adapter without a GPU: on a mock of the library, and up to opening the real one."""
 
+import re
+
 from conformance.adapters.native import suite
 from conformance.tests.support import karat
 
@@ -23,3 +25,14 @@ def test_each_product_is_described_rightly():
     assert {each for each in reasons if "no `plan`" not in each} == {
         "there is nothing for cuBLAS to multiply"
     }
+
+
+def test_matmul_is_described_rightly():
+    words = [suite.FOLDER / "libcublas_simulated.so", "--filter=matmul/*", "--shard=1/6"]
+    done = karat("run", *words, LD_LIBRARY_PATH=MOCK)
+    assert done.status == 0, done.out + done.err
+    passed = suite.passed(done)
+    assert all(passed[f"matmul/{each}"] > 10 for each in ("f32", "f16", "bf16", "i8")), passed
+    exact = [case["id"] for case in done.cases if case["status"] == "exact"]
+    for pattern in ("transpose_a=true", "transpose_b=true", r"/a=\d+x\d+x\d+x\d+/"):
+        assert any(re.search(pattern, each) for each in exact), pattern

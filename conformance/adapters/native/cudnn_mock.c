@@ -27,7 +27,7 @@ struct cudnnPoolingStruct {
   int64_t window[2], pad[2], stride[2];
 };
 struct cudnnConvolutionStruct {
-  int64_t pad[2];
+  int64_t pad[2], stride[2], dilation[2], groups;
 };
 
 size_t cudnnGetVersion(void) { return CUDNN_VERSION; }
@@ -79,10 +79,13 @@ cudnnStatus_t cudnnSetPooling2dDescriptor(cudnnPoolingDescriptor_t to, cudnnPool
 cudnnStatus_t cudnnSetConvolution2dDescriptor(cudnnConvolutionDescriptor_t to, int top, int left,
                                               int down, int across, int dilation_h, int dilation_w,
                                               cudnnConvolutionMode_t mode, cudnnDataType_t type) {
-  *to = (struct cudnnConvolutionStruct){{top, left}};
-  return down * across * dilation_h * dilation_w == 1 && mode == CUDNN_CROSS_CORRELATION
-             ? CUDNN_STATUS_SUCCESS
-             : CUDNN_STATUS_NOT_SUPPORTED;
+  *to = (struct cudnnConvolutionStruct){{top, left}, {down, across}, {dilation_h, dilation_w}, 1};
+  return mode == CUDNN_CROSS_CORRELATION ? CUDNN_STATUS_SUCCESS : CUDNN_STATUS_NOT_SUPPORTED;
+}
+
+cudnnStatus_t cudnnSetConvolutionGroupCount(cudnnConvolutionDescriptor_t of, int groups) {
+  of->groups = groups;
+  return CUDNN_STATUS_SUCCESS;
 }
 
 cudnnStatus_t cudnnSetConvolutionMathType(cudnnConvolutionDescriptor_t of, cudnnMathType_t type) {
@@ -184,10 +187,14 @@ cudnnStatus_t cudnnGetConvolutionForwardWorkspaceSize(
     cudnnConvolutionFwdAlgo_t algorithm, size_t *bytes) {
   *bytes = 100;
   for (int axis = H; axis <= W; axis++) {
-    if (to->extent[axis] !=
-        from->extent[axis] + 2 * convolution->pad[axis - H] - filter->tensor.extent[axis] + 1)
+    const int64_t span = (filter->tensor.extent[axis] - 1) * convolution->dilation[axis - H] + 1;
+    if (to->extent[axis] != (from->extent[axis] + 2 * convolution->pad[axis - H] - span) /
+                                    convolution->stride[axis - H] +
+                                1)
       return CUDNN_STATUS_BAD_PARAM;
   }
+  if (filter->tensor.extent[C] * convolution->groups != from->extent[C])
+    return CUDNN_STATUS_BAD_PARAM;
   return algorithm == CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM ? CUDNN_STATUS_SUCCESS
                                                                : CUDNN_STATUS_NOT_SUPPORTED;
 }
@@ -203,13 +210,16 @@ cudnnStatus_t cudnnConvolutionForward(cudnnHandle_t handle, const void *alpha,
   one_filter.extent[N] = 1;
   int64_t at[4] = {0}, tap[4] = {0};
   do {
+    const int64_t first = at[C] / (to->extent[C] / convolution->groups) * one_filter.extent[C];
     double sum = 0;
     do {
-      const int64_t row = at[H] + tap[H] - convolution->pad[0];
-      const int64_t column = at[W] + tap[W] - convolution->pad[1];
+      const int64_t row =
+          at[H] * convolution->stride[0] + tap[H] * convolution->dilation[0] - convolution->pad[0];
+      const int64_t column =
+          at[W] * convolution->stride[1] + tap[W] * convolution->dilation[1] - convolution->pad[1];
       const bool inside =
           row >= 0 && row < from->extent[H] && column >= 0 && column < from->extent[W];
-      sum += (inside ? load(from, x, (int64_t[]){at[N], tap[C], row, column}) : 0.0) *
+      sum += (inside ? load(from, x, (int64_t[]){at[N], first + tap[C], row, column}) : 0.0) *
              load(&filter->tensor, w, (int64_t[]){at[C], tap[C], tap[H], tap[W]});
     } while (advance(&one_filter, tap));
     store(to, y, at, (float)sum);

@@ -9,8 +9,10 @@ import pytest
 from conformance.adapters.native import suite
 from conformance.tests.support import karat
 
+MOCK = str((suite.FOLDER / "mock").absolute())
+
 # Patterns for the ids of cases.
-EMPTY = r"[/xs]0[/x]|/1x.*/then_extent1-1$"
+EMPTY = r"[/xs=]0[/x]|/1x.*/then_extent1-1$"
 UNEVEN = r"p(?!(\d+),(\d+),\1,\2[/_])\d+,\d+,\d+,\d+[/_]"
 
 
@@ -35,7 +37,7 @@ def test_the_real_library_has_every_function_and_then_needs_a_gpu():
 def on_the_mock(*filters):
     """The ids that ran, all of which must pass, and why well-formed calls were declined."""
     words = [suite.FOLDER / "libcudnn_simulated.so", *(f"--filter={each}" for each in filters)]
-    done = karat("run", *words, LD_LIBRARY_PATH=str((suite.FOLDER / "mock").absolute()))
+    done = karat("run", *words, LD_LIBRARY_PATH=MOCK)
     assert done.status == 0, done.out + done.err
     ran, reasons = [], set()
     for case in done.cases:
@@ -67,3 +69,21 @@ def test_convolution_is_described_rightly_with_uneven_pads():
     ran, reasons = on_the_mock("winograd_conv2d/f32/?x?x?x?/*", "winograd_conv2d/f32_f16/?x?x?x?/*")
     assert count(ran, UNEVEN) > 50
     assert reasons == {"cuDNN's parameters have 32 bits"}
+
+
+def test_conv2d_is_described_rightly():
+    ran, reasons = on_the_mock("conv2d/f32/input=?x?x*/integers", "conv2d/f32/*/stride=*/padding=*")
+    for pattern in ("stride=", "dilation=", "groups=", "NHWC", "bias="):
+        assert count(ran, pattern) > 0, pattern
+    for layout in ("(?!.*NHWC)", ".*NHWC"):
+        assert count(ran, r"stride=.*padding=(?!(\d+),(\d+),\1,\2/)" + layout) > 0
+    assert reasons <= {"cuDNN's parameters have 32 bits"}
+
+
+def test_a_bias_in_half_is_added_to_the_rounded_sum():
+    words = [suite.FOLDER / "libcudnn_simulated.so", "--filter=conv2d/*f16/input=?x?x?x*/integers"]
+    done = karat("run", *words, "--no-diagnosis", LD_LIBRARY_PATH=MOCK)
+    assert {case.get("matches") for case in done.cases if case["fell_short"]} == {
+        "rounded-before-bias"
+    }
+    assert min(suite.passed(done)[f"conv2d/{each}"] for each in ("f16", "bf16")) > 0
