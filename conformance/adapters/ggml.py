@@ -33,15 +33,22 @@ class _CpuTraits(c.Structure):
     _fields_ = (("from_float", _Convert),)
 
 
+class _Arena(c.Structure):
+    _fields_ = (("size", c.c_size_t), ("buffer", c.c_void_p), ("no_alloc", c.c_bool))
+
+
 def _load(name: str) -> c.CDLL:
     """Without the variable, the system's folders are searched."""
     return c.CDLL(str(Path(os.getenv("KARAT_GGML", ""), f"libggml-{name}.so")))
 
 
+os.environ.setdefault("GGML_NO_BACKTRACE", "1")  # Or it starts a debugger at each abort.
 _base, _cpu = _load("base"), _load("cpu")
 _base.ggml_version.restype = c.c_char_p
 _base.ggml_get_type_traits.restype = c.POINTER(_Traits)
 _cpu.ggml_get_type_traits_cpu.restype = c.POINTER(_CpuTraits)
+for _name in ("init", "new_tensor_4d", "get_data", "mul_mat", "new_graph"):
+    getattr(_base, f"ggml_{_name}").restype = c.POINTER(c.c_char)
 _cpu.ggml_cpu_init()
 
 _SIMD = [name for name in ("avx512", "avx2", "neon") if getattr(_cpu, f"ggml_cpu_has_{name}")()]
@@ -91,3 +98,57 @@ def dequantize(input: Any, scales: Any, format: str, dtype: str) -> Any:
     layout = ggml_blocks.layout_of(format)
     values = _to_float(layout.number, ggml_blocks.pack(layout, input, scales))
     return _narrowed(values[:, : scales.shape[1] * layout.length], dtype)
+
+
+def _mul_mat(weights: tuple[int, Any], rows: tuple[int, Any], k: int, threads: int) -> Any:
+    """Each side is one of ggml's types, and [i, j, lines, any] that has k elements in a line."""
+    shape = (*rows[1].shape[:3], weights[1].shape[2])
+    result = np.empty(shape, np.float32)
+    # It also takes its work space from here, for the rows in the type that it multiplies.
+    size = weights[1].nbytes + 2 * rows[1].nbytes + result.nbytes + 2**20
+    context = _base.ggml_init(_Arena(size, None, False))
+    try:
+        tensors = []
+        for number, array in (weights, rows):
+            extents = map(c.c_int64, (k, *array.shape[2::-1]))
+            tensors.append(_base.ggml_new_tensor_4d(context, number, *extents))
+            dense = np.ascontiguousarray(array)
+            c.memmove(_base.ggml_get_data(tensors[-1]), dense.ctypes.data, dense.nbytes)
+        product, graph = _base.ggml_mul_mat(context, *tensors), _base.ggml_new_graph(context)
+        _base.ggml_build_forward_expand(graph, product)
+        if status := _cpu.ggml_graph_compute_with_ctx(context, graph, threads or 1):
+            raise RuntimeError(f"ggml's status is {status}")
+        c.memmove(result.ctypes.data, _base.ggml_get_data(product), result.nbytes)
+    finally:
+        _base.ggml_free(context)
+    return result
+
+
+@karat.kernel(types="f32 f16 bf16")
+def matmul(a: Any, b: Any, transpose_a: bool, transpose_b: bool, dtype: str, threads: int) -> Any:
+    rank = max(a.ndim, b.ndim)
+    if rank > 4:
+        raise karat.Unsupported("a tensor has at most four dimensions")
+    rows = np.array(a.swapaxes(-1, -2) if transpose_a else a, ndmin=4)
+    columns = np.array(b if transpose_b else b.swapaxes(-1, -2), ndmin=4)
+    if any(n not in (1, m) for m, n in zip(rows.shape[:2], columns.shape[:2], strict=True)):
+        raise karat.Unsupported("only b is broadcast")
+    number = _HALVES.get(karat.type_name(a.dtype), 0)
+    sums = _mul_mat((number, columns), (number, rows), rows.shape[3], threads)
+    return _narrowed(sums.reshape(1, -1), dtype).reshape(sums.shape[-rank:])
+
+
+@karat.kernel(types="f32 f16 bf16 i8")
+def quantized_matmul(
+    a: Any, b: Any, b_scales: Any, a_scales: Any = None, *, format: str, dtype: str, threads: int
+) -> Any:
+    layout, q8_0 = ggml_blocks.layout_of(format), ggml_blocks.layout_of("q8_0")
+    if a.shape[1] % layout.elements:
+        raise karat.Unsupported(f"a row of {format} is a multiple of {layout.elements}")
+    number = 0 if a_scales is None else q8_0.number
+    rows = _widened(a) if a_scales is None else ggml_blocks.pack(q8_0, a, a_scales)
+    weights = ggml_blocks.pack(layout, b, b_scales)
+    sums = _mul_mat(
+        (layout.number, weights[None, None]), (number, rows[None, None]), a.shape[1], threads
+    )
+    return _narrowed(sums[0, 0], dtype)

@@ -78,3 +78,13 @@ def rms_norm(input: Any, weight: Any = None, *, epsilon: float, out: Any) -> Non
 def cast(input: Any, dtype: str) -> Any:
     """The types that NumPy lacks, and the casts to and from them, are those of ml_dtypes."""
     return input.astype(karat.dtype(dtype))
+
+
+@karat.kernel(types="f32 f16 i8 u8", strided=True)
+def matmul(a: Any, b: Any, *, transpose_a: bool, transpose_b: bool, dtype: str) -> Any:
+    """`dtype` is the type that it computes in, and it adds the products of f16 in f32."""
+    if dtype not in ("f32", karat.type_name(a.dtype), "i32"):
+        raise karat.Unsupported("it would convert the factors to the output's type")
+    left = a.swapaxes(-1, -2) if transpose_a else a
+    right = b.swapaxes(-1, -2) if transpose_b else b
+    return np.matmul(left, right, dtype=karat.dtype(dtype))

@@ -23,7 +23,7 @@ def test_numpy_passes(done):
     assert done.status == 0, done.out + done.err
     ran = [case for case in done.cases if case["status"] != "unsupported"]
     assert len(ran) > 20000
-    assert len({case["op"] for case in ran}) == 8
+    assert len({case["op"] for case in ran}) == 9
 
 
 def test_the_table_follows_the_report(done):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import onnxruntime as ort
-from onnx import helper
+from onnx import helper, numpy_helper
 
 import karat
 
@@ -16,6 +16,7 @@ DEVICE = f"CPU, ONNX Runtime {ort.__version__}"
 Ints = tuple[int, ...]
 
 _OPSET, _IR_VERSION = 22, 10
+_CONTRIB = "com.microsoft"  # The domain of its own operators.
 _INT64_MIN, _INT64_MAX = -(2**63), 2**63 - 1
 _MOVED_TYPES = "bool i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 f64"
 _TO_NCHW, _TO_NHWC = (0, 3, 1, 2), (0, 2, 3, 1)
@@ -53,7 +54,7 @@ def _array(value: Any) -> Any:
     return array
 
 
-def _run(nodes: list[Any], **inputs: Any) -> list[Any]:
+def _run(nodes: list[Any], constants: dict[str, Any] | None = None, /, **inputs: Any) -> list[Any]:
     """The last node's outputs. Shapes are fixed, as its optimiser needs for the blocked kernels."""
     types = {name: helper.np_dtype_to_tensor_dtype(each.dtype) for name, each in inputs.items()}
     graph = helper.make_graph(
@@ -61,8 +62,9 @@ def _run(nodes: list[Any], **inputs: Any) -> list[Any]:
         "karat",
         [helper.make_tensor_value_info(name, types[name], inputs[name].shape) for name in inputs],
         [helper.make_empty_tensor_value_info(name) for name in nodes[-1].output],
+        [numpy_helper.from_array(each, name) for name, each in (constants or {}).items()],
     )
-    opsets = [helper.make_opsetid("", _OPSET)]
+    opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid(_CONTRIB, 1)]
     model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
     feed = {
         name: ort.OrtValue.ortvalue_from_numpy_with_onnx_type(each, types[name])
@@ -178,3 +180,110 @@ def cast(input: Any, dtype: str, saturate: bool) -> Any:
     to = helper.np_dtype_to_tensor_dtype(karat.dtype(dtype))
     choice = int(saturate) if dtype.startswith("f8") else None  # None leaves the attribute out.
     return _run([helper.make_node("Cast", ["x"], ["y"], to=to, saturate=choice)], x=input)
+
+
+def _oriented(name: str, array: Any, transposed: bool) -> Any:
+    """A node that gives a factor as `name` with an underscore."""
+    order = list(range(array.ndim))
+    order[-2:] = order[:-3:-1] if transposed else order[-2:]
+    return helper.make_node("Transpose", [name], [f"{name}_"], perm=order)
+
+
+@karat.kernel(op="matmul", types="f16 f32")
+def float_matmul(
+    a: Any, b: Any, bias: Any = None, *, transpose_a: bool, transpose_b: bool, dtype: str
+) -> Any:
+    _require(dtype == karat.type_name(a.dtype), "the output has the type of the factors")
+    if bias is None:
+        nodes = [_oriented("a", a, transpose_a), _oriented("b", b, transpose_b)]
+        return _run([*nodes, helper.make_node("MatMul", ["a_", "b_"], ["y"])], a=a, b=b)
+    _require(a.ndim == b.ndim == 2, "only Gemm has a bias, and it has no batch")
+    node = helper.make_node("Gemm", ["a", "b", "c"], ["y"], transA=transpose_a, transB=transpose_b)
+    return _run([node], a=a, b=b, c=bias)
+
+
+@karat.kernel(op="matmul", types="i8 u8")
+def integer_matmul(
+    a: Any,
+    b: Any,
+    bias: Any = None,
+    a_scale: Any = None,
+    b_scale: Any = None,
+    *,
+    transpose_a: bool,
+    transpose_b: bool,
+    dtype: str,
+) -> Any:
+    nodes = [_oriented("a", a, transpose_a), _oriented("b", b, transpose_b)]
+    if dtype == "i32":
+        _require(bias is None, "MatMulInteger has no bias")
+        return _run([*nodes, helper.make_node("MatMulInteger", ["a_", "b_"], ["y"])], a=a, b=b)
+    _require(dtype == "f32", "on the CPU, MatMulIntegerToFloat gives only f32")
+    _require(a_scale is None or a_scale.size == 1, "MatMulIntegerToFloat has one scale for a")
+    one = np.ones(1, np.float32)
+    rest = {"sa": one if a_scale is None else a_scale, "sb": one if b_scale is None else b_scale}
+    rest |= {} if bias is None else {"c": bias}
+    names = ["a_", "b_", "sa", "sb", *([] if bias is None else ["", "", "c"])]
+    nodes.append(helper.make_node("MatMulIntegerToFloat", names, ["y"], domain=_CONTRIB))
+    return _run(nodes, a=a, b=b, **rest)
+
+
+@karat.kernel(types="f16 f32")
+def quantized_matmul(a: Any, b: Any, b_scales: Any, format: str, dtype: str) -> Any:
+    """The weights are constants, as in a model, so that it packs them for its kernels."""
+    _require(format == "q4_0", "MatMulNBits has only the codes of q4_0")
+    _require(dtype == karat.type_name(a.dtype), "the output has the type of a")
+    sizes = {"N": len(b), "K": a.shape[1], "bits": 4, "block_size": 32}
+    node = helper.make_node("MatMulNBits", ["a", "b", "s"], ["y"], domain=_CONTRIB, **sizes)
+    return _run([node], {"b": b.reshape(*b_scales.shape, 16), "s": b_scales.astype(a.dtype)}, a=a)
+
+
+def _convolve(op: str, input: Any, constants: dict[str, Any], layout: str, **params: Any) -> Any:
+    """The constants are the operator's other inputs, in its order. `w` is the weights."""
+    names = {"stride": "strides", "dilation": "dilations", "padding": "pads", "groups": "group"}
+    attributes = {names[name]: value for name, value in params.items()}
+    if layout == "NCHW":
+        return _run(
+            [helper.make_node(op, ["x", *constants], ["y"], **attributes)], constants, x=input
+        )
+    nodes = [
+        helper.make_node("Transpose", ["x"], ["image"], perm=_TO_NCHW),
+        helper.make_node(op, ["image", *constants], ["sums"], **attributes),
+        helper.make_node("Transpose", ["sums"], ["y"], perm=_TO_NHWC),
+    ]
+    return _run(nodes, constants | {"w": constants["w"].transpose(_TO_NCHW)}, x=input)
+
+
+@karat.kernel(types="f16 f32")
+def conv2d(input: Any, weights: Any, bias: Any = None, **params: Any) -> Any:
+    constants = {"w": weights} | ({} if bias is None else {"b": bias})
+    return _convolve("Conv", input, constants, **params)
+
+
+@karat.kernel
+def quantized_conv2d(
+    input: Any,
+    weights: Any,
+    multiplier: Any,
+    bias: Any = None,
+    *,
+    input_zero_point: int,
+    output_zero_point: int,
+    rounding: str,
+    **params: Any,
+) -> Any:
+    """Its multiplier is the input's scale times the weights', over the output's."""
+    _require(rounding == "float", "QLinearConv rounds in floating point")
+    one = np.ones((), np.float32)
+    constants = {
+        "x_scale": one,
+        "x_zero": np.array(input_zero_point, np.int8),
+        "w": weights,
+        "w_scale": multiplier,
+        "w_zero": np.zeros(len(weights), np.int8),
+        "y_scale": one,
+        "y_zero": np.array(output_zero_point, np.int8),
+    }
+    return _convolve(
+        "QLinearConv", input, constants | ({} if bias is None else {"b": bias}), **params
+    )

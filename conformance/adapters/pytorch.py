@@ -119,3 +119,74 @@ def cast(input: Any, dtype: str, saturate: bool, threads: int) -> Any:
     _require(not saturate or dtype == "f8_e4m3", "only a cast to f8_e4m3 saturates")
     torch.set_num_threads(threads or 1)
     return _tensor(input).to(getattr(torch, karat.dtype(dtype).name), copy=True)
+
+
+def _scaled_mm(a: Any, b: Any, bias: Any, scales: tuple[Any, Any], dtype: Any) -> Any:
+    _require(a.ndim == b.ndim == 2, "_scaled_mm has no batch")
+    left, right = (torch.ones(1) if each is None else _tensor(each) for each in scales)
+    if left.numel() != 1 or right.numel() != 1:  # Then both sides have a scale for each line.
+        left, right = left.expand(len(a))[:, None], right.expand(b.shape[1])[None]
+    left, right = (each.clone(memory_format=torch.contiguous_format) for each in (left, right))
+    return torch._scaled_mm(a, b, left, right, bias, out_dtype=dtype)
+
+
+@karat.kernel(strided=True)
+def matmul(
+    a: Any,
+    b: Any,
+    bias: Any = None,
+    a_scale: Any = None,
+    b_scale: Any = None,
+    *,
+    transpose_a: bool,
+    transpose_b: bool,
+    dtype: str,
+    threads: int,
+) -> Any:
+    torch.set_num_threads(threads or 1)
+    given = karat.type_name(a.dtype)
+    left = _tensor(a).mT if transpose_a else _tensor(a)
+    right = _tensor(b).mT if transpose_b else _tensor(b)
+    added = None if bias is None else _tensor(bias)
+    if given.startswith("f8"):
+        wanted = getattr(torch, karat.dtype(dtype).name)
+        return _scaled_mm(left, right, added, (a_scale, b_scale), wanted)
+    _require(a_scale is None and b_scale is None, "only fp8 has scales")
+    if given in ("i8", "u8"):
+        _require(dtype == "i32" and bias is None, "_int_mm gives the bare sums")
+        _require(a.ndim == b.ndim == 2, "_int_mm has no batch")
+        return torch._int_mm(left, right)
+    _require(dtype == given, "on the CPU, the output has the type of the factors")
+    if bias is None:
+        return torch.matmul(left, right)
+    if b.ndim == 2:
+        return functional.linear(left, right.mT, added)
+    batch = torch.broadcast_shapes(a.shape[:-2], b.shape[:-2])
+    stacks = (each.expand(*batch, -1, -1).flatten(0, -3) for each in (left, right))
+    return torch.baddbmm(added, *stacks).unflatten(0, batch)
+
+
+@karat.kernel(strided=True)
+def conv2d(
+    input: Any,
+    weights: Any,
+    bias: Any = None,
+    *,
+    stride: Ints,
+    dilation: Ints,
+    padding: Ints,
+    layout: str,
+    groups: int,
+    threads: int,
+) -> Any:
+    _require(0 not in (*input.shape[1:], *weights.shape), "only the batch may be empty")
+    _require(max(*stride, *dilation, *padding) <= _INT32_MAX, "parameters have 32 bits")
+    torch.set_num_threads(threads or 1)
+    order = (0, 1, 2, 3) if layout == "NCHW" else (0, 3, 1, 2)
+    image, filters = (_tensor(each).permute(order) for each in (input, weights))
+    top, left, bottom, right = padding
+    if (top, left) != (bottom, right):
+        image, top, left = functional.pad(image, (left, right, top, bottom)), 0, 0
+    added = None if bias is None else _tensor(bias)
+    sums = functional.conv2d(image, filters, added, stride, (top, left), dilation, groups)
+    return _laid_out(sums, layout)
