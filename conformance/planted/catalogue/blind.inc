@@ -14,3 +14,6 @@
 #define ROUND 5
 #include "conformance/planted/blind/round5/faults.inc"
 #undef ROUND
+#define ROUND 6
+#include "conformance/planted/blind/round6/faults.inc"
+#undef ROUND
