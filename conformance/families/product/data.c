@@ -6,6 +6,7 @@
 
 #define IS(name) g_str_equal(kind, name)
 #define CODES_PERIOD 10007
+#define LARGE_BIAS (1 << 30)
 
 const char *const *karat_product_kinds(const karat_call *call) {
   static const char *const dense[] = {"bell",
@@ -86,13 +87,13 @@ static void write_codes(const karat_operand *to, karat_side side, const char *ki
                         karat_rng *rng) {
   static const float spread[] = {[KARAT_MXFP8] = 160, 2.5f, 2.5f, 50, 3.5f};
   const karat_blocks *blocks = karat_blocks_of(to->format);
-  const bool positive = IS("positive"), extremes = IS("extremes");
+  const bool one_sided = IS("one_sided"), positive = one_sided || IS("positive"),
+             extremes = one_sided || IS("extremes");
   float value;
   for (int64_t i = 0; i < MIN(to->count, CODES_PERIOD * blocks->per_byte); i++) {
     karat_set_pattern(&(karat_tensor){KARAT_F32, .data = &value}, 0, KARAT_BELL, rng);
-    karat_put_code(
-        to, i,
-        extremes ? copysignf(448, value) : spread[to->format] * (positive ? fabsf(value) : value));
+    if (positive) value = fabsf(value);
+    karat_put_code(to, i, extremes ? copysignf(448, value) : spread[to->format] * value);
   }
   // No quantizer gives -128, but a tensor can hold it.
   for (int64_t i = 0;
@@ -135,6 +136,8 @@ static void write_bytes(const karat_operand *to, const char *kind, karat_rng *rn
   const bool extremes = IS("extremes"), positive = IS("positive");
   for (int64_t i = 0; (extremes || positive) && i < to->count; i++)
     bytes[i] = (uint8_t)((positive ? bytes[i] | 0xc0 : (bytes[i] & 1) * 0xff) ^ sign);
+  // The largest products: -128 by -128, or 255 by -128.
+  if (IS("one_sided")) memset(bytes, sign ? sign : 0xff, (size_t)to->count);
 }
 
 // The size of a typical sum.
@@ -142,6 +145,7 @@ static float size_of_sums(const karat_product *product, const char *kind) {
   const float depth = (float)MAX(product->depth, 1),
               offset = (float)product->call->params.conv.input_zero_point;
   if (IS("positive")) return depth * 96 * (fabsf(96 - offset) + 8);
+  if (IS("one_sided")) return depth * 128 * (fabsf(128 + offset) + 8);
   return sqrtf(depth * (74 * 74 + offset * offset)) * (IS("extremes") ? 200 : 74);
 }
 
@@ -161,9 +165,13 @@ static void write_requantisation(const karat_product *product, const char *kind,
       multiplier =
           ldexpf(fraction, call->params.conv.rounding == KARAT_ROUNDING_FLOAT ? 26 : (int)(i % 3));
       reach = 40;
+    } else if (IS("large_bias")) {
+      // A fixed-point multiplier of 1 or more shifts such a sum past 32 bits.
+      multiplier = ldexpf(fraction, i % 2 ? -25 : (int)(i % 3));
+      reach = LARGE_BIAS;
     } else if (IS("faint")) {
       multiplier = ldexpf(fraction, -24 - (int)(i % 8));
-      reach = 1 << 30;
+      reach = LARGE_BIAS;
     }
     karat_store(karat_input(call, 2), i, multiplier);
     if (product->bias >= 0)
@@ -173,7 +181,8 @@ static void write_requantisation(const karat_product *product, const char *kind,
 
 // Scales and biases.
 
-static void write_epilogue(const karat_product *product, bool whole, int unit, karat_rng *rng) {
+static void write_epilogue(const karat_product *product, const char *kind, bool whole, int unit,
+                           karat_rng *rng) {
   const karat_call *call = product->call;
   const bool large = karat_has_integer_sums(call) && !whole;
   for (int input = 3; input <= (call->op == KARAT_MATMUL ? 4 : 3) && call->op != KARAT_CONV2D;
@@ -185,10 +194,11 @@ static void write_epilogue(const karat_product *product, bool whole, int unit, k
   }
   if (product->bias < 0) return;
   karat_tensor *bias = karat_input(call, product->bias);
+  const int64_t reach = IS("large_bias") ? LARGE_BIAS : 1 << 22;
   karat_write_data(bias, "bell", rng);
   for (int64_t i = 0; i < karat_element_count(bias); i++) {
     if (bias->dtype == KARAT_I32) {
-      karat_set_bits(bias, i, (uint64_t)karat_draw_between(rng, -(1 << 22), 1 << 22));
+      karat_set_bits(bias, i, (uint64_t)karat_draw_between(rng, -reach, reach));
     } else if (whole) {
       karat_store(bias, i, ldexpf((float)karat_draw_between(rng, -20, 20), unit));
     }
@@ -232,7 +242,7 @@ static void write_all(const karat_call *call, const char *kind, karat_rng *rng) 
   if (call->op == KARAT_QUANTIZED_CONV2D) {
     write_requantisation(&product, kind, rng);
   } else {
-    write_epilogue(&product, whole, sides[0].least + sides[1].least, rng);
+    write_epilogue(&product, kind, whole, sides[0].least + sides[1].least, rng);
   }
 }
 

@@ -13,7 +13,7 @@ typedef struct condition {
   int special, input;
 } condition;
 
-// There are 8, which no variant's share divides.
+// There are 11, which no variant's share divides.
 static const condition conditions[] = {
     {KARAT_BARE, "bell", "bell", "bits", -1, 0},
     {KARAT_FULL_SET, "integers", "integers", "bits", -1, 0},
@@ -22,30 +22,46 @@ static const condition conditions[] = {
     {KARAT_BARE, "bell", "bell", "extremes", INFINITY_IN_MIDDLE, 0},
     {KARAT_BARE, "sparse", "small_scales", "ties", INFINITY_FIRST, 1},
     {KARAT_FULL_SET, "bell", "wide", "positive", NAN_LAST, 0},
-    {KARAT_FULL_SET, "thousands", "thousands", "ties", -1, 0}};
+    {KARAT_FULL_SET, "thousands", "thousands", "ties", -1, 0},
+    {KARAT_FULL_SET, "wide", "sparse", "large_bias", -1, 0},
+    {KARAT_BARE, "subnormal_weights", "one_sided", "one_sided", -1, 0},
+    {KARAT_BARE, "single", "positive", "integers", -1, 0}};
 
 // Decoding; a small batch; whole and ragged tiles; long sums; and many rows, columns or both.
 static const karat_sizes products[] = {
-    {1, 64, 4096},  {1, 48, 2077},  {4, 96, 2080},   {8, 64, 1024},    {16, 128, 512},
-    {32, 128, 256}, {128, 128, 64}, {136, 200, 72},  {256, 256, 32},   {32, 32, 4096},
-    {9, 4616, 32},  {8200, 8, 32},  {1500, 384, 16}, {1024, 1056, 16}, {1, 152064, 32}};
+    {1, 64, 4096},  {1, 48, 2077},   {1, 320, 320},   {4, 96, 2080},
+    {8, 64, 1024},  {16, 128, 512},  {32, 128, 256},  {128, 128, 64},
+    {136, 200, 72}, {256, 256, 32},  {32, 32, 4096},  {9, 4616, 32},
+    {8200, 8, 32},  {1500, 384, 16}, {2176, 1152, 8}, {1, 152064, 32}};
 
 typedef struct layer {
-  int64_t images, size[2], channels, filters, groups, kernel[2], stride, padding[2];
+  int64_t images, size[2], channels, filters, groups, kernel[2], stride, dilation, padding[2];
 } layer;
 
-// Dense, pointwise, depthwise and grouped; stems and patches; signals; small and large images.
 static const layer layers[] = {
-    {1, {16, 16}, 32, 32, 1, {3, 3}, 1, {1, 1}}, {2, {23, 25}, 19, 21, 1, {3, 3}, 2, {1, 1}},
-    {1, {6, 6}, 264, 16, 1, {3, 3}, 1, {1, 1}},  {2, {16, 16}, 64, 64, 1, {1, 1}, 1, {0, 0}},
-    {3, {15, 15}, 72, 40, 1, {1, 1}, 2, {0, 0}}, {1, {28, 28}, 1, 1, 64, {3, 3}, 1, {1, 1}},
-    {2, {29, 28}, 1, 1, 40, {3, 3}, 2, {1, 1}},  {1, {14, 14}, 1, 1, 96, {5, 5}, 1, {2, 2}},
-    {1, {14, 14}, 1, 1, 48, {7, 7}, 1, {3, 3}},  {1, {14, 14}, 4, 4, 16, {3, 3}, 1, {1, 1}},
-    {2, {13, 14}, 8, 8, 4, {3, 3}, 2, {1, 1}},   {1, {48, 48}, 3, 32, 1, {3, 3}, 2, {1, 1}},
-    {1, {40, 40}, 3, 16, 1, {7, 7}, 2, {3, 3}},  {1, {76, 76}, 3, 32, 1, {14, 14}, 14, {0, 0}},
-    {2, {32, 32}, 3, 48, 1, {4, 4}, 4, {0, 0}},  {1, {1, 1500}, 16, 16, 1, {1, 3}, 1, {0, 1}},
-    {2, {1, 300}, 1, 1, 64, {1, 4}, 1, {0, 3}},  {33, {3, 3}, 16, 16, 1, {3, 3}, 1, {1, 1}},
-    {1, {150, 160}, 2, 4, 1, {3, 3}, 1, {1, 1}}};
+    {1, {16, 16}, 32, 32, 1, {3, 3}, 1, 1, {1, 1}},  // Dense.
+    {2, {23, 25}, 19, 21, 1, {3, 3}, 2, 1, {1, 1}},
+    {1, {6, 6}, 264, 16, 1, {3, 3}, 1, 1, {1, 1}},
+    {2, {16, 16}, 64, 64, 1, {1, 1}, 1, 1, {0, 0}},  // Pointwise.
+    {3, {15, 15}, 72, 40, 1, {1, 1}, 2, 1, {0, 0}},
+    {1, {28, 28}, 1, 1, 64, {3, 3}, 1, 1, {1, 1}},  // Depthwise.
+    {2, {29, 28}, 1, 1, 40, {3, 3}, 2, 1, {1, 1}},
+    {1, {14, 14}, 1, 1, 96, {5, 5}, 1, 1, {2, 2}},
+    {1, {14, 14}, 1, 1, 48, {7, 7}, 1, 1, {3, 3}},
+    {1, {14, 14}, 4, 4, 16, {3, 3}, 1, 1, {1, 1}},  // Grouped.
+    {2, {13, 14}, 8, 8, 4, {3, 3}, 2, 1, {1, 1}},
+    {1, {48, 48}, 3, 32, 1, {3, 3}, 2, 1, {1, 1}},  // Stems.
+    {1, {40, 40}, 3, 16, 1, {7, 7}, 2, 1, {3, 3}},
+    {1, {76, 76}, 3, 32, 1, {14, 14}, 14, 1, {0, 0}},  // Patches.
+    {2, {32, 32}, 3, 48, 1, {4, 4}, 4, 1, {0, 0}},
+    {1, {1, 1500}, 16, 16, 1, {1, 3}, 1, 1, {0, 1}},  // Signals.
+    {2, {1, 300}, 1, 1, 64, {1, 4}, 1, 1, {0, 3}},
+    {33, {3, 3}, 16, 16, 1, {3, 3}, 1, 1, {1, 1}},  // Small images, and a large one.
+    {1, {150, 160}, 2, 4, 1, {3, 3}, 1, 1, {1, 1}},
+    {1, {21, 65}, 8, 8, 1, {3, 3}, 1, 18, {18, 18}},  // Wide windows.
+    {1, {1, 700}, 8, 16, 1, {1, 3}, 1, 256, {0, 256}},
+    {1, {9, 40}, 1, 1, 8, {13, 35}, 1, 1, {6, 17}},
+};
 
 static karat_call call_of_layer(const karat_variant *variant, const layer *of, karat_extras extras,
                                 karat_rng *rng) {
@@ -55,6 +71,7 @@ static karat_call call_of_layer(const karat_variant *variant, const layer *of, k
   params->groups = of->groups;
   for (int side = 0; side < 4; side++) params->padding[side] = of->padding[side % 2];
   params->stride[0] = params->stride[1] = of->stride;
+  params->dilation[0] = params->dilation[1] = of->dilation;
   const karat_images input = {of->images, .channels = of->channels * of->groups,
                               .size = {of->size[0], of->size[1]}},
                      filters = {sizes.columns, .channels = of->channels,
