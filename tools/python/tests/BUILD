@@ -11,6 +11,7 @@ load("//tools/toolchains:defs.bzl", "LONG", "python_test")
         "//golden:samples",
     ],
     "port": ["//:README.md"],
+    "products": [],
     "pytest_helper": ["//docs:manual"],
 }.items()]
 

@@ -21,7 +21,8 @@ def sparse_reorder(indices, values):
 
 
 def test_each_operation_passes_fails_or_is_skipped(tmp_path):
-    example = re.search(r"```python\n(.*?)```", Path("docs/python.md").read_text(), re.S)[1]
+    page = Path("docs/python.md").read_text()
+    example = re.search(r"## With pytest\s+```python\n(.*?)```", page, re.S)[1]
     example = example.replace('"my_kernels.py"', '"my_kernels.py", "--exclude=*/large"')
     (tmp_path / "tests").mkdir()
     (tmp_path / "tests/test_it.py").write_text(example)
