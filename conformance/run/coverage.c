@@ -97,6 +97,8 @@ void karat_coverage_add(json_t *operations, const karat_case *tested, const kara
   g_auto(GStrv) rules = g_strsplit(tested->rules, " ", -1);
   for (char **rule = rules; *rule; rule++)
     add(object_at(counts, "rules"), *rule, is_tested(*rule, tested, outcome, status));
+  // Few cases can test this claim, so it must show as untested if the run has none of them.
+  if (outcome->kernel->batch_invariant) add(object_at(counts, "rules"), "GEN-12", 0);
   for (karat_repetition kind = 0; kind < KARAT_REPETITION_COUNT; kind++) {
     if (outcome->compared >> kind & 1)
       add(object_at(object_at(counts, "invariance"), karat_repetition_names[kind]),

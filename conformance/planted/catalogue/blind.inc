@@ -17,3 +17,6 @@
 #define ROUND 6
 #include "conformance/planted/blind/round6/faults.inc"
 #undef ROUND
+#define ROUND 7
+#include "conformance/planted/blind/round7/faults.inc"
+#undef ROUND
