@@ -82,16 +82,19 @@ def test_ids_are_unique_and_safe_as_filters_and_paths():
     assert set(quick) < set(full)
     assert len({case_id.lower() for case_id in full}) == len(full)
     assert all(
-        re.fullmatch(r"[a-z0-9_]+(/[a-z0-9_,+@-][a-z0-9_,+@=.-]*){2,}", case_id) for case_id in full
+        re.fullmatch(r"[a-z0-9_]+(/[a-z0-9_,+@-]([a-z0-9_,+@=.-]|NHWC)*){2,}", case_id)
+        for case_id in full
     )
-    assert len({case_id.split("/")[0] for case_id in quick}) == 18
+    assert len({case_id.split("/")[0] for case_id in quick}) == 25
 
 
 def test_a_run_of_every_port_prints_a_table_and_says_why_it_skips():
     done = karat("run", "--filter=random_bits/u32/5/any", FEW, CUDA_VISIBLE_DEVICES="")
     assert done.status == 0
-    assert re.search(r"^port +random +slice +sparse +pool +winograd +norm$", done.out, re.M)
-    assert re.search(r"^reference +1 exact +- +- +4 exact +- +-$", done.out, re.M)
+    assert re.search(
+        r"^port +random +slice +sparse +pool +winograd +norm +quant +product$", done.out, re.M
+    )
+    assert re.search(r"^reference +1 exact +- +- +4 exact( +-){4}$", done.out, re.M)
     assert re.search(r"^cuda: skipped: \w", done.out, re.M)
     assert "cuda" not in {case["port"] for case in done.cases}
     assert "cuda: " in karat("run", FEW, "--require=cuda", CUDA_VISIBLE_DEVICES="").complaint()

@@ -160,6 +160,10 @@ static void write_requantisation(const karat_product *product, const char *kind,
     if (IS("ties")) {
       multiplier = (float)KARAT_DRAW(rng, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 40) / 16;
       reach = 40;
+    } else if (IS("tenths")) {
+      // Many products are then just beside a tie.
+      multiplier = (float)KARAT_DRAW(rng, 1, 1, 3) / 10;
+      reach = 400;
     } else if (IS("vast")) {
       // Past 32 bits. In fixed point, libraries need the shifted sum to fit those.
       multiplier =
@@ -170,7 +174,7 @@ static void write_requantisation(const karat_product *product, const char *kind,
       multiplier = ldexpf(fraction, i % 2 ? -25 : (int)(i % 3));
       reach = LARGE_BIAS;
     } else if (IS("faint")) {
-      multiplier = ldexpf(fraction, -24 - (int)(i % 8));
+      multiplier = ldexpf(fraction, -24 - (int)(i % 16));
       reach = LARGE_BIAS;
     }
     karat_store(karat_input(call, 2), i, multiplier);
@@ -209,7 +213,7 @@ static void write_epilogue(const karat_product *product, const char *kind, bool 
 static bool write_whole(const karat_operand sides[2], const char *kind, karat_rng *rng) {
   if (IS("cancel") || IS("cancel14")) {
     karat_write_cancelling(sides, IS("cancel") ? 21 : 12, rng);
-  } else if (IS("sparse") || IS("ties") || IS("vast") || IS("faint")) {
+  } else if (IS("sparse") || IS("ties") || IS("tenths") || IS("vast") || IS("faint")) {
     karat_write_sparse(sides, rng);
   } else if (IS("integers")) {
     karat_write_integers(sides, rng);
@@ -244,6 +248,9 @@ static void write_all(const karat_call *call, const char *kind, karat_rng *rng) 
   } else {
     write_epilogue(&product, kind, whole, sides[0].least + sides[1].least, rng);
   }
+  if (IS("pruned")) karat_prune(&product);
+  if (IS("odd_scales")) karat_write_odd_scales(&product, rng);
+  if (IS("wrapping")) karat_write_wrapping_bias(&product, rng);
 }
 
 // An input that is empty is never asked for, so the first that is not writes all.

@@ -63,6 +63,8 @@ const karat_layer_text karat_product_layers[] = {
     {"resnet_3x3",
      "quantized_conv2d i8 input=1x14x14x256 weights=64x3x3x256 bias=64 padding=1" INT8 "float"},
     {"siglip_patches", "conv2d bf16 input=1x3x384x384 weights=32x3x14x14 bias=32 stride=14"},
+    {"gemma_1b_up_decode", "quantized_matmul f16 a=1x1152 b=6912x576 format=q4_0"},
+    {"segmentation_head", "conv2d f32 input=2x16x512x512 weights=2x16x1x1 bias=2"},
     {0},
 };
 
@@ -111,6 +113,20 @@ static karat_call rearranged(karat_call call) {
   return call;
 }
 
+// With fewer columns or a wider image, so that the last tile is not whole.
+static karat_call ragged(karat_call call) {
+  if (karat_is_convolution(call.op)) {
+    call.inputs[0].shape.at[call.params.conv.layout == KARAT_NHWC ? 2 : 3] += 3;
+    return call;
+  }
+  karat_list *b = &call.inputs[1].shape;
+  const bool blocks = call.op == KARAT_QUANTIZED_MATMUL;
+  b->at[b->length - 1 - (blocks || call.params.matmul.transpose_b)] -= 3;
+  if (karat_has_input(&call, 2)) call.inputs[2].shape.at[0] -= 3;
+  if (!blocks && karat_has_input(&call, 4)) karat_input(&call, 4)->shape.at[0] -= 3;
+  return call;
+}
+
 static void emit_layer(karat_sink *sink, karat_call call, int kind) {
   karat_emit_product(sink, (karat_case){.call = call}, karat_product_kinds(&call)[kind], -1, 0);
 }
@@ -130,6 +146,9 @@ void karat_list_product_layers(karat_sink *sink) {
       const size_t turn = slow ? 0 : (i + (size_t)type) % 3;
       emit_layer(sink, turn == 2 ? rearranged(call) : call, turn == 1);
     }
+    g_autofree char *near = g_strconcat("near_", layers[i].name, NULL);
+    karat_sink_names_layer(sink, near);
+    emit_layer(sink, ragged(layers[i].call), 0);
   }
   karat_sink_names_layer(sink, NULL);
 }

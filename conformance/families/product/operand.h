@@ -41,4 +41,9 @@ void karat_write_sparse(const karat_operand sides[2], karat_rng *rng);
 // away. So a small output shows every bit that was lost on the way.
 void karat_write_cancelling(const karat_operand sides[2], int bits, karat_rng *rng);
 
+// oddities.c. Each changes a few values of inputs that have been written.
+void karat_prune(const karat_product *product);
+void karat_write_odd_scales(const karat_product *product, karat_rng *rng);
+void karat_write_wrapping_bias(const karat_product *product, karat_rng *rng);
+
 #endif  // KARAT_CONFORMANCE_FAMILIES_PRODUCT_OPERAND_H_

@@ -13,7 +13,7 @@ typedef struct condition {
   int special, input;
 } condition;
 
-// There are 11, which no variant's share divides.
+// There are 13, which no variant's share divides.
 static const condition conditions[] = {
     {KARAT_BARE, "bell", "bell", "bits", -1, 0},
     {KARAT_FULL_SET, "integers", "integers", "bits", -1, 0},
@@ -25,14 +25,16 @@ static const condition conditions[] = {
     {KARAT_FULL_SET, "thousands", "thousands", "ties", -1, 0},
     {KARAT_FULL_SET, "wide", "sparse", "large_bias", -1, 0},
     {KARAT_BARE, "subnormal_weights", "one_sided", "one_sided", -1, 0},
-    {KARAT_BARE, "single", "positive", "integers", -1, 0}};
+    {KARAT_BARE, "single", "positive", "integers", -1, 0},
+    {KARAT_FULL_SET, "pruned", "pruned", "pruned", -1, 0},
+    {KARAT_FULL_SET, "odd_scales", "odd_scales", "tenths", -1, 0}};
 
 // Decoding; a small batch; whole and ragged tiles; long sums; and many rows, columns or both.
 static const karat_sizes products[] = {
-    {1, 64, 4096},  {1, 48, 2077},   {1, 320, 320},   {4, 96, 2080},
-    {8, 64, 1024},  {16, 128, 512},  {32, 128, 256},  {128, 128, 64},
-    {136, 200, 72}, {256, 256, 32},  {32, 32, 4096},  {9, 4616, 32},
-    {8200, 8, 32},  {1500, 384, 16}, {2176, 1152, 8}, {1, 152064, 32}};
+    {1, 64, 4096},   {1, 48, 2077},   {1, 320, 320},  {2, 24, 528},   {36, 40, 1024},
+    {4, 96, 2080},   {8, 64, 1024},   {16, 128, 512}, {32, 128, 256}, {128, 128, 64},
+    {136, 200, 72},  {256, 256, 32},  {32, 32, 4096}, {9, 4616, 32},  {8200, 8, 32},
+    {1500, 384, 16}, {2176, 1152, 8}, {1, 152064, 32}};
 
 typedef struct layer {
   int64_t images, size[2], channels, filters, groups, kernel[2], stride, dilation, padding[2];
@@ -84,8 +86,10 @@ static karat_call call_of_layer(const karat_variant *variant, const layer *of, k
 static const char *kind_in(const condition *met, const karat_call *call) {
   if (!karat_has_integer_sums(call))
     return call->op == KARAT_QUANTIZED_MATMUL ? met->blocks : met->floats;
-  return call->op == KARAT_MATMUL && g_str_equal(met->integers, "ties") ? "integers"
-                                                                        : met->integers;
+  if (call->op != KARAT_MATMUL) return met->integers;
+  // Those two are about requantisation.
+  if (g_str_equal(met->integers, "tenths")) return "wrapping";
+  return g_str_equal(met->integers, "ties") ? "integers" : met->integers;
 }
 
 // A kernel that chooses its path from the operands' addresses may forget the smaller inputs.
@@ -133,5 +137,10 @@ void karat_list_regimes(karat_sink *sink, const karat_variant *variant, int inde
   const karat_call aligned =
       karat_call_for(variant, (karat_sizes){16, 32, convolves ? 16 : 128}, KARAT_FULL_SET, &rng);
   list_lone_offsets(sink, &aligned);
+  for (int i = 0; variant->op == KARAT_MATMUL && i < 8; i += variant->share) {
+    const karat_sizes sizes = {16 + 8 * (i % 3), 16 * (1 + i % 3), 33 + 31 * (i / 3)};
+    const karat_case made = {.call = karat_call_for(variant, sizes, KARAT_BATCHED, &rng)};
+    karat_emit_product(sink, made, karat_product_kinds(&made.call)[0], -1, 0);
+  }
   if (variant->op == KARAT_MATMUL && variant->type != KARAT_U8) list_squares(sink, variant);
 }

@@ -8,7 +8,8 @@
 #define MOST_SMALL_WORK 0x1p22
 #define MOST_TERMS 65537  // So many products of 8-bit integers stay within 32 bits.
 #define DRAWN_LARGE_CASES 12
-#define SPARSE_KIND 5  // Among those of floating-point sums.
+#define INFINITY_LAST 8  // Among data.h's special values.
+#define SPARSE_KIND 5    // Among those of floating-point sums.
 
 typedef struct schedule {
   karat_sink *sink;
@@ -236,6 +237,10 @@ static void list_typical(karat_sink *sink, karat_sizes sizes, int most_share) {
       if (convolves && i / 8 % 2 == (most_share > 1))
         made.call.params.conv.stride[0] = made.call.params.conv.stride[1] = 2;
       karat_emit_product(sink, made, karat_product_kinds(&made.call)[0], -1, 0);
+      // What an earlier call leaves in a buffer may be multiplied by zero, unless it is infinite.
+      if (most_share == 1 || variants[i].share > 1 || !karat_is_float(variants[i].type)) continue;
+      made.call = karat_call_for(&variants[i], (karat_sizes){5, 16, 47}, KARAT_BARE, &rng);
+      karat_emit_product(sink, made, "bell", INFINITY_LAST, 0);
     }
   }
 }

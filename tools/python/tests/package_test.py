@@ -40,7 +40,8 @@ def test_each_function_gives_the_samples_results():
         got = function(**case.inputs, **case.params)
         got = () if got is None else got if isinstance(got, tuple) else (got,)
         assert [bits(each) for each in got] == expected[: _ops.OPS[case.op].required_outputs]
-        whole = karat.reference.compute(case.op, list(case.inputs.values()), case.params, True)
+        inputs = [case.inputs.get(name) for name in _ops.OPS[case.op].inputs]
+        whole = karat.reference.compute(case.op, inputs, case.params, True)
         assert [bits(each) for each in whole] == expected
 
 

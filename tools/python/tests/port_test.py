@@ -83,8 +83,10 @@ def test_the_reference_is_exact_as_a_port_that_plans(run):
 
         def mirror(op):
             @karat.kernel(op=op, level="exact", plans=True)
-            def function(*inputs, optional_outputs, weight=None, **params):
-                inputs += () if weight is None else (weight,)
+            def function(*inputs, optional_outputs, weight=None, bias=None, a_scale=None,
+                         b_scale=None, tensor_scale=None, a_scales=None, **params):
+                given = locals()
+                inputs += tuple(given[name] for name in OPS[op].inputs[len(inputs):])
                 return karat.reference.compute(op, inputs, params, optional_outputs)
             return function
 
@@ -93,7 +95,7 @@ def test_the_reference_is_exact_as_a_port_that_plans(run):
     sample = (f"--filter={each}" for each in karat("list").out.split()[::89])
     done = run(source, *sample)
     assert (done.status, done.statuses) == (0, {"exact"})
-    assert len({case["op"] for case in done.cases}) == 18
+    assert len({case["op"] for case in done.cases}) == 25
     assert any("SPARSE-5" in case["rules"] for case in done.cases)
     assert done.out.startswith("mirror: on a test")
 

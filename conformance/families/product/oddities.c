@@ -1,0 +1,51 @@
+// What real models hold in a few places: pruned lines, and unusual scales and biases.
+#include <math.h>
+
+#include "conformance/families/product/operand.h"
+
+#define MX_NAN 0xff
+
+static karat_tensor *scale_of(const karat_call *call, int input) {
+  return call->op == KARAT_MATMUL && karat_has_input(call, input) ? karat_input(call, input) : NULL;
+}
+
+void karat_prune(const karat_product *product) {
+  const karat_call *call = product->call;
+  const karat_operand weights = karat_operand_of(product, KARAT_COLUMN);
+  g_autofree int64_t *places = g_new(int64_t, product->depth + 1);
+  karat_find_places(product, KARAT_COLUMN, 0, product->lines[KARAT_COLUMN] / 2, places);
+  for (int64_t i = 0; i < product->depth; i++)
+    karat_set_bits(weights.tensor,
+                   places[i] / (weights.count / karat_element_count(weights.tensor)), 0);
+  for (int input = 3; input <= 4; input++) {
+    karat_tensor *scale = scale_of(call, input);
+    if (scale) karat_store(scale, karat_element_count(scale) - 1, 0);
+  }
+  // One multiplier serves all filters but the last.
+  for (int64_t i = 1; call->op == KARAT_QUANTIZED_CONV2D && i < product->filters.count - 1; i++)
+    karat_move(karat_input(call, 2), i, karat_input(call, 2), 0);
+}
+
+void karat_write_odd_scales(const karat_product *product, karat_rng *rng) {
+  const karat_call *call = product->call;
+  karat_tensor *scales =
+      call->op == KARAT_QUANTIZED_MATMUL ? karat_input(call, 2) : scale_of(call, 4);
+  if (!scales) return;
+  if (scales->dtype == KARAT_F8_E8M0) {
+    karat_set_bits(scales, karat_rng_below(rng, karat_element_count(scales)), MX_NAN);
+  } else if (scales->dtype == KARAT_F8_E4M3) {
+    // The tensor's scale is below the normal range of f16, and the weights are within it.
+    for (int64_t i = 0; i < karat_element_count(scales); i++) karat_store(scales, i, 448);
+    if (karat_has_input(call, 3)) karat_store(karat_input(call, 3), 0, 0x1.6p-22f);
+  } else {
+    for (int64_t i = 0; i < karat_element_count(scales); i++) {
+      if (karat_one_in(rng, 3)) karat_store(scales, i, -karat_load(scales, i));
+    }
+  }
+}
+
+void karat_write_wrapping_bias(const karat_product *product, karat_rng *rng) {
+  karat_tensor *bias = product->bias < 0 ? NULL : karat_input(product->call, product->bias);
+  for (int64_t i = 0; bias && bias->dtype == KARAT_I32 && i < karat_element_count(bias); i++)
+    karat_set_bits(bias, i, (uint64_t)(INT32_MAX + karat_draw_between(rng, -1000, 1000)));
+}
