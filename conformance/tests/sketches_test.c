@@ -1,4 +1,4 @@
-// Declares a matrix product and an attention, which Karat does not have yet, to show that the
+// Declares a simple matrix product and an attention, to show that the
 // generator can express them. They take the first two rows of a table of operations that replaces
 // the reference's, and their plans check only what the signatures should guarantee.
 #include <string.h>
