@@ -32,7 +32,7 @@ static inline void multiply(const karat_step_params *params, const float *a, con
   const int count = params->length / stride, least = params->min_exponent;
   int largest = INT_MIN;
   double plain_sum = 0;
-  for (int i = 0; i < count; i++) {
+  for (int64_t i = 0; i < count; i++) {
     const float x = karat_f32_from_bits(karat_f32_bits(a[i * stride]) & params->operand_mask);
     const float y = karat_f32_from_bits(karat_f32_bits(b[i * stride]) & params->operand_mask);
     const double product = (double)x * y;

@@ -33,6 +33,7 @@ static float *widened(const karat_archive *archive, const char *name, int64_t co
   return values;
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
 static void check_file(const char *path) {
   g_auto(karat_archive) archive = {0};
   g_autoptr(GError) error = NULL;
@@ -60,6 +61,7 @@ static void check_file(const char *path) {
                  rows);
   if (wrong > 0) g_test_fail();
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
 static void every_measured_result_is_reproduced(const void *folder) {
   if (!folder) {

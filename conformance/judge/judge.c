@@ -233,6 +233,7 @@ static bool add_findings(const karat_op_rules *rules, const karat_comparison *co
   return rule != NULL;
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
 // NULL unless single elements account for the failure, and each has its place in the first output.
 static bool *wrong_in_any_output(const karat_comparison *comparison) {
   if (comparison->too_noisy) return NULL;
@@ -245,6 +246,7 @@ static bool *wrong_in_any_output(const karat_comparison *comparison) {
   }
   return g_steal_pointer(&wrong);
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
 static void judge_values(const karat_op_rules *rules, const karat_call *call,
                          const karat_result *result, karat_allowances allowances,

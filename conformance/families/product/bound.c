@@ -176,6 +176,7 @@ static void judge_element(judge *work, const karat_line *row, const karat_line *
   }
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
 // So many columns from `first` on, with every row. A line is read only once it is needed.
 static void judge_columns(judge *work, karat_spot first, int64_t count, karat_line *lines,
                           int64_t *places) {
@@ -211,6 +212,7 @@ static void judge_all(judge *work) {
       judge_columns(work, first, MIN(held, columns - first.column), lines, places);
   }
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
 // A prime, so that the samples meet every row and column.
 static int64_t spacing_for(int64_t outputs) {

@@ -146,7 +146,7 @@ static float size_of_sums(const karat_product *product, const char *kind) {
               offset = (float)product->call->params.conv.input_zero_point;
   if (IS("positive")) return depth * 96 * (fabsf(96 - offset) + 8);
   if (IS("one_sided")) return depth * 128 * (fabsf(128 + offset) + 8);
-  return sqrtf(depth * (74 * 74 + offset * offset)) * (IS("extremes") ? 200 : 74);
+  return sqrtf(depth * (74 * 74 + offset * offset)) * (IS("extremes") ? 200.0f : 74.0f);
 }
 
 // Where it can, a multiplier spreads the outputs over their range.

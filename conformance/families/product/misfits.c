@@ -47,7 +47,7 @@ static void list_small_images(karat_sink *sink, const karat_call *sound) {
     const int axis = change % 2;
     int64_t *padding = call.params.conv.padding;
     padding[axis] = padding[axis + 2] = change / 2 == 4 ? 2 : 0;
-    call.inputs[change / 2 == 5].shape.at[height + axis] = change / 2 % 4 * (change / 2 < 4);
+    call.inputs[change / 2 == 5].shape.at[height + axis] = change / 2 < 4 ? change / 2 : 0;
     emit(sink, call);
   }
 }

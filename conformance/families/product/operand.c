@@ -52,7 +52,7 @@ void karat_put_code(const karat_operand *to, int64_t place, float value) {
 
 void karat_put_scale(const karat_operand *to, int64_t block, float scale) {
   if (to->scales->dtype == KARAT_F8_E8M0) {
-    karat_set_bits(to->scales, block, (uint64_t)(ilogbf(scale) + 127));
+    karat_set_bits(to->scales, block, (uint8_t)(ilogbf(scale) + 127));
   } else {
     karat_store(to->scales, block, scale);
   }

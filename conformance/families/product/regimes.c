@@ -137,7 +137,7 @@ void karat_list_regimes(karat_sink *sink, const karat_variant *variant, int inde
   const karat_call aligned =
       karat_call_for(variant, (karat_sizes){16, 32, convolves ? 16 : 128}, KARAT_FULL_SET, &rng);
   list_lone_offsets(sink, &aligned);
-  for (int i = 0; variant->op == KARAT_MATMUL && i < 8; i += variant->share) {
+  for (int64_t i = 0; variant->op == KARAT_MATMUL && i < 8; i += variant->share) {
     const karat_sizes sizes = {16 + 8 * (i % 3), 16 * (1 + i % 3), 33 + 31 * (i / 3)};
     const karat_case made = {.call = karat_call_for(variant, sizes, KARAT_BATCHED, &rng)};
     karat_emit_product(sink, made, karat_product_kinds(&made.call)[0], -1, 0);

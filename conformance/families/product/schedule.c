@@ -265,7 +265,7 @@ static const karat_variant *draw_variant(karat_op op, karat_rng *rng) {
 
 static void emit_fresh(karat_sink *sink, karat_call call, karat_rng *rng) {
   const char *kind = draw_kind(&call, rng);
-  const int special = (int)karat_rng_below(rng, 6 * KARAT_SPECIAL_COUNT);
+  const int special = (int)karat_rng_below(rng, INT64_C(6) * KARAT_SPECIAL_COUNT);
   karat_emit_product(sink, (karat_case){.call = call}, kind,
                      special < KARAT_SPECIAL_COUNT ? special : -1, (int)karat_rng_below(rng, 3));
 }

@@ -172,7 +172,8 @@ static void write_finite_codes(karat_tensor *codes, karat_rng *rng) {
   const size_t count = codes->dtype == KARAT_F8_E4M3 ? karat_byte_count(codes) : 0;
   for (size_t i = 0; i < count; i++) bytes[i] -= (bytes[i] & 0x7f) == 0x7f;
   // Pruned weights have whole blocks of zero bytes.
-  for (size_t i = 96; i + 32 <= karat_byte_count(codes); i += 13 * 32) memset(bytes + i, 0, 32);
+  for (size_t i = 96; i + 32 <= karat_byte_count(codes); i += (size_t)13 * 32)
+    memset(bytes + i, 0, 32);
 }
 
 bool karat_fill_dequantize(karat_call *call, int input, const char *kind, karat_rng *rng) {

@@ -169,8 +169,8 @@ static void list_every_f32(karat_sink *sink) {
 // of every limit.
 static void list_limits(karat_sink *sink, const karat_schema *schema) {
   enum { ROW = 4096, STEP = 61 };
-  static const karat_huge_layout flat = {.inputs = {{.step = STEP * ROW}},
-                                         .outputs = {{.step = STEP * ROW}}},
+  static const karat_huge_layout flat = {.inputs = {{.step = (int64_t)STEP * ROW}},
+                                         .outputs = {{.step = (int64_t)STEP * ROW}}},
                                  to_blocks = {.inputs = {{.step = STEP}},
                                               .outputs = {{.step = STEP}, {.step = STEP}}},
                                  from_blocks = {.inputs = {{.step = STEP}, {.step = STEP}},

@@ -68,6 +68,7 @@ static void redraw(const karat_rival *rival, karat_call *planned, int trial, kar
   }
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
 static karat_truths *truths_of(const karat_call *planned, int trial) {
   const karat_product product = karat_product_of(planned);
   const int64_t count = karat_element_count(planned->outputs), depth = product.depth;
@@ -98,6 +99,7 @@ static karat_truths *truths_of(const karat_call *planned, int trial) {
   }
   return g_memdup2(&truths, sizeof truths);
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
 // A rival leaves out a trial in which it would fail the reference, as its users would.
 static bool add_trials(const karat_case *usual, void *context) {

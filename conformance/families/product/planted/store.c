@@ -57,7 +57,7 @@ static double wrong_rounding(const karat_conv_params *params, int32_t sum, float
   const double zero = (double)params->output_zero_point, exact = (double)sum * m;
   const float y = (float)sum * m;
   if (params->rounding == KARAT_ROUNDING_FLOAT) {
-    if (IS(requantize_ties_away)) return round(y) + zero;
+    if (IS(requantize_ties_away)) return roundf(y) + zero;
     if (IS(requantize_adds_zero_point_first)) return nearbyint(y + zero);
     if (IS(requantize_does_not_round_product)) return nearbyint(exact) + zero;
     if (IS(requantize_overflows_before_clamp) && fabsf(y) >= 0x1p31f)

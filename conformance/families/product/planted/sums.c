@@ -109,8 +109,8 @@ static float step(karat_dtype type, float x, float w, float sum) {
     return karat_round(KARAT_F16, sum + x * w);
   if (IS(product_cuts_each_sum_off)) {
     const double exact = sum + (double)x * w;
-    return fabs((float)exact) > fabs(exact) && fabs(exact) < FLT_MAX ? nextafterf((float)exact, 0)
-                                                                     : (float)exact;
+    return fabsf((float)exact) > fabs(exact) && fabs(exact) < FLT_MAX ? nextafterf((float)exact, 0)
+                                                                      : (float)exact;
   }
   return sum + x * w;
 }

@@ -79,7 +79,7 @@ static float scale_nvfp4(const karat_call *call, float a, karat_tensor *scale) {
 
 static float scale_gguf(karat_block_format format, float m, karat_tensor *scale) {
   float d = format == KARAT_Q4_0 ? (IS(quantize_q4_scale_has_no_sign) ? fabsf(m) : m) / -8
-                                 : fabsf(m) / (IS(quantize_q8_divides_by_128) ? 128 : 127);
+                                 : fabsf(m) / (IS(quantize_q8_divides_by_128) ? 128.0f : 127.0f);
   if (IS(quantize_as_ggml_vectors) && format == KARAT_Q8_0) d = fabsf(m) * (1 / 127.0f);
   karat_store(scale, 0, IS(quantize_flushes_half_scale) ? karat_flush(KARAT_F16, d) : d);
   if (IS(quantize_gguf_codes_from_rounded_scale)) d = karat_load(scale, 0);

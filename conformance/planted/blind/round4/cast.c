@@ -78,7 +78,7 @@ BLIND_RUN(cached_fp8_table_ignores_saturate) {
 // The launch is limited to 65,535 blocks of 256 threads, but the kernel for casts to fp8 has no
 // loop over the grid. So it leaves out the last 256 elements of a 4096x4096 matrix.
 BLIND_RUN(capped_grid_has_no_stride_loop) {
-  const int64_t reach = 65535 * 256;
+  const int64_t reach = INT64_C(65535) * 256;
   if (!is_8_bits(call->params.quant.dtype) || karat_element_count(&call->inputs[0]) <= reach)
     return karat_reference_run(call);
   return cast_range(call, 0, 0, reach);

@@ -117,7 +117,7 @@ static bool is_reached_by_raster(const problem *s, int64_t row, int64_t column) 
 // taken to have 8 rows too, so the blocks run out before its last columns.
 BLIND_RUN(last_raster_group_taken_as_full) {
   problem s;
-  if (!measure(call, &s) || call->inputs[0].dtype == KARAT_F32 || s.m <= 8 * 128)
+  if (!measure(call, &s) || call->inputs[0].dtype == KARAT_F32 || s.m <= 1024)
     return karat_reference_run(call);
   return run_only(call, &s, is_reached_by_raster);
 }
