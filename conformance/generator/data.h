@@ -34,6 +34,13 @@ void karat_emit_in_each_type(karat_sink *sink, karat_setting setting);
 // Kinds that no declaration needs to list, since every floating-point input gets them.
 #define KARAT_SPECIAL_COUNT 16
 #define KARAT_OUTLIER_COUNT 4  // The first so many are a large number, in each place.
+enum {
+  KARAT_NAN_LAST = KARAT_OUTLIER_COUNT,
+  KARAT_INFINITY_LAST = 2 * KARAT_OUTLIER_COUNT,
+  KARAT_INFINITY_IN_MIDDLE,
+  KARAT_INFINITY_IN_TAIL,
+  KARAT_INFINITY_FIRST
+};
 const char *karat_with_special(const char *kind, int number);
 
 #endif  // KARAT_CONFORMANCE_GENERATOR_DATA_H_

@@ -20,7 +20,8 @@ const karat_minifloat *karat_minifloat_of(karat_dtype dtype) {
 // QUANT-1.
 static float magnitude_of(const karat_minifloat *type, int code) {
   if (code > type->largest) return type->has_infinity && code == type->largest + 1 ? INFINITY : NAN;
-  const int one = 1 << type->fraction_bits, exponent = code / one, fraction = code % one;
+  const int one = 1 << type->fraction_bits, exponent = code >> type->fraction_bits,
+            fraction = code & (one - 1);
   const float unit = karat_f32_power((exponent ? exponent : 1) - type->bias - type->fraction_bits);
   return (float)(exponent ? one + fraction : fraction) * unit;
 }

@@ -71,36 +71,39 @@ static void find_in_matrix(const karat_product *product, karat_side side, int64_
     places[i] = start + (adjacent ? line * depth + i : i * lines + line);
 }
 
-// PROD-6: the pixel that a tap of an output pixel reads.
-static int64_t pixel_under(const karat_product *product, int64_t output_pixel, int64_t tap) {
-  const karat_conv_params *params = &product->call->params.conv;
-  const int64_t *size = product->input.size, width = product->output.size[1],
-                taps = product->filters.size[1];
-  const int64_t y = output_pixel / width * params->stride[0] + tap / taps * params->dilation[0] -
-                    params->padding[0],
-                x = output_pixel % width * params->stride[1] + tap % taps * params->dilation[1] -
-                    params->padding[1];
-  return y >= 0 && y < size[0] && x >= 0 && x < size[1] ? y * size[1] + x : KARAT_PADDING;
-}
-
-// PROD-7.
-static void find_in_images(const karat_product *product, karat_side side, int64_t group,
-                           int64_t line, int64_t *places) {
+// PROD-7: the terms of a window whose first tap is at (top, left), and whose taps are so far apart.
+static void find_in_window(const karat_product *product, const karat_images *images, int64_t image,
+                           int64_t first_channel, const int64_t corner[2], const int64_t apart[2],
+                           int64_t *restrict places) {
   const karat_layout layout = product->call->params.conv.layout;
-  const int64_t channels = product->filters.channels,
-                area = product->output.size[0] * product->output.size[1];
-  const bool is_row = side == KARAT_ROW;
-  const karat_images *images = is_row ? &product->input : &product->filters;
-  const int64_t image = is_row ? line / area : group * product->lines[KARAT_COLUMN] + line,
-                first = is_row ? group * channels : 0;
-  for (int64_t tap = 0; tap * channels < product->depth; tap++) {
-    const int64_t pixel = is_row ? pixel_under(product, line % area, tap) : tap;
-    for (int64_t i = 0; i < channels; i++) {
-      *places++ = pixel == KARAT_PADDING
-                      ? KARAT_PADDING
-                      : karat_pixel_place(layout, images, image, first + i, pixel);
+  const int64_t *size = images->size, *taps = product->filters.size;
+  for (int64_t r = 0; product->depth > 0 && r < taps[0]; r++) {
+    for (int64_t c = 0; c < taps[1]; c++) {
+      const int64_t y = corner[0] + r * apart[0], x = corner[1] + c * apart[1];
+      const bool inside = y >= 0 && y < size[0] && x >= 0 && x < size[1];
+      for (int64_t i = 0; i < product->filters.channels; i++) {
+        *places++ =
+            inside ? karat_pixel_place(layout, images, image, first_channel + i, y * size[1] + x)
+                   : KARAT_PADDING;
+      }
     }
   }
+}
+
+// PROD-6.
+static void find_in_images(const karat_product *product, karat_side side, int64_t group,
+                           int64_t line, int64_t *places) {
+  if (side == KARAT_COLUMN) {
+    find_in_window(product, &product->filters, group * product->lines[KARAT_COLUMN] + line, 0,
+                   (int64_t[]){0, 0}, (int64_t[]){1, 1}, places);
+    return;
+  }
+  const karat_conv_params *params = &product->call->params.conv;
+  const int64_t *size = product->output.size, rows = line / size[1],
+                corner[] = {rows % size[0] * params->stride[0] - params->padding[0],
+                            line % size[1] * params->stride[1] - params->padding[1]};
+  find_in_window(product, &product->input, rows / size[0], group * product->filters.channels,
+                 corner, params->dilation, places);
 }
 
 void karat_find_places(const karat_product *product, karat_side side, int64_t batch, int64_t line,
@@ -112,23 +115,32 @@ void karat_find_places(const karat_product *product, karat_side side, int64_t ba
   }
 }
 
-static float factor_at(const karat_product *product, karat_side side, int64_t place) {
-  const karat_call *call = product->call;
-  const karat_tensor *input = &call->inputs[side];
-  const karat_block_format format = product->formats[side];
-  if (place == KARAT_PADDING) return 0;
-  if (product->scales[side])
-    return karat_value_of_code(format, karat_code_at(format, input, place));
-  if (input->dtype == KARAT_U8) return ((const uint8_t *)input->data)[place];
-  if (input->dtype != KARAT_I8) return karat_load(input, place);
-  const bool shifted = call->op == KARAT_QUANTIZED_CONV2D && side == KARAT_ROW;  // PROD-8.
-  return (float)(((const int8_t *)input->data)[place] -
-                 (shifted ? call->params.conv.input_zero_point : 0));
+static void load_integers(const karat_tensor *input, int64_t zero_point, const int64_t *places,
+                          int64_t count, float *restrict factors) {
+  const uint8_t *bytes = input->data;
+  const int sign = input->dtype == KARAT_I8 ? 0x80 : 0;
+  for (int64_t i = 0; i < count; i++) {
+    factors[i] =
+        places[i] == KARAT_PADDING ? 0 : (float)((bytes[places[i]] ^ sign) - sign - zero_point);
+  }
 }
 
 void karat_load_factors(const karat_product *product, karat_side side, const int64_t *places,
                         float *restrict factors) {
-  for (int64_t i = 0; i < product->depth; i++) factors[i] = factor_at(product, side, places[i]);
+  const karat_call *call = product->call;
+  const karat_tensor *input = &call->inputs[side];
+  const karat_block_format format = product->formats[side];
+  if (product->scales[side]) {
+    for (int64_t i = 0; i < product->depth; i++)
+      factors[i] = karat_value_of_code(format, karat_code_at(format, input, places[i]));
+  } else if (input->dtype == KARAT_I8 || input->dtype == KARAT_U8) {
+    const bool shifted = call->op == KARAT_QUANTIZED_CONV2D && side == KARAT_ROW;  // PROD-8.
+    load_integers(input, shifted ? call->params.conv.input_zero_point : 0, places, product->depth,
+                  factors);
+  } else {
+    for (int64_t i = 0; i < product->depth; i++)
+      factors[i] = places[i] == KARAT_PADDING ? 0 : karat_load(input, places[i]);
+  }
 }
 
 float karat_block_scale(const karat_product *product, karat_side side, int64_t place) {

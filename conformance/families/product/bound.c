@@ -16,6 +16,7 @@ typedef struct element {
   karat_sum sum;
   double scale, bias;
   double terms;  // That are not zero.
+  double gain;   // The most that one scale, both or neither multiply a sum by.
   bool scaled, round_scales;
 } element;
 
@@ -25,15 +26,16 @@ typedef struct judge {
   double roundoff;  // Of the accumulator.
   bool in_half;     // It may have the range of f16 too.
   GArray *samples;
-  int64_t spacing;  // Of the outputs that are sampled.
+  int64_t spacing;           // Of the outputs that are sampled.
+  double additions, growth;  // The last that was computed, which most outputs share.
 } judge;
 
 static bool is_power_of_two(float value) {
-  return value == 0 || fabsf(frexpf(value, &(int){0})) == 0.5f;
+  return value == 1 || value == 0 || fabsf(frexpf(value, &(int){0})) == 0.5f;
 }
 
 static double lost_of(const karat_line *one, const karat_line *other) {
-  return fmin(one->most_lost * other->total, one->total_lost * other->largest);
+  return MIN(one->most_lost * other->total, one->total_lost * other->largest);
 }
 
 // Whether every partial sum in every order is a number of the accumulator's type.
@@ -42,9 +44,10 @@ static bool is_exact(const judge *work, const element *of, double magnitude) {
   if (of->terms == 0) return of->bias == 0 || work->roundoff == U;
   if (row->share + column->share + row->most_lost + column->most_lost > 0 || !of->round_scales)
     return false;
-  const double grain = ldexp(1, row->grain + column->grain),
-               scaled = fmin(grain * fabs(of->scale), ldexp(1, karat_grain_of((float)of->bias))),
-               least = fmin(ldexp(1, MIN(row->grain, column->grain)) * fmin(fabs(of->scale), 1),
+  const double grain = row->grain * column->grain;
+  if (magnitude * work->roundoff > grain * fabs(of->scale)) return false;  // As most data does.
+  const double scaled = fmin(grain * fabs(of->scale), ldexp(1, karat_grain_of((float)of->bias))),
+               least = fmin(fmin(row->grain, column->grain) * fmin(fabs(of->scale), 1),
                             fmin(grain, scaled));
   return magnitude * work->roundoff <= scaled && least >= (work->in_half ? 0x1p-14 : FLT_MIN);
 }
@@ -55,12 +58,12 @@ static double underflow_of(const judge *work, const element *of) {
   const double step = work->in_half ? (work->comparison->flushes ? 0x1p-14 : 0x1p-24)
                                     : (coarse ? FLT_MIN : 0x1p-148),
                others = of->scaled || work->product.block ? of->row->total + of->column->total : 0;
-  return step * (of->terms + 2 + others) * fmax(fabs(of->scale), 1) +
+  return step * (of->terms + 2 + others) * of->gain +
          (lost_of(of->row, of->column) + lost_of(of->column, of->row)) * fabs(of->scale);
 }
 
 static bool may_overflow(const judge *work, double total, const element *of) {
-  return fmax(total, total * fabs(of->scale) + (isfinite(of->bias) ? fabs(of->bias) : 0)) >=
+  return total * of->gain + (isfinite(of->bias) ? fabs(of->bias) : 0) >=
          (work->in_half ? 65504 : FLT_MAX) / 2;
 }
 
@@ -84,24 +87,26 @@ static void judge_non_finite(judge *work, const element *of, int64_t index, doub
 }
 
 // The limit on one error, and its sample.
-static double limit_of(const judge *work, const element *of, double magnitude,
-                       karat_sample *sample) {
+static double limit_of(judge *work, const element *of, double magnitude, karat_sample *sample) {
   const karat_sum *sum = &of->sum;
   const double scale = fabs(of->scale), bias = fabs(of->bias), additions = of->terms + 1,
                share = (1 + of->row->share) * (1 + of->column->share) - 1,
                small = underflow_of(work, of);
+  if (additions != work->additions) {
+    work->additions = additions;
+    work->growth = karat_growth(3 * additions, work->roundoff);
+  }
   const double worst =
-      (karat_growth(3 * additions, work->roundoff) + 4 * U) * magnitude * (1 + share) +
-      share * sum->total * scale + small;
+      (work->growth + 4 * U) * magnitude * (1 + share) + share * sum->total * scale + small;
   // Cutting off errs the same way at each step only as far as the partial sums keep one sign.
-  const double partial = fmin(sum->total, sum->root + sum->partial) * scale + bias,
+  const double partial = MIN(sum->total, sum->root + sum->partial) * scale + bias,
                coherence =
-                   magnitude > 0 ? fmin(2 * (sum->partial * scale + bias) / magnitude, 1) : 0;
+                   magnitude > 0 ? MIN(2 * (sum->partial * scale + bias) / magnitude, 1) : 0;
   sample->drift =
       (additions * (0.25 + 1.75 * coherence * coherence) + 6) * work->roundoff * partial +
       share * fabs(sum->value) * scale + small;
   sample->usual = sample->drift + share * sum->root * scale / 3;
-  return fmin(worst, DEVIATIONS * sample->usual);
+  return MIN(worst, DEVIATIONS * sample->usual);
 }
 
 static void judge_number(judge *work, const element *of, int64_t index, bool sampled) {
@@ -157,7 +162,7 @@ static void judge_requantised(judge *work, const element *of, karat_spot spot, i
 }
 
 static void judge_element(judge *work, const karat_line *row, const karat_line *column,
-                          karat_spot spot, int64_t index) {
+                          karat_spot spot, int64_t index, bool sampled) {
   const karat_product *product = &work->product;
   const float scales[] = {karat_output_scale(product, KARAT_ROW, spot),
                           karat_output_scale(product, KARAT_COLUMN, spot)};
@@ -167,12 +172,13 @@ static void judge_element(judge *work, const karat_line *row, const karat_line *
                       (double)scales[0] * scales[1],
                       karat_bias_of(product, spot),
                       (double)MIN(row->nonzero, column->nonzero),
+                      (double)MAX(fabsf(scales[0]), 1) * MAX(fabsf(scales[1]), 1),
                       .scaled = scales[0] != 1 || scales[1] != 1,
                       .round_scales = is_power_of_two(scales[0]) && is_power_of_two(scales[1])};
   if (product->call->op == KARAT_QUANTIZED_CONV2D) {
     judge_requantised(work, &of, spot, index);
   } else {
-    judge_number(work, &of, index, index % work->spacing == 0);
+    judge_number(work, &of, index, sampled);
   }
 }
 
@@ -188,12 +194,13 @@ static void judge_columns(judge *work, karat_spot first, int64_t count, karat_li
     for (int64_t j = 0; j < count; j++) {
       spot.column = first.column + j;
       const int64_t index = karat_output_place(product, spot);
-      if (index % work->spacing != 0 && !karat_needs_judging(work->comparison, 0, index)) continue;
+      const bool sampled = work->spacing == 1 || index % work->spacing == 0;
+      if (!sampled && !karat_needs_judging(work->comparison, 0, index)) continue;
       if (!row_is_read) karat_read_line(work->comparison, product, KARAT_ROW, spot, places, row);
       if (!read[j])
         karat_read_line(work->comparison, product, KARAT_COLUMN, spot, places, &lines[j]);
       row_is_read = read[j] = true;
-      judge_element(work, row, &lines[j], spot, index);
+      judge_element(work, row, &lines[j], spot, index, sampled);
     }
   }
 }
@@ -230,12 +237,9 @@ bool karat_product_bound(karat_comparison *comparison) {
   if (comparison->got->dtype == KARAT_I32) return false;
   if (outputs == 0) return true;
   g_autoptr(GArray) samples = g_array_new(false, false, sizeof(karat_sample));
-  judge work = {comparison,
-                karat_product_of(comparison->call),
-                ldexp(1, (int)-bits),
-                bits <= HALF_BITS,
-                samples,
-                spacing_for(outputs)};
+  judge work = {
+      comparison, karat_product_of(comparison->call), ldexp(1, (int)-bits), bits <= HALF_BITS,
+      samples,    .spacing = spacing_for(outputs)};
   judge_all(&work);
   if (comparison->wrong[0] == 0) karat_judge_together(comparison, samples);
   return true;

@@ -87,7 +87,7 @@ static int summarise(const reading *how, int64_t depth, karat_line *line) {
     total += size;
     if (fabsf(value) < how->flushed_below) lose(line, fabsf(value));
   }
-  line->grain = grain, line->largest = largest, line->total = total;
+  line->grain = ldexp(1, grain), line->largest = largest, line->total = total;
   return 24 - __builtin_ctz(fractions);
 }
 
@@ -117,14 +117,14 @@ void karat_read_line(const karat_comparison *comparison, const karat_product *pr
   if (kept && bits > kept) line->share += ldexp(1, 1 - (int)kept);
 }
 
-static double fold(double *lanes, double *largest) {
-  for (int half = KARAT_LANES / 2; half > 0; half /= 2) {
-    for (int j = 0; j < half; j++) {
-      *largest = MAX(*largest, MAX(fabs(lanes[j]), fabs(lanes[j + half])));
-      lanes[j] += lanes[j + half];
-    }
+// Adds the upper half of so many lanes to the lower, and keeps the largest magnitude in each.
+static inline void fold(int half, double *restrict lanes, double *restrict largest) {
+  for (int j = 0; j < half; j++) {
+    const double own = MAX(fabs(lanes[j]), fabs(lanes[j + half])),
+                 earlier = MAX(largest[j], largest[j + half]);
+    largest[j] = MAX(own, earlier);
+    lanes[j] += lanes[j + half];
   }
-  return lanes[0];
 }
 
 KARAT_WITH_FMA karat_sum karat_sum_of(const karat_line *row, const karat_line *column,
@@ -145,7 +145,10 @@ KARAT_WITH_FMA karat_sum karat_sum_of(const karat_line *row, const karat_line *c
     for (int j = 0; j < KARAT_LANES; j++) partial += values[j];
     sum.partial = MAX(sum.partial, fabs(partial));
   }
-  sum.value = fold(values, &sum.partial);
+  double largest[KARAT_LANES] = {sum.partial};
+  fold(8, values, largest), fold(4, values, largest);
+  fold(2, values, largest), fold(1, values, largest);
+  sum.value = values[0], sum.partial = largest[0];
   for (int j = 0; j < KARAT_LANES; j++) sum.total += totals[j], sum.root += squares[j];
   sum.root = sqrt(sum.root);
   return sum;

@@ -10,7 +10,7 @@ typedef struct karat_line {
   // Each is padded with zeros to whole lanes. A size is a magnitude as a matrix unit sees it.
   float *values, *sizes;
   int64_t nonzero;
-  int grain;              // Every value is a multiple of 2^grain.
+  double grain;           // Every value is a multiple of this power of two.
   double largest, total;  // Of the finite sizes.
   // What a kernel may take from a factor before it multiplies: a share of each, and of the small
   // ones an amount, of which these are the most and the total.

@@ -46,4 +46,8 @@ void karat_prune(const karat_product *product);
 void karat_write_odd_scales(const karat_product *product, karat_rng *rng);
 void karat_write_wrapping_bias(const karat_product *product, karat_rng *rng);
 
+// patchwork.c. It too changes inputs that have been written.
+void karat_make_patchwork(const karat_product *product, const karat_operand sides[2],
+                          karat_rng *rng);
+
 #endif  // KARAT_CONFORMANCE_FAMILIES_PRODUCT_OPERAND_H_

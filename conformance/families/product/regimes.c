@@ -3,9 +3,6 @@
 #include "conformance/families/product/variants.h"
 
 #define MOST_OUTPUTS_IN_EACH_CONDITION 0x1p17
-#define INFINITY_IN_MIDDLE 9  // Among data.h's special values.
-#define INFINITY_FIRST 11
-#define NAN_LAST 4
 
 typedef struct condition {
   karat_extras extras;
@@ -19,9 +16,9 @@ static const condition conditions[] = {
     {KARAT_FULL_SET, "integers", "integers", "bits", -1, 0},
     {KARAT_BARE, "cancel", "cancel", "positive", -1, 0},
     {KARAT_FULL_SET, "positive", "lowest_code", "extremes", -1, 0},
-    {KARAT_BARE, "bell", "bell", "extremes", INFINITY_IN_MIDDLE, 0},
-    {KARAT_BARE, "sparse", "small_scales", "ties", INFINITY_FIRST, 1},
-    {KARAT_FULL_SET, "bell", "wide", "positive", NAN_LAST, 0},
+    {KARAT_BARE, "bell", "bell", "extremes", KARAT_INFINITY_IN_MIDDLE, 0},
+    {KARAT_BARE, "sparse", "small_scales", "ties", KARAT_INFINITY_FIRST, 1},
+    {KARAT_FULL_SET, "bell", "wide", "positive", KARAT_NAN_LAST, 0},
     {KARAT_FULL_SET, "thousands", "thousands", "ties", -1, 0},
     {KARAT_FULL_SET, "wide", "sparse", "large_bias", -1, 0},
     {KARAT_BARE, "subnormal_weights", "one_sided", "one_sided", -1, 0},
@@ -36,52 +33,31 @@ static const karat_sizes products[] = {
     {136, 200, 72},  {256, 256, 32},  {32, 32, 4096}, {9, 4616, 32},  {8200, 8, 32},
     {1500, 384, 16}, {2176, 1152, 8}, {1, 152064, 32}};
 
-typedef struct layer {
-  int64_t images, size[2], channels, filters, groups, kernel[2], stride, dilation, padding[2];
-} layer;
-
-static const layer layers[] = {
-    {1, {16, 16}, 32, 32, 1, {3, 3}, 1, 1, {1, 1}},  // Dense.
-    {2, {23, 25}, 19, 21, 1, {3, 3}, 2, 1, {1, 1}},
-    {1, {6, 6}, 264, 16, 1, {3, 3}, 1, 1, {1, 1}},
-    {2, {16, 16}, 64, 64, 1, {1, 1}, 1, 1, {0, 0}},  // Pointwise.
-    {3, {15, 15}, 72, 40, 1, {1, 1}, 2, 1, {0, 0}},
-    {1, {28, 28}, 1, 1, 64, {3, 3}, 1, 1, {1, 1}},  // Depthwise.
-    {2, {29, 28}, 1, 1, 40, {3, 3}, 2, 1, {1, 1}},
-    {1, {14, 14}, 1, 1, 96, {5, 5}, 1, 1, {2, 2}},
-    {1, {14, 14}, 1, 1, 48, {7, 7}, 1, 1, {3, 3}},
-    {1, {14, 14}, 4, 4, 16, {3, 3}, 1, 1, {1, 1}},  // Grouped.
-    {2, {13, 14}, 8, 8, 4, {3, 3}, 2, 1, {1, 1}},
-    {1, {48, 48}, 3, 32, 1, {3, 3}, 2, 1, {1, 1}},  // Stems.
-    {1, {40, 40}, 3, 16, 1, {7, 7}, 2, 1, {3, 3}},
-    {1, {76, 76}, 3, 32, 1, {14, 14}, 14, 1, {0, 0}},  // Patches.
-    {2, {32, 32}, 3, 48, 1, {4, 4}, 4, 1, {0, 0}},
-    {1, {1, 1500}, 16, 16, 1, {1, 3}, 1, 1, {0, 1}},  // Signals.
-    {2, {1, 300}, 1, 1, 64, {1, 4}, 1, 1, {0, 3}},
-    {33, {3, 3}, 16, 16, 1, {3, 3}, 1, 1, {1, 1}},  // Small images, and a large one.
-    {1, {150, 160}, 2, 4, 1, {3, 3}, 1, 1, {1, 1}},
-    {1, {21, 65}, 8, 8, 1, {3, 3}, 1, 18, {18, 18}},  // Wide windows.
-    {1, {1, 700}, 8, 16, 1, {1, 3}, 1, 256, {0, 256}},
-    {1, {9, 40}, 1, 1, 8, {13, 35}, 1, 1, {6, 17}},
+static const karat_layer_sizes layers[] = {
+    {1, {16, 16}, 32, 32, 1, {3, 3}, {1, 1}, {1, 1}, {1, 1, 1, 1}},  // Dense.
+    {2, {23, 25}, 19, 21, 1, {3, 3}, {2, 2}, {1, 1}, {1, 1, 1, 1}},
+    {1, {6, 6}, 264, 16, 1, {3, 3}, {1, 1}, {1, 1}, {1, 1, 1, 1}},
+    {2, {16, 16}, 64, 64, 1, {1, 1}, {1, 1}, {1, 1}, {0, 0, 0, 0}},  // Pointwise.
+    {3, {15, 15}, 72, 40, 1, {1, 1}, {2, 2}, {1, 1}, {0, 0, 0, 0}},
+    {1, {28, 28}, 1, 1, 64, {3, 3}, {1, 1}, {1, 1}, {1, 1, 1, 1}},  // Depthwise.
+    {2, {29, 28}, 1, 1, 40, {3, 3}, {2, 2}, {1, 1}, {1, 1, 1, 1}},
+    {1, {14, 14}, 1, 1, 96, {5, 5}, {1, 1}, {1, 1}, {2, 2, 2, 2}},
+    {1, {14, 14}, 1, 1, 48, {7, 7}, {1, 1}, {1, 1}, {3, 3, 3, 3}},
+    {1, {14, 14}, 4, 4, 16, {3, 3}, {1, 1}, {1, 1}, {1, 1, 1, 1}},  // Grouped.
+    {2, {13, 14}, 8, 8, 4, {3, 3}, {2, 2}, {1, 1}, {1, 1, 1, 1}},
+    {1, {48, 48}, 3, 32, 1, {3, 3}, {2, 2}, {1, 1}, {1, 1, 1, 1}},  // Stems.
+    {1, {40, 40}, 3, 16, 1, {7, 7}, {2, 2}, {1, 1}, {3, 3, 3, 3}},
+    {1, {76, 76}, 3, 32, 1, {14, 14}, {14, 14}, {1, 1}, {0, 0, 0, 0}},  // Patches.
+    {2, {32, 32}, 3, 48, 1, {4, 4}, {4, 4}, {1, 1}, {0, 0, 0, 0}},
+    {1, {1, 1500}, 16, 16, 1, {1, 3}, {1, 1}, {1, 1}, {0, 1, 0, 1}},  // Signals.
+    {2, {1, 300}, 1, 1, 64, {1, 4}, {1, 1}, {1, 1}, {0, 3, 0, 3}},
+    {33, {3, 3}, 16, 16, 1, {3, 3}, {1, 1}, {1, 1}, {1, 1, 1, 1}},  // Small images, and a large
+                                                                    // one.
+    {1, {150, 160}, 2, 4, 1, {3, 3}, {1, 1}, {1, 1}, {1, 1, 1, 1}},
+    {1, {21, 65}, 8, 8, 1, {3, 3}, {1, 1}, {18, 18}, {18, 18, 18, 18}},  // Wide windows.
+    {1, {1, 700}, 8, 16, 1, {1, 3}, {1, 1}, {256, 256}, {0, 256, 0, 256}},
+    {1, {9, 40}, 1, 1, 8, {13, 35}, {1, 1}, {1, 1}, {6, 17, 6, 17}},
 };
-
-static karat_call call_of_layer(const karat_variant *variant, const layer *of, karat_extras extras,
-                                karat_rng *rng) {
-  const karat_sizes sizes = {1, of->filters * of->groups, 1};
-  karat_call call = karat_call_for(variant, sizes, extras, rng);
-  karat_conv_params *params = &call.params.conv;
-  params->groups = of->groups;
-  for (int side = 0; side < 4; side++) params->padding[side] = of->padding[side % 2];
-  params->stride[0] = params->stride[1] = of->stride;
-  params->dilation[0] = params->dilation[1] = of->dilation;
-  const karat_images input = {of->images, .channels = of->channels * of->groups,
-                              .size = {of->size[0], of->size[1]}},
-                     filters = {sizes.columns, .channels = of->channels,
-                                .size = {of->kernel[0], of->kernel[1]}};
-  call.inputs[0].shape = karat_shape_of_images(params->layout, input);
-  call.inputs[1].shape = karat_shape_of_images(params->layout, filters);
-  return call;
-}
 
 static const char *kind_in(const condition *met, const karat_call *call) {
   if (!karat_has_integer_sums(call))
@@ -123,9 +99,9 @@ void karat_list_regimes(karat_sink *sink, const karat_variant *variant, int inde
     if (!convolves && (i + index) % variant->share != 0) continue;
     const condition *met = &conditions[i % count];
     karat_rng rng = karat_rng_for(variant->op, index, -2 - i);
-    const karat_call call = convolves
-                                ? call_of_layer(variant, &layers[i / count], met->extras, &rng)
-                                : karat_call_for(variant, products[i / count], met->extras, &rng);
+    const karat_call call =
+        convolves ? karat_call_of_layer(variant, &layers[i / count], met->extras, &rng)
+                  : karat_call_for(variant, products[i / count], met->extras, &rng);
     const karat_sizes *sizes = &products[convolves ? 0 : i / count];
     const bool slow = (double)(sizes->rows * sizes->columns) > MOST_OUTPUTS_IN_EACH_CONDITION;
     if (karat_is_large_product(&call) == large && !(slow && i % count > 1))

@@ -8,8 +8,7 @@
 #define MOST_SMALL_WORK 0x1p22
 #define MOST_TERMS 65537  // So many products of 8-bit integers stay within 32 bits.
 #define DRAWN_LARGE_CASES 12
-#define INFINITY_LAST 8  // Among data.h's special values.
-#define SPARSE_KIND 5    // Among those of floating-point sums.
+#define SPARSE_KIND 5  // Among those of floating-point sums.
 
 typedef struct schedule {
   karat_sink *sink;
@@ -108,8 +107,9 @@ static void list_data(schedule *work) {
       emit(work, sizes[kind % 2], KARAT_FULL_SET, kind, -1);
   }
   // Zeros in the rows meet a NaN and an infinity in the weights.
-  for (int special = 4; !karat_has_integer_sums(&typical) && special <= 10; special += 6) {
-    if (take_turn(work, MIN(share, 3))) emit(work, sizes[0], KARAT_BARE, SPARSE_KIND, special);
+  KARAT_EACH(special, KARAT_NAN_LAST, KARAT_INFINITY_IN_TAIL) {
+    if (!karat_has_integer_sums(&typical) && take_turn(work, MIN(share, 3)))
+      emit(work, sizes[0], KARAT_BARE, SPARSE_KIND, (int)special);
   }
   for (int special = 0; !karat_has_integer_sums(&typical) && special < KARAT_SPECIAL_COUNT;
        special++) {
@@ -204,6 +204,7 @@ static void list_variant(schedule *work) {
   }
   list_batches(work);
   karat_list_regimes(work->sink, work->variant, work->index, work->large);
+  if (work->large) karat_list_combinations(work->sink, work->variant, work->index);
 }
 
 static void list_all(karat_sink *sink, bool large) {
@@ -240,7 +241,7 @@ static void list_typical(karat_sink *sink, karat_sizes sizes, int most_share) {
       // What an earlier call leaves in a buffer may be multiplied by zero, unless it is infinite.
       if (most_share == 1 || variants[i].share > 1 || !karat_is_float(variants[i].type)) continue;
       made.call = karat_call_for(&variants[i], (karat_sizes){5, 16, 47}, KARAT_BARE, &rng);
-      karat_emit_product(sink, made, "bell", INFINITY_LAST, 0);
+      karat_emit_product(sink, made, "bell", KARAT_INFINITY_LAST, 0);
     }
   }
 }
@@ -294,6 +295,7 @@ void karat_vary_product(karat_sink *sink, const karat_call *planned) {
   const karat_case made = {.call = *planned};
   const char *const *kinds = karat_product_kinds(planned);
   for (const char *const *kind = kinds; *kind; kind++) karat_emit_product(sink, made, *kind, -1, 0);
+  karat_emit_product(sink, made, KARAT_PATCHWORK, -1, 0);
   for (int special = 0; special < KARAT_SPECIAL_COUNT; special += 3)
     karat_emit_product(sink, made, *kinds, special, special % 2);
 }

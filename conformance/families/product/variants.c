@@ -222,3 +222,22 @@ karat_call karat_call_for(const karat_variant *variant, karat_sizes sizes, karat
   }
   return call;
 }
+
+karat_call karat_call_of_layer(const karat_variant *variant, const karat_layer_sizes *layer,
+                               karat_extras extras, karat_rng *rng) {
+  karat_variant dense = *variant;
+  dense.filters = KARAT_DENSE;
+  const karat_images input = {layer->images, .channels = layer->channels * layer->groups,
+                              .size = {layer->size[0], layer->size[1]}},
+                     filters = {layer->filters * layer->groups, .channels = layer->channels,
+                                .size = {layer->kernel[0], layer->kernel[1]}};
+  karat_call call = karat_call_for(&dense, (karat_sizes){1, filters.count, 1}, extras, rng);
+  karat_conv_params *params = &call.params.conv;
+  params->groups = layer->groups;
+  memcpy(params->stride, layer->stride, sizeof layer->stride);
+  memcpy(params->dilation, layer->dilation, sizeof layer->dilation);
+  memcpy(params->padding, layer->padding, sizeof layer->padding);
+  call.inputs[0].shape = karat_shape_of_images(params->layout, input);
+  call.inputs[1].shape = karat_shape_of_images(params->layout, filters);
+  return call;
+}

@@ -40,10 +40,22 @@ typedef enum karat_extras {
 karat_call karat_call_for(const karat_variant *variant, karat_sizes sizes, karat_extras extras,
                           karat_rng *rng);
 
+// A convolution in full. The channels and the filters are those of one group.
+typedef struct karat_layer_sizes {
+  int64_t images, size[2], channels, filters, groups, kernel[2], stride[2], dilation[2], padding[4];
+} karat_layer_sizes;
+
+// For a variant whose `filters` it overrides.
+karat_call karat_call_of_layer(const karat_variant *variant, const karat_layer_sizes *layer,
+                               karat_extras extras, karat_rng *rng);
+
 // schedule.c: whether a call belongs among the large cases.
 bool karat_is_large_product(const karat_call *call);
 
 // regimes.c: sends a variant's large cases, or the rest. `index` is its number.
 void karat_list_regimes(karat_sink *sink, const karat_variant *variant, int index, bool large);
+
+// combinations.c: all of these count as large.
+void karat_list_combinations(karat_sink *sink, const karat_variant *variant, int index);
 
 #endif  // KARAT_CONFORMANCE_FAMILIES_PRODUCT_VARIANTS_H_

@@ -93,6 +93,25 @@ static void write_edge(block *each) {
   karat_store_near(&each->values, place, karat_draw_sign(rng) * edge, steps);
 }
 
+// Each block has a kind of its own, and some repeat the one before.
+static void write_patchwork(block *each) {
+  static void (*const writers[])(block * each) = {
+      write_bell, write_bell, write_peak, write_zeros, write_special, write_ties, write_edge};
+  karat_tensor *values = &each->values;
+  const int64_t choice = karat_rng_below(each->rng, G_N_ELEMENTS(writers) + 3);
+  if (choice < (int64_t)G_N_ELEMENTS(writers)) {
+    writers[choice](each);
+    return;
+  }
+  const int64_t pattern = KARAT_DRAW(
+      each->rng, KARAT_NEGATIVE, KARAT_OFFSET, KARAT_TIES, KARAT_ONES, KARAT_SUBNORMAL, KARAT_TINY,
+      KARAT_NEAR_MAX, KARAT_WIDE, KARAT_CANCEL, KARAT_RELU, KARAT_THOUSANDS, KARAT_LOWEST);
+  karat_fill_pattern(values, (karat_pattern)pattern, each->rng);
+  const size_t bytes = karat_byte_count(values);
+  if (each->number > 0 && karat_one_in(each->rng, 4))
+    memcpy(values->data, (char *)values->data - bytes, bytes);
+}
+
 static void write_blocks(karat_call *call, void (*write)(block *each), karat_rng *rng) {
   const karat_block_format format = call->params.quant.format;
   const karat_tensor *input = &call->inputs[0];
@@ -127,7 +146,8 @@ bool karat_fill_quantize(karat_call *call, int input, const char *kind, karat_rn
     void (*write)(block *each);
   } kinds[] = {{"bell_by_block", write_bell}, {"peaks", write_peak},
                {"zero_blocks", write_zeros},  {"special_blocks", write_special},
-               {"ties", write_ties},          {"edges", write_edge}};
+               {"ties", write_ties},          {"edges", write_edge},
+               {"patchwork", write_patchwork}};
   if (g_str_equal(kind, "fitted")) {
     karat_store(karat_input(call, input), 0, fitted_tensor_scale(call->inputs));
     return true;
@@ -176,10 +196,34 @@ static void write_finite_codes(karat_tensor *codes, karat_rng *rng) {
     memset(bytes + i, 0, 32);
 }
 
+// Among usual blocks, some have one byte throughout.
+static void write_patchwork_codes(karat_tensor *codes, size_t bytes, karat_rng *rng) {
+  write_finite_codes(codes, rng);
+  for (size_t start = 0; start < karat_byte_count(codes); start += bytes) {
+    const int64_t byte = KARAT_DRAW(rng, 0, 0x88, 0x80, 0xff, 0x77, 0x7e);
+    if (karat_one_in(rng, 6)) memset((char *)codes->data + start, (int)byte, bytes);
+  }
+}
+
+// Among usual scales, some are extreme, and some are those of the block before.
+static void write_patchwork_scales(karat_tensor *scales, karat_block_format format,
+                                   karat_rng *rng) {
+  for (int64_t i = 0; i < karat_element_count(scales); i++) {
+    const int64_t choice = karat_rng_below(rng, 8);
+    karat_set_bits(scales, i, (choice == 0 ? draw_extreme_scale : draw_usual_scale)(format, rng));
+    if (choice == 1 && i > 0) karat_move(scales, i, scales, i - 1);
+  }
+}
+
 bool karat_fill_dequantize(karat_call *call, int input, const char *kind, karat_rng *rng) {
   karat_tensor *tensor = karat_input(call, input);
-  const bool usual = g_str_equal(kind, "usual");
-  if (usual || g_str_equal(kind, "extremes")) {
+  const karat_blocks *blocks = karat_blocks_of(call->params.quant.format);
+  const bool usual = g_str_equal(kind, "usual"), patchwork = g_str_equal(kind, "patchwork");
+  if (patchwork && input == 0) {
+    write_patchwork_codes(tensor, (size_t)(blocks->length / blocks->per_byte), rng);
+  } else if (patchwork) {
+    write_patchwork_scales(tensor, call->params.quant.format, rng);
+  } else if (usual || g_str_equal(kind, "extremes")) {
     for (int64_t i = 0; i < karat_element_count(tensor); i++)
       karat_set_bits(
           tensor, i,

@@ -145,11 +145,30 @@ static void list_past_24_bits(karat_sink *sink, const karat_schema *schema) {
   }
 }
 
+// Every combination of types meets every kind of block in whole tiles, and in ragged ones.
+static void list_patchworks(karat_sink *sink, const karat_schema *schema) {
+  static const int64_t shapes[][2] = {{128, 16}, {1, 512},  {4, 448},
+                                      {131, 37}, {33, 258}, {530, 6}};
+  const bool casts = schema->op == KARAT_CAST;
+  karat_setting setting = karat_usual_setting(schema);
+  setting.data[0] = casts ? "mixed" : "patchwork";
+  if (schema->op == KARAT_DEQUANTIZE) setting.data[1] = "patchwork";
+  for (setting.type = 0; schema->types[setting.type]; setting.type++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i += casts ? 3 : 1) {
+      setting.sizes[0] = casts ? shapes[i][0] * shapes[i][1] * 33 : shapes[i][0];
+      setting.sizes[1] = shapes[i][1];
+      const karat_setting each = i % 3 == 2 ? karat_without_optional(setting) : setting;
+      karat_emit_setting(sink, &each);
+    }
+  }
+}
+
 void karat_list_large_quant(karat_sink *sink) {
   karat_list_declared_large(sink);
   if (karat_sink_wants_op(sink, KARAT_DEQUANTIZE)) list_all_codes(sink, true);
   karat_for_each_schema(sink, list_streamed);
   karat_for_each_schema(sink, list_past_24_bits);
+  karat_for_each_schema(sink, list_patchworks);
 }
 
 // A case for each sixteenth of the bit patterns.
