@@ -249,6 +249,7 @@ static void write_all(const karat_call *call, const char *kind, karat_rng *rng) 
     write_epilogue(&product, kind, whole, sides[0].least + sides[1].least, rng);
   }
   if (IS(KARAT_PATCHWORK)) karat_make_patchwork(&product, sides, rng);
+  if (IS("masked")) karat_mask_rows(&product);
   if (IS("pruned")) karat_prune(&product);
   if (IS("odd_scales")) karat_write_odd_scales(&product, rng);
   if (IS("wrapping")) karat_write_wrapping_bias(&product, rng);

@@ -1,4 +1,4 @@
-// What real models hold in a few places: pruned lines, and unusual scales and biases.
+// What real models hold in a few places: pruned lines, masks, and unusual scales and biases.
 #include <math.h>
 
 #include "conformance/families/product/operand.h"
@@ -24,6 +24,16 @@ void karat_prune(const karat_product *product) {
   // One multiplier serves all filters but the last.
   for (int64_t i = 1; call->op == KARAT_QUANTIZED_CONV2D && i < product->filters.count - 1; i++)
     karat_move(karat_input(call, 2), i, karat_input(call, 2), 0);
+}
+
+// The first matrix of a has a causal mask, and the others a window too.
+void karat_mask_rows(const karat_product *product) {
+  karat_tensor *a = karat_input(product->call, 0);
+  const int64_t k = product->depth, rows = product->lines[KARAT_ROW];
+  for (int64_t i = 0; i < karat_element_count(a); i++) {
+    const int64_t age = i / k % rows - i % k;
+    if (age < 0 || (i >= rows * k && age >= k / 4)) karat_set_bits(a, i, 0);
+  }
 }
 
 void karat_write_odd_scales(const karat_product *product, karat_rng *rng) {

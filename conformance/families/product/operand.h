@@ -43,6 +43,7 @@ void karat_write_cancelling(const karat_operand sides[2], int bits, karat_rng *r
 
 // oddities.c. Each changes a few values of inputs that have been written.
 void karat_prune(const karat_product *product);
+void karat_mask_rows(const karat_product *product);  // For a matmul that does not transpose a.
 void karat_write_odd_scales(const karat_product *product, karat_rng *rng);
 void karat_write_wrapping_bias(const karat_product *product, karat_rng *rng);
 

@@ -90,6 +90,35 @@ static void list_squares(karat_sink *sink, const karat_variant *variant) {
   }
 }
 
+// Sizes with an algorithm of their own: an empty product of many tiles, as for an expert that got
+// no tokens; a cube that is large enough for Strassen; the masked weights of attention; and filters
+// that are long enough for an FFT.
+static void list_other_algorithms(karat_sink *sink, const karat_variant *variant, bool large) {
+  static const karat_sizes empty[] = {{128, 128, 0}, {0, 256, 512}, {128, 0, 512}};
+  static const karat_layer_sizes signals[] = {
+      {1, {1, 250}, 8, 8, 4, {1, 128}, {1, 1}, {1, 1}, {0, 64, 0, 64}},
+      {2, {1, 256}, 1, 1, 8, {1, 256}, {1, 1}, {1, 1}, {0, 255, 0, 0}}};
+  const bool convolves = karat_is_convolution(variant->op);
+  karat_rng rng = {0};
+  for (int i = 0; i < (convolves ? 2 : 6); i++) {
+    const karat_extras extras = i % 2 ? KARAT_FULL_SET : KARAT_BARE;
+    const karat_case made = {.call = convolves
+                                         ? karat_call_of_layer(variant, &signals[i], extras, &rng)
+                                         : karat_call_for(variant, empty[i / 2], extras, &rng)};
+    if (karat_is_large_product(&made.call) == large && (i < 2 || variant->share <= 3))
+      karat_emit_product(sink, made, karat_product_kinds(&made.call)[0], -1, 0);
+  }
+  if (!large || variant->op != KARAT_MATMUL || variant->share > 1) return;
+  karat_case made = {.call =
+                         karat_call_for(variant, (karat_sizes){515, 513, 517}, KARAT_BARE, &rng)};
+  if (!variant->matmul.transpose_b) karat_emit_product(sink, made, "integers", -1, 0);
+  made.call = karat_call_for(variant, (karat_sizes){256, 64, 256}, KARAT_BARE, &rng);
+  made.call.inputs[0].shape = KARAT_LIST(2, 256, 256);
+  made.call.inputs[1].shape =
+      variant->matmul.transpose_b ? KARAT_LIST(2, 64, 256) : KARAT_LIST(2, 256, 64);
+  karat_emit_product(sink, made, "masked", -1, 0);
+}
+
 void karat_list_regimes(karat_sink *sink, const karat_variant *variant, int index, bool large) {
   const bool convolves = karat_is_convolution(variant->op);
   if (variant->filters != KARAT_DENSE) return;
@@ -108,6 +137,7 @@ void karat_list_regimes(karat_sink *sink, const karat_variant *variant, int inde
       karat_emit_product(sink, (karat_case){.call = call}, kind_in(met, &call), met->special,
                          met->input);
   }
+  list_other_algorithms(sink, variant, large);
   if (large || variant->share > 3) return;
   karat_rng rng = karat_rng_for(variant->op, index, -1);
   const karat_call aligned =

@@ -20,3 +20,6 @@
 #define ROUND 7
 #include "conformance/planted/blind/round7/faults.inc"
 #undef ROUND
+#define ROUND 8
+#include "conformance/planted/blind/round8/faults.inc"
+#undef ROUND
