@@ -64,7 +64,10 @@ built_for(
     ],
     shard_count = shards,
     tags = tags,
-    deps = ["//conformance/diagnosis"],
+    deps = [
+        "//conformance/diagnosis",
+        "//conformance/tests:costly",
+    ],
 ) for part, shards, tags in [
     ("faults", 4, []),
     ("large_faults", 4, LONG),

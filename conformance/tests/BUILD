@@ -27,6 +27,14 @@ filegroup(
 )
 
 cc_library(
+    name = "costly",
+    testonly = True,
+    hdrs = ["costly.h"],
+    visibility = ["//conformance:__subpackages__"],
+    deps = ["//conformance/driver"],
+)
+
+cc_library(
     name = "gtest_shim",
     testonly = True,
     srcs = glob([
@@ -37,6 +45,7 @@ cc_library(
     linkopts = ["-lstdc++"],
     visibility = ["//conformance:__subpackages__"],
     deps = [
+        ":costly",
         "//conformance/driver",
         "@gtest",
     ],

@@ -66,10 +66,18 @@ def test_fresh_cases_are_valid_and_invalid_and_the_model_agrees(drawn, tmp_path)
     assert len(kinds) == len(model.OPERATIONS) * 2
 
     # Users keep ids, so no release may change what a number stands for.
-    for of_norm, digest in [(False, "0f574416a775628c"), (True, "8b6bf32b2101552f")]:
-        ids = sorted(each for each in findings if each.startswith("rms_norm/") == of_norm)
-        lines = "".join(f"{each} {findings[each].digest}\n" for each in ids)
-        assert xxhash.xxh3_64_hexdigest(lines.encode()) == digest
+    groups = {
+        r"(philox|random|slice|strided|sparse|max_|avg_|winograd)": "0f574416a775628c",
+        r"rms_norm/": "8b6bf32b2101552f",
+        r"(cast|quantize|dequantize)/": "1db292c83e92665b",
+        r"(quantized_)?(matmul|conv2d)/": "2093d6c4fb375789",
+    }
+    assert all(any(re.match(group, each) for group in groups) for each in findings)
+    lines = [f"{each} {findings[each].digest}\n" for each in sorted(findings)]
+    assert groups == {
+        group: xxhash.xxh3_64_hexdigest("".join(filter(re.compile(group).match, lines)).encode())
+        for group in groups
+    }
 
 
 def test_a_port_is_given_only_what_it_has_kernels_for():

@@ -6,6 +6,7 @@ import os
 import struct
 import subprocess
 import tempfile
+import textwrap
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -80,6 +81,13 @@ def karat(command: str, *words: str | Path, cwd: Path | None = None, **environme
         )
         written = json.loads(report.read_text()) if report.exists() else {}
     return Run(done.returncode, done.stdout, done.stderr, written)
+
+
+def run_kernels(folder: Path, source: str, *words: str) -> Run:
+    """Runs a Python port, whose source may use `np` and `karat`."""
+    head = "import numpy as np\nimport karat\n"
+    (folder / "kernels.py").write_text(head + textwrap.dedent(source))
+    return karat("run", "kernels.py", *words, cwd=folder)
 
 
 def empty_folder_in_copy(root: Path, folder: str) -> Path:

@@ -5,7 +5,7 @@
 
 #include "conformance/diagnosis/known_faults.h"
 #include "conformance/driver/explain.h"
-#include "reference/product/terms.h"
+#include "conformance/tests/costly.h"
 
 // Cases are tried in four walks: most faults show in a small one, and many in any sample of those.
 typedef enum stage { SAMPLE, SMALL, MEDIUM, LARGE } stage;
@@ -89,18 +89,9 @@ static bool is_sampled(const karat_case *tested, const karat_change *variant) {
   return karat_shard_of(tested->id, SAMPLED_ONE_IN) == (variant - karat_changes) % SAMPLED_ONE_IN;
 }
 
-// A model of a matrix unit is slow, so a product of middling size counts as large.
-static bool is_costly(const karat_case *tested) {
-  if (tested->origin == KARAT_LARGE) return true;
-  karat_call planned = tested->call;
-  return karat_ops[planned.op].family == KARAT_FAMILY_PRODUCT && karat_plan(&planned) == KARAT_OK &&
-         (double)karat_element_count(planned.outputs) * (double)karat_product_of(&planned).depth >
-             0x1p17;
-}
-
 static bool try_to_pass(const karat_case *tested, void *context) {
   survey *work = context;
-  if (is_costly(tested) && !is_sampled(tested, work->change)) return true;
+  if (karat_is_costly(tested) && !is_sampled(tested, work->change)) return true;
   g_auto(karat_outcome) outcome = {0};
   g_autoptr(GError) error = NULL;
   karat_session_try(work->session, tested, &outcome, &error);

@@ -5,12 +5,14 @@
 
 #include "conformance/cases/crop.h"
 #include "conformance/driver/explain.h"
+#include "conformance/tests/costly.h"
 
 // Tests share the machine with each other, and some run under an emulator.
 #define TIMEOUT_SECONDS 120
 #define FAILURES_SHOWN 3
 #define SAMPLED_ONE_IN 16
 #define MOST_ELEMENTS_SAMPLED 0x1p19
+#define MOST_TERMS_SAMPLED 0x1p23
 
 static karat_session *session;
 static const char *port_name;
@@ -20,10 +22,13 @@ static karat_group_options chosen;
 
 // A sample leaves out the few longest cases, each of which takes an emulator many seconds.
 static bool is_chosen(const karat_case *visited) {
-  if (visited->origin != KARAT_LARGE) return !chosen.only_large;
-  return !(chosen.sample || chosen.few_large) ||
-         (karat_shard_of(visited->id, SAMPLED_ONE_IN) == 0 &&
-          karat_elements_of(&visited->call) <= MOST_ELEMENTS_SAMPLED);
+  if (!karat_is_costly(visited)) return !chosen.only_large;
+  if (!chosen.sample && !chosen.few_large) return true;
+  // A sample of all is a sixteenth already, and takes a sixteenth of its products again.
+  const double terms = karat_product_terms(visited);
+  const int one_in = chosen.sample && terms > 0 ? SAMPLED_ONE_IN * SAMPLED_ONE_IN : SAMPLED_ONE_IN;
+  return karat_shard_of(visited->id, one_in) == 0 && terms <= MOST_TERMS_SAMPLED &&
+         karat_elements_of(&visited->call) <= MOST_ELEMENTS_SAMPLED;
 }
 
 static bool note_group(const karat_case *visited, void *context) {

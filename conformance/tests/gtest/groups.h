@@ -18,7 +18,7 @@ typedef struct karat_group {
 typedef struct karat_group_options {
   bool no_guard_pages;
   bool sample;      // Only a sixteenth of the cases.
-  bool few_large;   // Only a sixteenth of the large ones.
+  bool few_large;   // Only a sixteenth of those that costly.h names.
   bool only_large;  // No others.
   bool bounded;     // A kernel that claims only this level passes with it.
   bool unlisted;    // The karat command knows the port only through this test's runfiles.

@@ -1,13 +1,13 @@
 """Optional inputs, real parameters, strides and work in place, from Python."""
 
+import functools
 import math
-import textwrap
 
 import numpy as np
 import pytest
 
 import karat as package
-from conformance.tests.support import karat
+from conformance.tests.support import karat, run_kernels
 
 ROWS = "--filter=rms_norm/f32/input=3x1?/*"
 POOLS = "--filter=max_pool2d/f32/nchw/2x3x4x?/k2x2s2x2/bell"
@@ -28,12 +28,7 @@ AS_DENSE = "np.lib.stride_tricks.as_strided({0}, strides=np.empty({0}.shape, 'f4
 
 @pytest.fixture
 def run(tmp_path):
-    def run(source, *words):
-        head = "import numpy as np\nimport karat\n"
-        (tmp_path / "kernels.py").write_text(head + textwrap.dedent(source))
-        return karat("run", "kernels.py", *words, cwd=tmp_path)
-
-    return run
+    return functools.partial(run_kernels, tmp_path)
 
 
 def test_the_reference_follows_the_formula():

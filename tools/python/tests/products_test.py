@@ -1,12 +1,12 @@
 """Casts, block formats and products, as a user of the Python package meets them."""
 
-import textwrap
+import functools
 
 import numpy as np
 import pytest
 
 import karat as package
-from conformance.tests.support import karat
+from conformance.tests.support import karat, run_kernels
 
 reference = package.reference
 SMALL = "--filter=matmul/f32/a=16x128/b=128x32/dtype=f32/*"
@@ -35,12 +35,7 @@ def matmul(a, b):
 
 @pytest.fixture
 def run(tmp_path):
-    def run(source, *words):
-        head = "import numpy as np\nimport karat\n"
-        (tmp_path / "kernels.py").write_text(head + textwrap.dedent(source))
-        return karat("run", "kernels.py", *words, cwd=tmp_path)
-
-    return run
+    return functools.partial(run_kernels, tmp_path)
 
 
 def test_a_cast_rounds_to_even_and_saturates_only_if_asked():
@@ -96,6 +91,17 @@ def test_check_takes_the_same_declaration(tmp_path):
     assert karat("check", path).statuses == {"fail"}
     assert karat("check", path, "--operand-bits=11").statuses == {"bounded"}
     assert "operand-bits" in karat("check", path, "--operand-bits=1").complaint()
+
+
+@pytest.mark.parametrize(("factor", "status"), [(1, "bounded"), (1.1, "fail")])
+def test_a_small_scale_may_come_before_a_large_one(tmp_path, factor, status):
+    a, b = np.full((2, 1, 1), 1e-18, "f4")
+    large, small = np.array([[2.0**20], [2.0**-20]], "f4")
+    inputs = {"a": a, "b": b, "a_scale": large, "b_scale": small}
+    output = a @ b * small * large * np.float32(factor)
+    path = tmp_path / "product.safetensors"
+    package.save(path, package.Case("matmul", {}, inputs, {"output": output}))
+    assert karat("check", path).statuses == {status}
 
 
 def test_bits_that_change_with_the_batch_fail_only_a_kernel_that_denies_it(run):

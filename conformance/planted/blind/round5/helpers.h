@@ -44,6 +44,19 @@ static inline karat_tensor copy_of(const karat_tensor *tensor) {
   return copy;
 }
 
+static inline int64_t matrices_in(const karat_tensor *tensor) {
+  int64_t count = 1;
+  for (int64_t i = 0; i < tensor->shape.length - 2; i++) count *= tensor->shape.at[i];
+  return count;
+}
+
+static inline karat_tensor matrix_at(const karat_tensor *tensor, int64_t index) {
+  const int64_t *last = tensor->shape.at + tensor->shape.length - 2;
+  karat_tensor matrix = {.dtype = tensor->dtype, .shape = KARAT_LIST(last[0], last[1])};
+  matrix.data = (char *)tensor->data + (size_t)index * karat_byte_count(&matrix);
+  return matrix;
+}
+
 // Runs the reference with another tensor for one input, and frees that.
 static inline karat_status run_with(const karat_call *call, int input, karat_tensor tensor) {
   karat_call altered = *call;

@@ -42,19 +42,6 @@ static karat_spot spot_of(const problem *s, int64_t index) {
   return (karat_spot){index / s->n / s->m, index / s->n % s->m, index % s->n};
 }
 
-static int64_t matrices_in(const karat_tensor *tensor) {
-  int64_t count = 1;
-  for (int64_t i = 0; i < tensor->shape.length - 2; i++) count *= tensor->shape.at[i];
-  return count;
-}
-
-static karat_tensor matrix_at(const karat_tensor *tensor, int64_t index) {
-  const int64_t *last = tensor->shape.at + tensor->shape.length - 2;
-  karat_tensor matrix = {.dtype = tensor->dtype, .shape = KARAT_LIST(last[0], last[1])};
-  matrix.data = (char *)tensor->data + (size_t)index * karat_byte_count(&matrix);
-  return matrix;
-}
-
 static bool has_scale_for_each(const karat_call *call, int input) {
   return karat_has_input(call, input) && karat_input(call, input)->shape.at[0] > 1;
 }

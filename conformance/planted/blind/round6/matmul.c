@@ -10,19 +10,6 @@ static bool has_many(const karat_call *call, int input) {
   return karat_has_input(call, input) && karat_input(call, input)->shape.at[0] > 1;
 }
 
-static int64_t matrices_in(const karat_tensor *tensor) {
-  int64_t count = 1;
-  for (int64_t i = 0; i < tensor->shape.length - 2; i++) count *= tensor->shape.at[i];
-  return count;
-}
-
-static karat_tensor matrix_at(const karat_tensor *tensor, int64_t index) {
-  const int64_t *last = tensor->shape.at + tensor->shape.length - 2;
-  karat_tensor matrix = {.dtype = tensor->dtype, .shape = KARAT_LIST(last[0], last[1])};
-  matrix.data = (char *)tensor->data + (size_t)index * karat_byte_count(&matrix);
-  return matrix;
-}
-
 // The sum before the epilogue, in any type of operand.
 static float sum_of(const terms *t) {
   if (t->call->inputs[1].dtype != KARAT_I8) return dot(t, 0, t->product->depth, 0);
