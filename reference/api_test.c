@@ -37,6 +37,23 @@ static void a_new_call_has_the_defaults_of_the_spec(void) {
   g_assert_cmpfloat(call.params.norm.epsilon, ==, 3);
 }
 
+static void the_default_output_type_follows_the_input(void) {
+  static const karat_dtype rows[][2] = {
+      {KARAT_BF16, KARAT_BF16}, {KARAT_F8_E4M3, KARAT_F32}, {KARAT_U8, KARAT_I32}};
+  for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+    karat_call call;
+    karat_call_init(&call, KARAT_MATMUL);
+    call.inputs[0].dtype = rows[i][0];
+    karat_param_reset(&call, &karat_ops[call.op].params[2]);
+    g_assert_cmpint(call.params.matmul.dtype, ==, rows[i][1]);
+  }
+}
+
+static void rounding_to_fp8_has_ties_to_even(void) {
+  g_assert_cmpfloat(karat_round(KARAT_F8_E4M3, 17), ==, 16);
+  g_assert_cmpfloat(karat_round(KARAT_F8_E4M3, -19), ==, -20);
+}
+
 // All are set before any is read, so one that spills into its neighbour shows.
 static void parameters_come_back_as_they_were_set(void) {
   for (const karat_op_info *op = karat_ops; op < karat_ops + KARAT_OP_COUNT; op++) {
@@ -144,11 +161,19 @@ static void running_out_of_memory_is_a_status(void) {
   karat_describe(&call.inputs[1], KARAT_F32, KARAT_LIST(1, 3, 3, vast));
   karat_describe(&call.inputs[2], KARAT_F32, KARAT_LIST(1));
   expect_out_of_memory(&call);
+
+  karat_call_init(&call, KARAT_MATMUL);
+  karat_describe(&call.inputs[0], KARAT_F32, KARAT_LIST(1, vast));
+  karat_describe(&call.inputs[1], KARAT_F32, KARAT_LIST(vast, 1));
+  for (int i = 2; i < karat_ops[call.op].input_count; i++) karat_omit_input(&call, i);
+  expect_out_of_memory(&call);
 }
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/api/defaults", a_new_call_has_the_defaults_of_the_spec);
+  g_test_add_func("/api/output_type", the_default_output_type_follows_the_input);
+  g_test_add_func("/api/fp8", rounding_to_fp8_has_ties_to_even);
   g_test_add_func("/api/parameters", parameters_come_back_as_they_were_set);
   g_test_add_func("/api/helpers", helpers_describe_calls_and_tensors);
   g_test_add_func("/api/not_a_call", what_is_not_a_call_is_refused);

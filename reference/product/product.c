@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "reference/kernels.h"
+#include "reference/plan.h"
 #include "reference/product/terms.h"
 
 #define PANEL 128
@@ -116,7 +117,7 @@ karat_status karat_run_product(karat_call *call) {
   // One more, so that no depth asks for nothing.
   work.places =
       calloc((size_t)depth + 1, sizeof(int64_t) + (size_t)(1 + 2 * widest) * sizeof(float));
-  if (!work.places) return KARAT_FAILED;
+  if (!work.places) return karat_refuse(call, KARAT_FAILED, "out of memory");
   work.row = (float *)(work.places + depth);
   work.columns = work.row + depth;
   work.scales = work.columns + depth * widest;

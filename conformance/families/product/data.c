@@ -213,7 +213,8 @@ static void write_epilogue(const karat_product *product, const char *kind, bool 
 static bool write_whole(const karat_operand sides[2], const char *kind, karat_rng *rng) {
   if (IS("cancel") || IS("cancel14")) {
     karat_write_cancelling(sides, IS("cancel") ? 21 : 12, rng);
-  } else if (IS("sparse") || IS("ties") || IS("tenths") || IS("vast") || IS("faint")) {
+  } else if (IS("sparse") || IS("ties") || IS("tenths") || IS("vast") || IS("faint") ||
+             IS("odd_multipliers")) {
     karat_write_sparse(sides, rng);
   } else if (IS("integers")) {
     karat_write_integers(sides, rng);
@@ -252,6 +253,7 @@ static void write_all(const karat_call *call, const char *kind, karat_rng *rng) 
   if (IS("masked")) karat_mask_rows(&product);
   if (IS("pruned")) karat_prune(&product);
   if (IS("odd_scales")) karat_write_odd_scales(&product, rng);
+  if (IS("odd_multipliers")) karat_write_odd_multipliers(&product);
   if (IS("wrapping")) karat_write_wrapping_bias(&product, rng);
 }
 
@@ -267,7 +269,7 @@ void karat_emit_product(karat_sink *sink, karat_case made, const char *kind, int
                         int input) {
   const char *data[KARAT_MAX_INPUTS] = {kind, KARAT_SAME, KARAT_SAME, KARAT_SAME, KARAT_SAME};
   const karat_call *call = &made.call;
-  // A multiplier is always finite, and a scale of nvfp4 or of q8_0 never negative.
+  // Multipliers and the scales of blocks get their special values from kinds of their own.
   if (special >= 0 && !karat_has_integer_sums(call) && karat_has_input(call, input) &&
       karat_is_real(karat_input(call, input)->dtype) &&
       (input < 2 || call->op != KARAT_QUANTIZED_MATMUL))

@@ -54,6 +54,12 @@ void karat_write_odd_scales(const karat_product *product, karat_rng *rng) {
   }
 }
 
+void karat_write_odd_multipliers(const karat_product *product) {
+  static const float odd[] = {-0.25f, -0x1.2p-6f, 0x1.8p23f, -0x1p40f, INFINITY, -INFINITY, NAN, 0};
+  for (int64_t i = 0; i < product->filters.count; i++)
+    karat_store(karat_input(product->call, 2), i, odd[(size_t)i % G_N_ELEMENTS(odd)]);
+}
+
 void karat_write_wrapping_bias(const karat_product *product, karat_rng *rng) {
   karat_tensor *bias = product->bias < 0 ? NULL : karat_input(product->call, product->bias);
   for (int64_t i = 0; bias && bias->dtype == KARAT_I32 && i < karat_element_count(bias); i++)

@@ -45,6 +45,7 @@ void karat_write_cancelling(const karat_operand sides[2], int bits, karat_rng *r
 void karat_prune(const karat_product *product);
 void karat_mask_rows(const karat_product *product);  // For a matmul that does not transpose a.
 void karat_write_odd_scales(const karat_product *product, karat_rng *rng);
+void karat_write_odd_multipliers(const karat_product *product);
 void karat_write_wrapping_bias(const karat_product *product, karat_rng *rng);
 
 // patchwork.c. It too changes inputs that have been written.

@@ -143,6 +143,11 @@ void karat_list_regimes(karat_sink *sink, const karat_variant *variant, int inde
   const karat_call aligned =
       karat_call_for(variant, (karat_sizes){16, 32, convolves ? 16 : 128}, KARAT_FULL_SET, &rng);
   list_lone_offsets(sink, &aligned);
+  if (variant->op == KARAT_QUANTIZED_CONV2D) {
+    const karat_call bare =
+        karat_call_for(variant, (karat_sizes){9, 16, 4}, KARAT_BARE, &(karat_rng){0});
+    karat_emit_product(sink, (karat_case){.call = bare}, "odd_multipliers", -1, 0);
+  }
   for (int64_t i = 0; variant->op == KARAT_MATMUL && i < 8; i += variant->share) {
     const karat_sizes sizes = {16 + 8 * (i % 3), 16 * (1 + i % 3), 33 + 31 * (i / 3)};
     const karat_case made = {.call = karat_call_for(variant, sizes, KARAT_BATCHED, &rng)};

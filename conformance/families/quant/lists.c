@@ -85,6 +85,15 @@ static void emit_misfits(karat_sink *sink, const karat_setting *setting) {
       call.inputs[0].dtype = blocks->codes == KARAT_U8 ? KARAT_I8 : KARAT_U8;
     karat_emit_call(sink, &call, setting->data, NULL);
   }
+  if (quantizes || blocks->per_byte == 1) return;
+  // Rows of 2^63 codes, and of a block less.
+  for (int64_t less = 0; less < 2; less++) {
+    const int64_t bytes = blocks->length / 2, count = (INT64_C(1) << 62) / bytes - less;
+    karat_call call = sound;
+    call.inputs[0].shape = KARAT_LIST(0, count * bytes);
+    call.inputs[1].shape = KARAT_LIST(0, count);
+    karat_emit_call(sink, &call, setting->data, NULL);
+  }
 }
 
 static void list_misfits(karat_sink *sink, karat_op op) {

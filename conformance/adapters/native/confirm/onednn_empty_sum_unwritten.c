@@ -1,4 +1,4 @@
-// With k = 0, oneDNN's product of integers reports success and does not write the bias.
+// With k = 0, oneDNN's product reports success and does not write the bias.
 #include <dnnl.h>
 #include <stdio.h>
 
