@@ -167,6 +167,14 @@ def times_ones(row, *results):
     return [karat.Case("quantized_matmul", {"format": "q8_0"}, inputs, each) for each in outputs]
 
 
+def beside_a_nan_scale(row, *results):
+    """Two columns of ones in mxfp4, of which the second gives 0."""
+    scales = np.array([[127], [255]], "u1").view(ml_dtypes.float8_e8m0fnu)
+    inputs = {"a": block_of("q8_0", row), "b": np.full((2, 16), 0x22, "u1"), "b_scales": scales}
+    outputs = ({"output": np.array([[each, 0]], "f4")} for each in results)
+    return [karat.Case("quantized_matmul", {"format": "mxfp4"}, inputs, each) for each in outputs]
+
+
 HALVES = """
 import numpy as np
 import karat
@@ -188,6 +196,7 @@ DILATED = {"kernel": [1, 2], "stride": [1, 1], "dilation": [1, 2], "padding": [0
 TIE = ([6, 0.75], [6, 0.5], 1)
 ROUNDED_LOG = ([2**16 - 2**-8], [4], 2**14)
 LOST = ([NAN, 6], [0, 6], 1)
+WRAP = ([2**-127], [0], 2.0**127)
 SUBNORMAL = ([6 * 2**-9], [6], 2**-9)
 JUMP = ([6 * 256], [3], 448)
 
@@ -241,12 +250,17 @@ PAIRS = {
     "ties-to-zero": quantized("mxfp4", TIE),
     "least-scale": quantized("mxfp4", ([2**-126], [1], 2**-127)),
     "rounded-log": quantized("mxfp4", ([6 * 2**16 + 2**-5], [6], 2**16), scale_rule="rceil"),
-    "scale-wraps": quantized("mxfp4", ([2**-127], [0], 2.0**127)),
+    "scale-wraps": quantized("mxfp4", WRAP),
     "non-finite-lost": quantized("mxfp4", LOST),
     "subnormal-scale": quantized("nvfp4", SUBNORMAL),
     "scale-jumps": quantized("nvfp4", JUMP),
     "ties-to-zero+rounded-log": quantized("mxfp4", ROUNDED_LOG, TIE),
     "ties-to-zero+non-finite-lost": quantized("mxfp4", TIE, LOST),
+    "ties-to-zero+rounded-log+non-finite-lost": quantized("mxfp4", ROUNDED_LOG, TIE, LOST),
+    "ties-to-zero+scale-wraps+non-finite-lost": quantized("mxfp4", WRAP, TIE, LOST),
+    "ties-to-zero+rounded-log+scale-wraps+non-finite-lost": quantized(
+        "mxfp4", ROUNDED_LOG, WRAP, TIE, LOST
+    ),
     "ties-to-zero+subnormal-scale": quantized("nvfp4", SUBNORMAL, TIE),
     "subnormal-scale+scale-jumps": quantized("nvfp4", JUMP, SUBNORMAL),
     "ties-to-zero+subnormal-scale+scale-jumps": quantized("nvfp4", TIE, SUBNORMAL, JUMP),
@@ -260,12 +274,15 @@ PAIRS = {
     ),
     "zero-point-first+weights-halved": requantized(3, 1.125, 1, 6, 7),
     "activations-quantized": times_ones([127, 0.25], 127, 128),
+    "activations-quantized+nan-scale-read": beside_a_nan_scale([127, 0.25], 127, 128),
 }
 
 
-@pytest.mark.parametrize("name", PAIRS)
-def test_a_convention_matches_only_what_it_explains(name, tmp_path):
-    for number, case in enumerate(PAIRS[name]):
+@pytest.mark.parametrize(
+    ("name", "pair"), [*PAIRS.items(), ("nan-scale-read", beside_a_nan_scale([127, 1], 128, 127))]
+)
+def test_a_convention_matches_only_what_it_explains(name, pair, tmp_path):
+    for number, case in enumerate(pair):
         karat.save(tmp_path / f"{number}.safetensors", case)
     found = [
         (each["status"], each.get("matches")) for each in support.karat("check", tmp_path).cases

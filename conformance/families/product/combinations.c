@@ -6,8 +6,9 @@
 
 #define MATRIX_CASES 56  // For a variant that takes every turn.
 #define CONVOLUTION_CASES 144
-#define FIRST_NUMBER (1 << 20)  // Apart from those of the other lists.
-#define LARGER_ONE_IN 14        // These may be four times as large as the limits below.
+#define USUAL_CASES 48
+#define FIRST_NUMBER (INT64_C(1) << 20)  // Apart from those of the other lists.
+#define LARGER_ONE_IN 14                 // These may be four times as large as the limits below.
 #define MOST_ELEMENTS 0x1.4p20
 #define MOST_OUTPUTS 0x1.4p17
 #define LEAST_TERMS 0x1p15
@@ -109,6 +110,24 @@ static karat_call draw_convolution(const karat_variant *variant, double budget, 
   }
 }
 
+// What most networks are made of: a square window with centred padding, on a square map.
+static karat_call draw_usual_convolution(const karat_variant *variant, karat_rng *rng) {
+  const bool depthwise = variant->filters == KARAT_DEPTHWISE;
+  const int64_t map = KARAT_DRAW(rng, 7, 7, 8, 13, 14, 14, 16, 19, 28, 32, 56),
+                k = variant->filters == KARAT_POINTWISE ? 1 : KARAT_DRAW(rng, 3, 3, 3, 3, 5, 7),
+                stride = KARAT_DRAW(rng, 1, 1, 2), images = KARAT_DRAW(rng, 1, 1, 2, 3),
+                channels = 8 * karat_draw_between(rng, 1, 12),
+                filters = 8 * karat_draw_between(rng, 1, 12);
+  karat_layer_sizes layer = {images,           {map, map}, channels,
+                             filters,          1,          {k, k},
+                             {stride, stride}, {1, 1},     {k / 2, k / 2, k / 2, k / 2}};
+  if (variant->filters == KARAT_GROUPED)
+    layer.groups = karat_draw_between(rng, 2, 4), layer.filters = channels;
+  if (depthwise) layer.groups = channels + filters, layer.channels = layer.filters = 1;
+  return karat_call_of_layer(variant, &layer, karat_one_in(rng, 3) ? KARAT_BARE : KARAT_FULL_SET,
+                             rng);
+}
+
 // Exact sums show one lost term, which a patchwork may hide in a narrow output.
 static const char *draw_kind(const karat_call *call, karat_rng *rng) {
   const char *const *kinds = karat_product_kinds(call);
@@ -134,5 +153,12 @@ void karat_list_combinations(karat_sink *sink, const karat_variant *variant, int
   for (int i = 0; i < count / variant->share; i++) {
     karat_rng rng = karat_rng_for(variant->op, index, FIRST_NUMBER + i);
     emit_combination(sink, variant, i % LARGER_ONE_IN == 5, &rng);
+  }
+  for (int i = 0; karat_is_convolution(variant->op) && i < USUAL_CASES / variant->share; i++) {
+    karat_rng rng = karat_rng_for(variant->op, index, 2 * FIRST_NUMBER + i);
+    karat_case made = {0};
+    do made.call = draw_usual_convolution(variant, &rng);
+    while (terms_if_affordable(&made.call, 1) == 0);
+    karat_emit_product(sink, made, draw_kind(&made.call, &rng), -1, 0);
   }
 }

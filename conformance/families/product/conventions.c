@@ -221,17 +221,49 @@ static void pass_through_q8_0(const karat_tensor *from, int64_t first, float *to
   }
 }
 
-static bool quantizes_activations(const karat_failure *failure) {
+static bool passes_with_quantized_activations(const karat_failure *failure,
+                                              const karat_result *result) {
   karat_call other = *failure->call;
-  if (other.op != KARAT_QUANTIZED_MATMUL || !karat_is_comparable(failure) ||
-      karat_has_input(&other, 4) || other.inputs[0].shape.at[1] % 32 != 0)
-    return false;
+  if (karat_has_input(&other, 4) || other.inputs[0].shape.at[1] % 32 != 0) return false;
   const int64_t count = karat_element_count(other.inputs);
   g_autofree float *left = g_new(float, count + 1);
   for (int64_t first = 0; first < count; first += 32) pass_through_q8_0(other.inputs, first, left);
   other.inputs[0].dtype = KARAT_F32;
   other.inputs[0].data = left;
-  return karat_would_pass(failure, other, failure->result);
+  return karat_would_pass(failure, other, result);
+}
+
+static bool is_block_product(const karat_failure *failure) {
+  return failure->call->op == KARAT_QUANTIZED_MATMUL && karat_is_comparable(failure);
+}
+
+static bool quantizes_activations(const karat_failure *failure) {
+  return is_block_product(failure) && passes_with_quantized_activations(failure, failure->result);
+}
+
+// Whether the result would pass if each column of 4-bit weights with a NaN as a scale were NaN.
+static bool passes_but_for_nan_scales(const karat_failure *failure, bool quantizes) {
+  if (!is_block_product(failure)) return false;
+  const karat_block_format format = failure->call->params.matmul.format;
+  if (format != KARAT_MXFP4 && format != KARAT_NVFP4) return false;
+  karat_result mended = *failure->result;
+  karat_tensor *output = mended.outputs;
+  g_autofree void *copy = output->data = g_memdup2(output->data, karat_byte_count(output));
+  const karat_tensor *scales = &failure->call->inputs[2];
+  for (int64_t i = 0; i < karat_element_count(scales); i++) {
+    for (int64_t row = 0; isnan(karat_load(scales, i)) && row < output->shape.at[0]; row++)
+      karat_store(output, row * output->shape.at[1] + i / scales->shape.at[1], NAN);
+  }
+  return quantizes ? passes_with_quantized_activations(failure, &mended)
+                   : karat_would_pass(failure, *failure->call, &mended);
+}
+
+static bool reads_nan_scale(const karat_failure *failure) {
+  return passes_but_for_nan_scales(failure, false);
+}
+
+static bool quantizes_and_reads_nan_scale(const karat_failure *failure) {
+  return passes_but_for_nan_scales(failure, true);
 }
 
 const karat_convention karat_product_conventions[] = {
@@ -247,6 +279,8 @@ const karat_convention karat_product_conventions[] = {
      .explains = rounds_before_bias, .rule = "PROD-4"},
     {"activations-quantized", "an `a` in floating point is first quantised to q8_0",
      .explains = quantizes_activations},
+    {"nan-scale-read", "a scale that is a NaN is read as a number", .explains = reads_nan_scale},
+    {"activations-quantized+nan-scale-read", .explains = quantizes_and_reads_nan_scale},
     {"pairs-saturate+sum-through-f32", .explains = all_pairs_pass_through_f32},
     {"zero-point-first+weights-halved", .explains = all_are_halved_and_moved},
     {0},

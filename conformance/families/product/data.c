@@ -214,7 +214,7 @@ static bool write_whole(const karat_operand sides[2], const char *kind, karat_rn
   if (IS("cancel") || IS("cancel14")) {
     karat_write_cancelling(sides, IS("cancel") ? 21 : 12, rng);
   } else if (IS("sparse") || IS("ties") || IS("tenths") || IS("vast") || IS("faint") ||
-             IS("odd_multipliers")) {
+             IS("odd_multipliers") || IS("plain_epilogue")) {
     karat_write_sparse(sides, rng);
   } else if (IS("integers")) {
     karat_write_integers(sides, rng);
@@ -251,6 +251,9 @@ static void write_all(const karat_call *call, const char *kind, karat_rng *rng) 
   }
   if (IS(KARAT_PATCHWORK)) karat_make_patchwork(&product, sides, rng);
   if (IS("masked")) karat_mask_rows(&product);
+  if (IS("two_of_four")) karat_prune_two_of_four(&product, &sides[KARAT_COLUMN], rng);
+  for (int i = 0; IS("dead_blocks") && i < 2; i++) karat_kill_blocks(&sides[i], rng);
+  if (IS("plain_epilogue")) karat_make_epilogue_plain(&product);
   if (IS("pruned")) karat_prune(&product);
   if (IS("odd_scales")) karat_write_odd_scales(&product, rng);
   if (IS("odd_multipliers")) karat_write_odd_multipliers(&product);

@@ -65,6 +65,11 @@ const karat_layer_text karat_product_layers[] = {
     {"siglip_patches", "conv2d bf16 input=1x3x384x384 weights=32x3x14x14 bias=32 stride=14"},
     {"gemma_1b_up_decode", "quantized_matmul f16 a=1x1152 b=6912x576 format=q4_0"},
     {"segmentation_head", "conv2d f32 input=2x16x512x512 weights=2x16x1x1 bias=2"},
+    {"llama_8b_q4_prefill_shard", "quantized_matmul f16 a=128x4096 b=576x2048 format=q4_0"},
+    {"regnet_groups", "conv2d f32 input=1x168x14x14 weights=168x24x3x3 padding=1 groups=7"},
+    {"wav2vec_front", "conv2d f32 input=1x1x1x4000 weights=64x1x1x10 stride=1,5"},
+    {"alexnet_stem", "conv2d f32 input=1x3x67x227 weights=32x3x11x11 bias=32 stride=4"},
+    {"rave_down", "conv2d f32 input=1x32x1x512 weights=64x32x1x9 bias=64 stride=1,4 padding=0,4"},
     {0},
 };
 

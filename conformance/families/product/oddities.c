@@ -54,6 +54,22 @@ void karat_write_odd_scales(const karat_product *product, karat_rng *rng) {
   }
 }
 
+// Scales of 1 and a bias of zeros; or multipliers that are all shifts.
+void karat_make_epilogue_plain(const karat_product *product) {
+  const karat_call *call = product->call;
+  const bool requantizes = call->op == KARAT_QUANTIZED_CONV2D;
+  for (int input = 2; input < karat_ops[call->op].input_count; input++) {
+    karat_tensor *tensor = karat_input(call, input);
+    for (int64_t i = 0; i < karat_element_count(tensor); i++) {
+      if (input == product->bias) {
+        karat_set_bits(tensor, i, 0);
+      } else if (tensor->dtype == KARAT_F32) {
+        karat_store(tensor, i, requantizes ? ldexpf(1, -1 - (int)(i % 3)) : 1);
+      }
+    }
+  }
+}
+
 void karat_write_odd_multipliers(const karat_product *product) {
   static const float odd[] = {-0.25f, -0x1.2p-6f, 0x1.8p23f, -0x1p40f, INFINITY, -INFINITY, NAN, 0};
   for (int64_t i = 0; i < product->filters.count; i++)

@@ -45,10 +45,14 @@ void karat_write_cancelling(const karat_operand sides[2], int bits, karat_rng *r
 void karat_prune(const karat_product *product);
 void karat_mask_rows(const karat_product *product);  // For a matmul that does not transpose a.
 void karat_write_odd_scales(const karat_product *product, karat_rng *rng);
+void karat_make_epilogue_plain(const karat_product *product);
 void karat_write_odd_multipliers(const karat_product *product);
 void karat_write_wrapping_bias(const karat_product *product, karat_rng *rng);
 
-// patchwork.c. It too changes inputs that have been written.
+// patchwork.c. These too change inputs that have been written.
+void karat_prune_two_of_four(const karat_product *product, const karat_operand *weights,
+                             karat_rng *rng);
+void karat_kill_blocks(const karat_operand *side, karat_rng *rng);
 void karat_make_patchwork(const karat_product *product, const karat_operand sides[2],
                           karat_rng *rng);
 

@@ -245,6 +245,31 @@ static void vary_requantisation(const karat_product *product, const karat_operan
   }
 }
 
+// As sparse matrix units take weights. Some fours keep only one, or none.
+void karat_prune_two_of_four(const karat_product *product, const karat_operand *weights,
+                             karat_rng *rng) {
+  const int64_t pitch = weights->pitch;
+  for (int64_t i = 0; product->depth > 0 && i < weights->count; i++) {
+    const int64_t term = i / pitch % weights->length;
+    if (term % 4 != 0) continue;
+    const int64_t first = karat_rng_below(rng, 5), second = karat_rng_below(rng, 5);
+    for (int64_t j = 0; j < MIN(4, weights->length - term); j++) {
+      if (j != first && j != second) put_factor(weights, i + j * pitch, 0);
+    }
+  }
+}
+
+// As a ReLU or pruning leaves them: runs of 32 zeros, whose scales are zero too.
+void karat_kill_blocks(const karat_operand *side, karat_rng *rng) {
+  for (int64_t first = 0; first + 32 <= side->count; first += 32) {
+    if (!karat_one_in(rng, 4)) continue;
+    for (int64_t i = first; i < first + 32; i++) {
+      put_factor(side, i, 0);
+      if (side->scales) karat_set_bits(side->scales, i / side->block, 0);
+    }
+  }
+}
+
 void karat_make_patchwork(const karat_product *product, const karat_operand sides[2],
                           karat_rng *rng) {
   const karat_call *call = product->call;

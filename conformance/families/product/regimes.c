@@ -119,6 +119,52 @@ static void list_other_algorithms(karat_sink *sink, const karat_variant *variant
   karat_emit_product(sink, made, "masked", -1, 0);
 }
 
+// More batches than a grid has rows, or than a GPU has processors; and each way in which three
+// dimensions of a batch can be broadcast.
+static void list_batches(karat_sink *sink, const karat_variant *variant, bool large) {
+  static const karat_list many[] = {{1, {66000}}, {1, {120}}, {2, {5, 30}}, {1, {300}}};
+  const int ways = 3 * 3 * 3;
+  for (int i = 0; i < ways + (int)G_N_ELEMENTS(many); i++) {
+    karat_list batches[2] = {{3, {2, 3, 2}}, {3, {2, 3, 2}}};
+    karat_sizes sizes = {3, 16, 32};
+    if (i < ways) {
+      for (int dim = 0, way = i; dim < 3; dim++, way /= 3) {
+        if (way % 3 < 2) batches[way % 3].at[dim] = 1;
+      }
+    } else {
+      batches[0] = batches[1] = many[i - ways];
+      sizes = i == ways ? (karat_sizes){1, 2, 3} : (karat_sizes){2, 8, 256};
+    }
+    karat_case made = {.call = karat_call_for(variant, sizes, i % 2 ? KARAT_BARE : KARAT_FULL_SET,
+                                              &(karat_rng){0})};
+    for (int side = 0; side < 2; side++) {
+      karat_list *shape = &made.call.inputs[side].shape, *batch = &batches[side];
+      batch->at[batch->length++] = shape->at[0];
+      batch->at[batch->length++] = shape->at[1];
+      *shape = *batch;
+    }
+    if (karat_is_large_product(&made.call) == large)
+      karat_emit_product(sink, made, karat_product_kinds(&made.call)[0], -1, 0);
+  }
+}
+
+// A library may inspect a whole tensor, and take another path if all of it has some form.
+static void list_uniform_data(karat_sink *sink, const karat_variant *variant, bool large) {
+  static const karat_sizes sizes[] = {{1, 64, 1024}, {32, 64, 128}};
+  static const int usual_layers[] = {0, 3, 5};
+  const bool convolves = karat_is_convolution(variant->op);
+  const char *const kinds[] = {"two_of_four", "dead_blocks", "plain_epilogue"};
+  for (int i = 0; i < (convolves ? 9 : 6); i++) {
+    karat_rng rng = {(uint64_t)i};
+    const karat_extras extras = i % 3 == 2 ? KARAT_FULL_SET : KARAT_BARE;
+    const karat_case made = {
+        .call = convolves ? karat_call_of_layer(variant, &layers[usual_layers[i / 3]], extras, &rng)
+                          : karat_call_for(variant, sizes[i / 3], extras, &rng)};
+    if (karat_is_large_product(&made.call) == large)
+      karat_emit_product(sink, made, kinds[i % 3], -1, 0);
+  }
+}
+
 void karat_list_regimes(karat_sink *sink, const karat_variant *variant, int index, bool large) {
   const bool convolves = karat_is_convolution(variant->op);
   if (variant->filters != KARAT_DENSE) return;
@@ -138,6 +184,8 @@ void karat_list_regimes(karat_sink *sink, const karat_variant *variant, int inde
                          met->input);
   }
   list_other_algorithms(sink, variant, large);
+  if (variant->share <= 3) list_uniform_data(sink, variant, large);
+  if (variant->op == KARAT_MATMUL && variant->share == 1) list_batches(sink, variant, large);
   if (large || variant->share > 3) return;
   karat_rng rng = karat_rng_for(variant->op, index, -1);
   const karat_call aligned =

@@ -252,6 +252,8 @@ void karat_list_typical_products(karat_sink *sink) {
 
 void karat_list_typical_large_products(karat_sink *sink) {
   list_typical(sink, (karat_sizes){24, 64, 96}, 1);
+  // One row more then needs another tile, though it may keep the plan that was tuned for these.
+  list_typical(sink, (karat_sizes){96, 64, 128}, 1);
 }
 
 // The most used kernels are drawn most often.

@@ -231,6 +231,9 @@ NEEDS(subnormal_scale, SUBNORMAL_SCALE)
 NEEDS(scale_jumps, SCALE_JUMPS)
 NEEDS(ties_and_log, TIES_TO_ZERO | ROUNDED_LOG)
 NEEDS(ties_and_lost, TIES_TO_ZERO | NON_FINITE_LOST)
+NEEDS(ties_log_and_lost, TIES_TO_ZERO | ROUNDED_LOG | NON_FINITE_LOST)
+NEEDS(ties_wraps_and_lost, TIES_TO_ZERO | SCALE_WRAPS | NON_FINITE_LOST)
+NEEDS(all_in_mxfp4, TIES_TO_ZERO | ROUNDED_LOG | SCALE_WRAPS | NON_FINITE_LOST)
 NEEDS(ties_and_subnormal, TIES_TO_ZERO | SUBNORMAL_SCALE)
 NEEDS(subnormal_and_jumps, SUBNORMAL_SCALE | SCALE_JUMPS)
 NEEDS(ties_subnormal_and_jumps, TIES_TO_ZERO | SUBNORMAL_SCALE | SCALE_JUMPS)
@@ -260,6 +263,9 @@ const karat_convention karat_quant_conventions[] = {
      .rule = "QUANT-5"},
     {"ties-to-zero+rounded-log", .explains = ties_and_log},
     {"ties-to-zero+non-finite-lost", .explains = ties_and_lost},
+    {"ties-to-zero+rounded-log+non-finite-lost", .explains = ties_log_and_lost},
+    {"ties-to-zero+scale-wraps+non-finite-lost", .explains = ties_wraps_and_lost},
+    {"ties-to-zero+rounded-log+scale-wraps+non-finite-lost", .explains = all_in_mxfp4},
     {"ties-to-zero+subnormal-scale", .explains = ties_and_subnormal},
     {"subnormal-scale+scale-jumps", .explains = subnormal_and_jumps},
     {"ties-to-zero+subnormal-scale+scale-jumps", .explains = ties_subnormal_and_jumps},

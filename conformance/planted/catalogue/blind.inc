@@ -23,3 +23,6 @@
 #define ROUND 8
 #include "conformance/planted/blind/round8/faults.inc"
 #undef ROUND
+#define ROUND 9
+#include "conformance/planted/blind/round9/faults.inc"
+#undef ROUND
