@@ -230,6 +230,7 @@ NEEDS(non_finite_lost, NON_FINITE_LOST)
 NEEDS(subnormal_scale, SUBNORMAL_SCALE)
 NEEDS(scale_jumps, SCALE_JUMPS)
 NEEDS(ties_and_log, TIES_TO_ZERO | ROUNDED_LOG)
+NEEDS(least_and_log, LEAST_SCALE | ROUNDED_LOG)
 NEEDS(ties_and_lost, TIES_TO_ZERO | NON_FINITE_LOST)
 NEEDS(ties_log_and_lost, TIES_TO_ZERO | ROUNDED_LOG | NON_FINITE_LOST)
 NEEDS(ties_wraps_and_lost, TIES_TO_ZERO | SCALE_WRAPS | NON_FINITE_LOST)
@@ -262,6 +263,7 @@ const karat_convention karat_quant_conventions[] = {
     {"scale-jumps", "a scale of nvfp4 from 256 on becomes 448", .explains = scale_jumps,
      .rule = "QUANT-5"},
     {"ties-to-zero+rounded-log", .explains = ties_and_log},
+    {"least-scale+rounded-log", .explains = least_and_log},
     {"ties-to-zero+non-finite-lost", .explains = ties_and_lost},
     {"ties-to-zero+rounded-log+non-finite-lost", .explains = ties_log_and_lost},
     {"ties-to-zero+scale-wraps+non-finite-lost", .explains = ties_wraps_and_lost},
