@@ -30,7 +30,9 @@ def _survey(name: str, report: Path) -> list[str]:
     commands = {name: ["tools/karat", "run", str(port), *options]}
     commands |= {path.name: [str(path)] for path in HERE.glob(f"native/confirm/{name}_*")}
     commands |= {path.name: [sys.executable, str(path)] for path in HERE.glob(f"confirm/{name}_*")}
-    environment = os.environ | {"KARAT_PYTHON": sys.executable, "DNNL_MAX_CPU_ISA": "AVX2"}
+    environment = os.environ | {"KARAT_PYTHON": sys.executable}
+    if name == "onednn":  # PyTorch has a copy of oneDNN too, which it chooses by the real CPU.
+        environment["DNNL_MAX_CPU_ISA"] = "AVX2"
     failed = []
     for label, command in sorted(commands.items()):
         print(f"== {label}", flush=True)

@@ -152,6 +152,11 @@ static void judge_requantised(judge *work, const element *of, karat_spot spot, i
   const karat_call *call = work->comparison->call;
   const double sum = of->sum.value + of->bias,
                y = sum * karat_load(&call->inputs[2], karat_channel_of(&work->product, spot));
+  // Processors differ in what whole number a NaN becomes.
+  if (isnan(y)) {
+    work->comparison->unjudged += !karat_is_exact(work->comparison, 0, index);
+    return;
+  }
   const double rounded = nearbyint(y) + (double)call->params.conv.output_zero_point;
   if (karat_is_exact(work->comparison, 0, index) ||
       (call->params.conv.rounding == KARAT_ROUNDING_FLOAT &&

@@ -104,6 +104,20 @@ def test_a_small_scale_may_come_before_a_large_one(tmp_path, factor, status):
     assert karat("check", path).statuses == {status}
 
 
+@pytest.mark.parametrize(("beside", "status"), [(3, "bounded"), (4, "fail")])
+def test_a_multiplier_that_is_a_nan_excuses_only_its_own_filter(tmp_path, beside, status):
+    inputs = {
+        "input": np.full((1, 1, 1, 1), 3, "i1"),
+        "weights": np.ones((2, 1, 1, 1), "i1"),
+        "multiplier": np.array([np.nan, 1], "f4"),
+    }
+    output = np.array([-128, beside], "i1").reshape(1, 2, 1, 1)
+    path = tmp_path / "product.safetensors"
+    case = package.Case("quantized_conv2d", {"rounding": "float"}, inputs, {"output": output})
+    package.save(path, case)
+    assert karat("check", path).statuses == {status}
+
+
 def test_bits_that_change_with_the_batch_fail_only_a_kernel_that_denies_it(run):
     done = run(MATMUL.format(claims="", result="split_if_alone(a, b)"), BATCHES)
     assert done.status == 0
