@@ -73,6 +73,6 @@ def test_its_report_merges_with_one_that_has_other_waivers(wrong_pytorch, tmp_pa
         path.write_text(json.dumps(karat("run", *words, WAIVED, **wrong_pytorch).report))
     assert karat("report", "merge", *paths, "--json", tmp_path / "all").status == 0
     merged = json.loads((tmp_path / "all").read_text())
-    assert [each.get("library") for each in merged["waivers"]] == ["pytorch"] * 8 + [None]
+    assert [each.get("library") for each in merged["waivers"]] == ["pytorch"] * 11 + [None]
     waived = sum(case["status"] == "waived" for case in merged["cases"])
     assert sum(each["waived"] for each in merged["waivers"]) == waived > 0

@@ -255,7 +255,7 @@ PAIRS = {
     "subnormal-scale": quantized("nvfp4", SUBNORMAL),
     "scale-jumps": quantized("nvfp4", JUMP),
     "ties-to-zero+rounded-log": quantized("mxfp4", ROUNDED_LOG, TIE),
-    "least-scale+rounded-log": quantized("mxfp4", ROUNDED_LOG, ([2**-125], [2], 2**-127)),
+    "least-scale+rounded-log": quantized("mxfp4", ROUNDED_LOG, ([2**-126], [1], 2**-127)),
     "ties-to-zero+non-finite-lost": quantized("mxfp4", TIE, LOST),
     "ties-to-zero+rounded-log+non-finite-lost": quantized("mxfp4", ROUNDED_LOG, TIE, LOST),
     "ties-to-zero+scale-wraps+non-finite-lost": quantized("mxfp4", WRAP, TIE, LOST),

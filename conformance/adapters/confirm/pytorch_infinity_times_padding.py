@@ -10,5 +10,13 @@ image = torch.ones(2, 3, 32, 32, dtype=torch.bfloat16)
 image[0, 2, 0, 16] = torch.inf  # In the last of three channels, and the fifth patch.
 patches = torch.conv2d(image, torch.ones(48, 3, 4, 4, dtype=torch.bfloat16), stride=4)[0, 0, 0]
 
-print(product, patches)
-assert product.isnan() and patches[3].isnan()
+row = torch.tensor([[[[1, 1, torch.nan]]]], dtype=torch.bfloat16)  # One channel.
+pairs = torch.conv2d(row, torch.ones(1, 1, 1, 2, dtype=torch.bfloat16)).flatten()
+
+# Two groups of one channel. The infinite weight makes a NaN of its own output.
+pixels = torch.ones(1, 1, 2, 2, dtype=torch.bfloat16).permute(0, 3, 2, 1)
+weights = torch.tensor([1, 1, torch.inf, 1], dtype=torch.bfloat16).view(4, 1, 1, 1)
+grouped = torch.conv2d(pixels, weights, groups=2)[0, 2]
+
+print(product, patches, pairs, grouped)
+assert product.isnan() and patches[3].isnan() and pairs[0].isnan() and grouped.isnan().all()
