@@ -275,7 +275,7 @@ PAIRS = {
     ),
     "zero-point-first+weights-halved": requantized(3, 1.125, 1, 6, 7),
     "activations-quantized": times_ones([127, 0.25], 127, 128),
-    "activations-quantized+nan-scale-read": beside_a_nan_scale([127, 0.25], 127, 128),
+    "nan-scale-read+activations-quantized": beside_a_nan_scale([127, 0.25], 127, 128),
 }
 
 

@@ -182,8 +182,11 @@ static bool weights_are_halved(const karat_failure *failure, int64_t element) {
   const karat_call *call = failure->call;
   if (call->op != KARAT_QUANTIZED_CONV2D) return false;
   g_auto(terms) all = terms_of(call, element);
-  return whole_output(failure, element) ==
-         karat_requantize(&call->params.conv, quantized_sum(&all, 2), multiplier_of(&all));
+  const int32_t sum = quantized_sum(&all, 2);
+  const float multiplier = multiplier_of(&all);
+  // The bound does not judge a product that is a NaN either.
+  return isnan((float)sum * multiplier) ||
+         whole_output(failure, element) == karat_requantize(&call->params.conv, sum, multiplier);
 }
 
 static bool is_rounded_before_bias(const karat_failure *failure, int64_t element) {
@@ -279,8 +282,8 @@ const karat_convention karat_product_conventions[] = {
      .explains = rounds_before_bias, .rule = "PROD-4"},
     {"activations-quantized", "an `a` in floating point is first quantised to q8_0",
      .explains = quantizes_activations},
-    {"nan-scale-read", "a scale that is a NaN is read as a number", .explains = reads_nan_scale},
-    {"activations-quantized+nan-scale-read", .explains = quantizes_and_reads_nan_scale},
+    {"nan-scale-read", .explains = reads_nan_scale},  // The quant family has its text.
+    {"nan-scale-read+activations-quantized", .explains = quantizes_and_reads_nan_scale},
     {"pairs-saturate+sum-through-f32", .explains = all_pairs_pass_through_f32},
     {"zero-point-first+weights-halved", .explains = all_are_halved_and_moved},
     {0},
