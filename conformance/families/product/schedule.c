@@ -204,6 +204,7 @@ static void list_variant(schedule *work) {
   }
   list_batches(work);
   karat_list_regimes(work->sink, work->variant, work->index, work->large);
+  karat_list_special_paths(work->sink, work->variant, work->index, work->large);
   if (work->large) karat_list_combinations(work->sink, work->variant, work->index);
 }
 

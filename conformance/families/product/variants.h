@@ -52,8 +52,11 @@ karat_call karat_call_of_layer(const karat_variant *variant, const karat_layer_s
 // schedule.c: whether a call belongs among the large cases.
 bool karat_is_large_product(const karat_call *call);
 
-// regimes.c: sends a variant's large cases, or the rest. `index` is its number.
+// regimes.c and special_paths.c: each sends a variant's large cases, or the rest. `index` is its
+// number.
 void karat_list_regimes(karat_sink *sink, const karat_variant *variant, int index, bool large);
+void karat_list_special_paths(karat_sink *sink, const karat_variant *variant, int index,
+                              bool large);
 
 // combinations.c: all of these count as large.
 void karat_list_combinations(karat_sink *sink, const karat_variant *variant, int index);
