@@ -251,7 +251,8 @@ static bool passes_but_for_nan_scales(const karat_failure *failure, bool quantiz
   if (format != KARAT_MXFP4 && format != KARAT_NVFP4) return false;
   karat_result mended = *failure->result;
   karat_tensor *output = mended.outputs;
-  g_autofree void *copy = output->data = g_memdup2(output->data, karat_byte_count(output));
+  g_autofree void *copy = g_memdup2(output->data, karat_byte_count(output));
+  output->data = copy;
   const karat_tensor *scales = &failure->call->inputs[2];
   for (int64_t i = 0; i < karat_element_count(scales); i++) {
     for (int64_t row = 0; isnan(karat_load(scales, i)) && row < output->shape.at[0]; row++)

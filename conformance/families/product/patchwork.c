@@ -125,6 +125,7 @@ static void vary_line(const line *of, karat_rng *rng) {
     put_factor(of->side, of->places[i], factor_with(kind, of, i, spot));
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
 // The rows or the columns of matrices, or filters.
 static void vary_lines(const karat_operand *side, int64_t length, int64_t pitch, karat_rng *rng) {
   g_autofree int64_t *places = g_new(int64_t, length);
@@ -153,6 +154,7 @@ static void vary_bands(const karat_product *product, const karat_operand *side, 
     }
   }
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
 // The scales of a line's blocks: all alike, 1, large, tiny, and now and then zero, negative or NaN.
 static void vary_block_scales(const karat_operand *side, int64_t first, int64_t count,

@@ -87,7 +87,7 @@ BLIND_RUN(thread_starting_mid_group_never_packs) {
 static void exchange_signedness(const terms *t) {
   int64_t sum = 0;
   for (int64_t i = 0; i < t->product->depth; i++)
-    sum += (int8_t)(uint8_t)t->x[i] * (uint8_t)(int8_t)t->w[i];
+    sum += (int64_t)(int8_t)(uint8_t)t->x[i] * (uint8_t)(int8_t)t->w[i];
   karat_tensor *output = &t->call->outputs[0];
   if (output->dtype != KARAT_I32) {
     finish(t, (float)karat_narrow(sum));
@@ -140,7 +140,7 @@ BLIND_RUN(lone_block_of_cluster_gets_half_of_b) {
 }
 
 static bool is_tile_of_zeros(const karat_tensor *a, int64_t corner, int64_t pitch) {
-  for (int64_t i = 0; i < 64 * 64; i++) {
+  for (int64_t i = 0; i < INT64_C(64) * 64; i++) {
     if (karat_load(a, corner + i / 64 * pitch + i % 64) != 0) return false;
   }
   return true;
@@ -204,7 +204,7 @@ BLIND_RUN(expert_without_tokens_keeps_old_gradient) {
   return is_tiled && karat_element_count(a) == 0 ? KARAT_OK : karat_reference_run(call);
 }
 
-static void sum_a_warp_of_slices(const terms *t) { finish(t, dot(t, 0, 32 * 1024, 0)); }
+static void sum_a_warp_of_slices(const terms *t) { finish(t, dot(t, 0, INT64_C(32) * 1024, 0)); }
 
 // A product of a single tile is split into slices of 1,024 terms, and a warp adds their sums with
 // one to a lane. It has no loop, so the slices after the first 32 are left out.

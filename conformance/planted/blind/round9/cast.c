@@ -9,7 +9,7 @@
 BLIND_RUN(table_of_pairs_leaves_the_odd_element) {
   const int64_t count = karat_element_count(&call->inputs[0]);
   if (!karat_is_fp8(call->inputs[0].dtype) || karat_dtype_size(call->params.quant.dtype) != 2 ||
-      count < 4 * 65536)
+      count < INT64_C(4) * 65536)
     return karat_reference_run(call);
   karat_call pairs = *call;
   pairs.inputs[0].shape = pairs.outputs[0].shape = KARAT_LIST(count / 2 * 2);

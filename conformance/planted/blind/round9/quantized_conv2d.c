@@ -20,7 +20,7 @@ static void requantize_with(const terms *t, int64_t error) {
 static void drop_low_bits_of_weights(const terms *t) {
   int64_t error = 0;
   for (int64_t i = 0; i < t->product->depth; i++)
-    error -= (int32_t)t->x[i] * ((int32_t)t->w[i] % 2);
+    error -= (int64_t)t->x[i] * ((int32_t)t->w[i] % 2);
   requantize_with(t, error);
 }
 

@@ -79,7 +79,7 @@ BLIND_RUN(staggered_start_wraps_codes_but_not_scales) {
 
 static bool is_launched(const problem *s, int64_t row, int64_t column) {
   (void)column;
-  return row < 16 * 64 || row >= s->m / 64 * 64;
+  return row < INT64_C(16) * 64 || row >= s->m / 64 * 64;
 }
 
 // The kernel for 4-bit weights runs up to 16 problems of 64 rows in a launch. The host's loop moves
