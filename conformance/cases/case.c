@@ -117,3 +117,10 @@ void karat_call_release(karat_call *call) {
   for (int i = 0; i < KARAT_MAX_INPUTS; i++) g_clear_pointer(&karat_input(call, i)->data, g_free);
   for (int i = 0; i < KARAT_MAX_TENSORS; i++) g_clear_pointer(&call->outputs[i].data, g_free);
 }
+
+size_t karat_input_bytes(const karat_call *call) {
+  size_t bytes = 0;
+  for (int i = 0; i < karat_ops[call->op].input_count; i++)
+    bytes += karat_byte_count(karat_input(call, i));
+  return bytes;
+}

@@ -100,4 +100,7 @@ void karat_case_build(const karat_case *self, karat_call *call);
 void karat_case_build_earlier(const karat_case *self, karat_call *call);
 void karat_call_release(karat_call *call);
 
+// Of all the inputs of a call that has been planned or built.
+size_t karat_input_bytes(const karat_call *call);
+
 #endif  // KARAT_CONFORMANCE_CASES_CASE_H_

@@ -290,12 +290,10 @@ karat_trial *karat_trial_new(const karat_case *tested, const karat_kernel *kerne
       kernel->level == KARAT_EXACT && work->sound && karat_has_golden(tested) &&
       (op->required_outputs == op->output_count || work->request.placements.at[0].optional_outputs);
 
-  size_t input_bytes = 0, output_bytes = 0;
-  for (int i = 0; work->sound && i < karat_ops[planned->op].input_count; i++)
-    input_bytes += karat_byte_count(karat_input(planned, i));
+  size_t output_bytes = 0;
   for (int i = 0; work->sound && i < karat_ops[planned->op].output_count; i++)
     output_bytes += work->request.held[i] ? 0 : karat_byte_count(&planned->outputs[i]);
-  work->bytes = input_bytes + output_bytes;
+  work->bytes = work->sound ? karat_input_bytes(planned) + output_bytes : 0;
   work->frame_limit = KARAT_FRAME_ALLOWANCE + output_bytes;
 
   // GEN-8: whatever a port keeps from that call is wrong for this one.

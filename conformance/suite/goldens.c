@@ -165,12 +165,9 @@ bool karat_expect_golden(const karat_case *built, karat_call *call, karat_status
 
 static bool check_if_small(const karat_case *visited, void *error) {
   karat_call call = visited->call;
-  if (karat_plan(&call) == KARAT_OK) {
-    size_t bytes = karat_byte_count(&call.outputs[0]);
-    for (int i = 0; i < karat_ops[call.op].input_count; i++)
-      bytes += karat_byte_count(karat_input(&call, i));
-    if (bytes > SMALL_CASE_BYTES) return true;
-  }
+  if (karat_plan(&call) == KARAT_OK &&
+      karat_input_bytes(&call) + karat_byte_count(&call.outputs[0]) > SMALL_CASE_BYTES)
+    return true;
   karat_status status;
   karat_case_build(visited, &call);
   const bool matches = karat_expect_golden(visited, &call, &status, error);

@@ -71,7 +71,7 @@ static void find_in_matrix(const karat_product *product, karat_side side, int64_
     places[i] = start + (adjacent ? line * depth + i : i * lines + line);
 }
 
-// PROD-7: the terms of a window whose first tap is at (top, left), and whose taps are so far apart.
+// PROD-7: the terms of a window whose first tap is at `corner`, and whose taps are so far apart.
 static void find_in_window(const karat_product *product, const karat_images *images, int64_t image,
                            int64_t first_channel, const int64_t corner[2], const int64_t apart[2],
                            int64_t *restrict places) {

@@ -254,10 +254,14 @@ static bool passes_but_for_nan_scales(const karat_failure *failure, bool quantiz
   g_autofree void *copy = g_memdup2(output->data, karat_byte_count(output));
   output->data = copy;
   const karat_tensor *scales = &failure->call->inputs[2];
+  bool has_nan = false;
   for (int64_t i = 0; i < karat_element_count(scales); i++) {
-    for (int64_t row = 0; isnan(karat_load(scales, i)) && row < output->shape.at[0]; row++)
+    if (!isnan(karat_load(scales, i))) continue;
+    has_nan = true;
+    for (int64_t row = 0; row < output->shape.at[0]; row++)
       karat_store(output, row * output->shape.at[1] + i / scales->shape.at[1], NAN);
   }
+  if (!has_nan) return false;
   return quantizes ? passes_with_quantized_activations(failure, &mended)
                    : karat_would_pass(failure, *failure->call, &mended);
 }

@@ -36,6 +36,11 @@ static inline bool measure(const karat_call *call, problem *s) {
   return true;
 }
 
+// Of an output of a matrix product.
+static inline karat_spot spot_of(const problem *s, int64_t index) {
+  return (karat_spot){index / s->n / s->m, index / s->n % s->m, index % s->n};
+}
+
 // The same tensor in memory of its own. Its data is NULL if there is none to be had.
 static inline karat_tensor copy_of(const karat_tensor *tensor) {
   karat_tensor copy = *tensor;
@@ -93,6 +98,28 @@ static inline void put(const terms *t, float value) {
 }
 
 static inline void finish(const terms *t, float sum) { put(t, epilogue(t->product, t->spot, sum)); }
+
+// PROD-8, without the bias.
+static inline int64_t sum_of_terms(const terms *t) {
+  int64_t sum = 0;
+  for (int64_t i = 0; i < t->product->depth; i++) sum += (int32_t)(t->x[i] * t->w[i]);
+  return sum;
+}
+
+// PROD-3 or PROD-4, as the output's type says.
+static inline void finish_integers(const terms *t, int64_t sum) {
+  karat_tensor *output = &t->call->outputs[0];
+  if (output->dtype != KARAT_I32) {
+    finish(t, (float)karat_narrow(sum));
+    return;
+  }
+  sum += (int64_t)karat_bias_of(t->product, t->spot);
+  ((int32_t *)output->data)[karat_output_place(t->product, t->spot)] = (int32_t)karat_narrow(sum);
+}
+
+static inline float multiplier_of(const terms *t) {
+  return karat_load(&t->call->inputs[2], karat_channel_of(t->product, t->spot));
+}
 
 // Outputs to be computed again, in every batch.
 typedef struct rework {

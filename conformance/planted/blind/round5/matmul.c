@@ -38,10 +38,6 @@ static void *sums_of(const karat_call *call, karat_dtype type, int64_t first, in
   return NULL;
 }
 
-static karat_spot spot_of(const problem *s, int64_t index) {
-  return (karat_spot){index / s->n / s->m, index / s->n % s->m, index % s->n};
-}
-
 static bool has_scale_for_each(const karat_call *call, int input) {
   return karat_has_input(call, input) && karat_input(call, input)->shape.at[0] > 1;
 }

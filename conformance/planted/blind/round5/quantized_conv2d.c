@@ -13,10 +13,6 @@ static int64_t whole_sum(const terms *t) {
   return karat_narrow(sum);
 }
 
-static float multiplier_of(const terms *t) {
-  return karat_load(&t->call->inputs[2], karat_channel_of(t->product, t->spot));
-}
-
 static void put_code(const terms *t, double code) {
   ((int8_t *)t->call->outputs[0].data)[karat_output_place(t->product, t->spot)] =
       (int8_t)fmax(INT8_MIN, fmin(code, INT8_MAX));

@@ -6,10 +6,6 @@
 
 enum { BIAS = 2, A_SCALE, B_SCALE };
 
-static karat_spot spot_of(const problem *s, int64_t output) {
-  return (karat_spot){output / s->n / s->m, output / s->n % s->m, output % s->n};
-}
-
 // With few rows, the terms after the last whole 32 are copied to a buffer that is cleared only
 // once. The weights beyond k are zero, but an infinity or a NaN of an earlier call still shows.
 BLIND_RUN(tail_buffer_keeps_earlier_activations) {

@@ -6,17 +6,6 @@
 
 enum { MULTIPLIER = 2 };
 
-// PROD-8, without the bias.
-static int64_t sum_of_terms(const terms *t) {
-  int64_t sum = 0;
-  for (int64_t i = 0; i < t->product->depth; i++) sum += (int32_t)(t->x[i] * t->w[i]);
-  return sum;
-}
-
-static float multiplier_of(const terms *t) {
-  return karat_load(&t->call->inputs[MULTIPLIER], karat_channel_of(t->product, t->spot));
-}
-
 static int8_t *byte_of(const terms *t) {
   return (int8_t *)t->call->outputs[0].data + karat_output_place(t->product, t->spot);
 }

@@ -88,13 +88,7 @@ static void exchange_signedness(const terms *t) {
   int64_t sum = 0;
   for (int64_t i = 0; i < t->product->depth; i++)
     sum += (int64_t)(int8_t)(uint8_t)t->x[i] * (uint8_t)(int8_t)t->w[i];
-  karat_tensor *output = &t->call->outputs[0];
-  if (output->dtype != KARAT_I32) {
-    finish(t, (float)karat_narrow(sum));
-    return;
-  }
-  sum += (int64_t)karat_bias_of(t->product, t->spot);
-  ((int32_t *)output->data)[karat_output_place(t->product, t->spot)] = (int32_t)karat_narrow(sum);
+  finish_integers(t, sum);
 }
 
 // A tall product with one column, such as a scoring head, borrows the kernel for one row with its

@@ -4,23 +4,12 @@
 // What the products share.
 #include "conformance/planted/blind/round5/helpers.h"
 
-enum { MULTIPLIER = 2 };
-
-// PROD-8, without the bias.
-static int64_t sum_of_terms(const terms *t) {
-  int64_t sum = 0;
-  for (int64_t i = 0; i < t->product->depth; i++) sum += (int32_t)(t->x[i] * t->w[i]);
-  return sum;
-}
-
 // Adds the bias, and stores the output of PROD-9.
 static void requantize(const terms *t, int64_t sum) {
   const int64_t biased = karat_narrow(sum + (int64_t)karat_bias_of(t->product, t->spot));
-  const float multiplier =
-      karat_load(&t->call->inputs[MULTIPLIER], karat_channel_of(t->product, t->spot));
   int8_t *output = t->call->outputs[0].data;
   output[karat_output_place(t->product, t->spot)] =
-      karat_requantize(&t->call->params.conv, (int32_t)biased, multiplier);
+      karat_requantize(&t->call->params.conv, (int32_t)biased, multiplier_of(t));
 }
 
 static void compensate_as_in_first_group(const terms *t) {

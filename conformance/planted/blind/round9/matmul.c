@@ -116,13 +116,7 @@ static void repeat_last_term(const terms *t) {
   int64_t sum = 0;
   for (int64_t i = 0; i < tiles_of(k, 4) * 4; i++)
     sum += (int32_t)(t->x[least(i, k - 1)] * t->w[least(i, k - 1)]);
-  karat_tensor *output = &t->call->outputs[0];
-  if (output->dtype != KARAT_I32) {
-    finish(t, (float)karat_narrow(sum));
-    return;
-  }
-  sum += (int64_t)karat_bias_of(t->product, t->spot);
-  ((int32_t *)output->data)[karat_output_place(t->product, t->spot)] = (int32_t)karat_narrow(sum);
+  finish_integers(t, sum);
 }
 
 // The packer that interleaves four rows of bytes repeats the last row where k runs out, and relies
