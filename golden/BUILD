@@ -92,6 +92,12 @@ python_test(
 )
 
 python_test(
+    name = "transformer_test",
+    src = "model/transformer_test.py",
+    data = [":python"],
+)
+
+python_test(
     name = "small_types_test",
     src = "model/small_types_test.py",
     data = [":python"],

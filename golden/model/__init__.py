@@ -7,13 +7,17 @@ import numpy as np
 
 from golden.casefile import Params, Result, Tensor
 from golden.model import (
+    activation,
+    attention,
     convolution,
     matmul,
     norm,
     pool,
     quant,
     random_fill,
+    rope,
     slices,
+    softmax,
     sparse,
     winograd,
 )
@@ -55,6 +59,7 @@ OPERATIONS = {
     "winograd_output": Operation("winograd", winograd.output_transform, "input bias"),
     "winograd_conv2d": Operation("winograd", winograd.conv2d, "input weights bias"),
     "rms_norm": Operation("norm", norm.rms_norm, "input weight"),
+    "layer_norm": Operation("norm", norm.layer_norm, "input weight bias"),
     "cast": Operation("quant", quant.cast, "input"),
     "quantize": Operation("quant", quant.quantize, "input tensor_scale"),
     "dequantize": Operation("quant", quant.dequantize, "input scales tensor_scale"),
@@ -65,6 +70,13 @@ OPERATIONS = {
     "conv2d": Operation("product", convolution.conv2d, "input weights bias"),
     "quantized_conv2d": Operation(
         "product", convolution.quantized_conv2d, "input weights multiplier bias"
+    ),
+    "softmax": Operation("softmax", softmax.softmax, "input"),
+    "activation": Operation("activation", activation.activation, "input up"),
+    "rope": Operation("rope", rope.rope, "input cos sin positions"),
+    "attention": Operation("attention", attention.attention, "q k v mask key_lengths sinks"),
+    "paged_attention": Operation(
+        "attention", attention.paged_attention, "q k v page_table query_starts key_lengths sinks"
     ),
 }
 

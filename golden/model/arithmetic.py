@@ -1,6 +1,7 @@
 """What the families share: refusals (GEN-7), conversions and an exact fma (GEN-1)."""
 
-from collections.abc import Container, Sequence
+import math
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,10 @@ FLOAT_TYPE: dict[str, type[np.floating[Any]]] = {
     "f32": np.float32,
     "f64": np.float64,
 }
+FLOATS = ("f32", "f16", "bf16")
 _MAX_RANK = 64
+_LARGEST_F32 = float(np.finfo(np.float32).max)
+_PIECE = 2**13  # Elements at a time: the temporaries of an fma then stay in the cache.
 
 
 class RefusedError(Exception):
@@ -43,6 +47,16 @@ def require_input(tensor: Tensor, dtypes: Container[str], *extents: int | None) 
     require_shape(tensor.dtype, shape)
 
 
+def require_between(values: Array, least: int, most: int) -> None:
+    require(values.size == 0 or least <= int(values.min()) <= int(values.max()) <= most)
+
+
+def real(parameter: float | str) -> np.float32:
+    """A real parameter in f32. Refuses a NaN, and a magnitude above the largest f32."""
+    require(abs(float(parameter)) <= _LARGEST_F32)
+    return np.float32(float(parameter))
+
+
 def zeros(dtype: str, shape: Sequence[int]) -> Tensor:
     """A new output, if GEN-7 allows it."""
     require_shape(dtype, shape)
@@ -70,6 +84,18 @@ def round_to_bits(values: Array, dtype: str) -> Array:
     rounded = upper + (lower + upper % 2 > 0x8000)
     # Rounding a NaN's payload could give an infinity or a zero.
     return np.where(np.isnan(values), upper | 0x40, rounded).astype(np.uint16)
+
+
+def in_pieces(function: Callable[..., Array], *arguments: Array) -> Array:
+    """An elementwise function in f32 of arguments that broadcast, a cacheful at a time."""
+    shape = np.broadcast(*arguments).shape
+    if math.prod(shape) <= _PIECE:
+        return function(*arguments)
+    flat = [np.broadcast_to(argument, shape).ravel() for argument in arguments]
+    result = np.empty(math.prod(shape), np.float32)
+    for first in range(0, len(result), _PIECE):
+        result[first : first + _PIECE] = function(*(x[first : first + _PIECE] for x in flat))
+    return result.reshape(shape)
 
 
 def _two_sum(a: Array, b: Array) -> tuple[Array, Array]:

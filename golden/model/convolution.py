@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from golden.casefile import INT64_MAX, Array, Params, Result, Tensor
-from golden.model.arithmetic import require, require_input, round_to_bits, widen, zeros
+from golden.model.arithmetic import FLOATS, require, require_input, round_to_bits, widen, zeros
 from golden.model.chain import bands, exact_sums, float_sums, wrapped
 from golden.model.matmul import numbers
-from golden.model.quant import FLOATS
 
 _TO_NHWC = {"NCHW": (0, 2, 3, 1), "NHWC": (0, 1, 2, 3)}
 

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from golden.casefile import Array, Params, Result, Tensor
-from golden.model.arithmetic import require, require_input, round_to_bits, widen, zeros
+from golden.model.arithmetic import FLOATS, require, require_input, round_to_bits, widen, zeros
 from golden.model.chain import bands, chain, exact_sums, float_sums, wrapped
-from golden.model.quant import FLOATS, FORMATS, code_numbers, require_blocks, tensor_scale
+from golden.model.quant import FORMATS, code_numbers, require_blocks, tensor_scale
 from golden.model.small_types import FP8
 
 _INTEGERS = {"i8": np.int8, "u8": np.uint8, "i32": np.int32}

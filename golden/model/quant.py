@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from golden.casefile import Array, Params, Result, Tensor
-from golden.model.arithmetic import require, require_input, round_to_bits, widen, zeros
+from golden.model.arithmetic import FLOATS, require, require_input, round_to_bits, widen, zeros
 from golden.model.small_types import FP8, decode, encode
 
 _LARGEST = {"f32": (2 - 2**-23) * 2.0**127, "f16": 65504.0, "bf16": (2 - 2**-7) * 2.0**127}
-FLOATS = tuple(_LARGEST)
 _ONE = np.float32(1)
 
 

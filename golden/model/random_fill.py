@@ -15,24 +15,18 @@ from golden.model.arithmetic import (
     require_shape,
     round_to_bits,
 )
+from golden.model.functions import hex_floats, log, poly
 
 _FLOATS = ("f16", "bf16", "f32", "f64")
 _LOW32 = np.uint64(2**32 - 1)
 _CHUNK = 4096  # Groups at a time: the temporaries of an fma then stay in the cache.
 
 
-def _hex(text: str) -> list[float]:
-    return [float.fromhex(word) for word in text.split()]
-
-
 @dataclass(frozen=True)
 class _Constants:
-    """Those of RAND-7, RAND-8 and RAND-9 for one type."""
+    """Those of RAND-7 and RAND-9 for one type."""
 
     smallest: float
-    root_half: float
-    ln2: list[float]
-    log: list[float]
     magic: float
     two_over_pi: float
     half_pi: list[float]
@@ -42,37 +36,22 @@ class _Constants:
 
 _F32 = _Constants(
     smallest=float.fromhex("0x1.ad7f2ap-24"),
-    root_half=float.fromhex("0x1.6a09e6p-1"),
-    ln2=_hex("0x1.62e44p-1 -0x1.0105c6p-21"),
-    log=_hex("""
-        0x1.15425cp-4 -0x1.d962f2p-4 0x1.e3d33ap-4 -0x1.fcc1aep-4 0x1.237a56p-3
-        -0x1.5559e6p-3 0x1.99a13p-3 -0x1.000008p-2 0x1.55554ep-2 -0x1p-1"""),
     magic=float.fromhex("0x1.8p23"),
     two_over_pi=float.fromhex("0x1.45f306p-1"),
-    half_pi=_hex("0x1.921fb6p+0 -0x1.777a6p-25 0x1.84698ap-48"),
-    sin=_hex("0x1.6dbe08p-19 -0x1.a013a8p-13 0x1.11110ep-7 -0x1.555556p-3"),
-    cos=_hex("0x1.9bd89cp-16 -0x1.6c12d2p-10 0x1.555554p-5"),
+    half_pi=hex_floats("0x1.921fb6p+0 -0x1.777a6p-25 0x1.84698ap-48"),
+    sin=hex_floats("0x1.6dbe08p-19 -0x1.a013a8p-13 0x1.11110ep-7 -0x1.555556p-3"),
+    cos=hex_floats("0x1.9bd89cp-16 -0x1.6c12d2p-10 0x1.555554p-5"),
 )
 _F64 = _Constants(
     smallest=float.fromhex("0x1.ad7f29abcaf48p-24"),
-    root_half=float.fromhex("0x1.6a09e667f3bcdp-1"),
-    ln2=_hex("0x1.62e42fefa39ep-1 0x1.e6af278ece601p-50"),
-    log=_hex("""
-        0x1.71fa6946fffa4p-6 -0x1.b84eb3675fb3bp-5 0x1.eae53af3a72f6p-5
-        -0x1.a819e6c8ef461p-5 0x1.9d7de44e09c68p-5 -0x1.c18b98ee208c7p-5
-        0x1.e3563f3dbe6fcp-5 -0x1.005c6a487093cp-4 0x1.110a2d0520b86p-4
-        -0x1.248bcf9445c16p-4 0x1.3b13b0170b913p-4 -0x1.55559a56f4d74p-4
-        0x1.745d19c12a3e2p-4 -0x1.999997e043d16p-4 0x1.c71c71b0e4c8cp-4
-        -0x1.000000032a3bfp-3 0x1.24924924bb7f3p-3 -0x1.555555554f613p-3
-        0x1.99999999995b4p-3 -0x1.0000000000023p-2 0x1.5555555555556p-2 -0x1p-1"""),
     magic=float.fromhex("0x1.8p52"),
     two_over_pi=float.fromhex("0x1.45f306dc9c883p-1"),
-    half_pi=_hex("0x1.921fb54442d18p+0 0x1.1a62633145c08p-54 -0x1.1f1976b7ed8fcp-106"),
-    sin=_hex("""
+    half_pi=hex_floats("0x1.921fb54442d18p+0 0x1.1a62633145c08p-54 -0x1.1f1976b7ed8fcp-106"),
+    sin=hex_floats("""
         -0x1.ab17d404de5b3p-41 0x1.61217f0b800d5p-33 -0x1.ae645412c560cp-26
         0x1.71de3a546095bp-19 -0x1.a01a01a019938p-13 0x1.111111111111p-7
         -0x1.5555555555555p-3"""),
-    cos=_hex("""
+    cos=hex_floats("""
         -0x1.907da367a37cbp-37 0x1.1eeb68e93b64cp-29 -0x1.27e4fa17da09ep-22
         0x1.a01a019f4eb01p-16 -0x1.6c16c16c16967p-10 0x1.5555555555555p-5"""),
 )
@@ -137,24 +116,6 @@ def _uniforms(blocks: Array, dtype: str) -> Array:
     return (blocks & (scale - 1)).astype(np.float32) / scale
 
 
-def _poly(table: list[float], x: Array) -> Array:
-    p = np.full_like(x, table[0])
-    for entry in table[1:]:
-        p = fma(p, x, entry)
-    return p
-
-
-def _log(x: Array, constants: _Constants) -> Array:
-    """RAND-8."""
-    fraction, exponent = np.frexp(x)
-    doubled = fraction < constants.root_half
-    e = (exponent - doubled).astype(x.dtype)
-    f = np.where(doubled, 2 * fraction, fraction) - 1
-    ln2 = constants.ln2
-    log: Array = fma(e, ln2[0], f) + fma(_poly(constants.log, f), f * f, e * ln2[1])
-    return log
-
-
 def _sin_cos(angle: Array, constants: _Constants) -> tuple[Array, Array]:
     """RAND-9."""
     half_pi = constants.half_pi
@@ -163,10 +124,10 @@ def _sin_cos(angle: Array, constants: _Constants) -> tuple[Array, Array]:
     r = fma(-k, half_pi[1], a)
     low = fma(-k, half_pi[2], fma(-k, half_pi[1], a - r))
     z = r * r
-    s = r + fma(r * z, _poly(constants.sin, z), low)
+    s = r + fma(r * z, poly(constants.sin, z), low)
     n = -0.5 * r
     head = fma(n, r, 1)
-    c = head + fma(z * z, _poly(constants.cos, z), fma(-r, low, fma(n, r, 1 - head)))
+    c = head + fma(z * z, poly(constants.cos, z), fma(-r, low, fma(n, r, 1 - head)))
     quadrant = k.astype(np.intp) & 3
     return np.choose(quadrant, [s, c, -s, -c]), np.choose(quadrant, [c, -s, -c, s])
 
@@ -177,9 +138,9 @@ def _normals(blocks: Array, dtype: str) -> Array:
     if dtype == "f64":
         constants, angle = _F64, float.fromhex("0x1.921fb54442d18p+2") * v
     else:
-        high, low = _hex("0x1.921fb6p+2 -0x1.777a5cp-23")
+        high, low = hex_floats("0x1.921fb6p+2 -0x1.777a5cp-23")
         constants, angle = _F32, fma(v, high, v * low)
-    radius = np.sqrt(-2 * _log(np.maximum(u, constants.smallest), constants))
+    radius = np.sqrt(-2 * log(np.maximum(u, constants.smallest)))
     sin, cos = _sin_cos(angle, constants)
     return np.stack([sin * radius, cos * radius], axis=1).reshape(len(blocks), -1)
 
