@@ -11,6 +11,10 @@ FAMILIES = [
     "norm",
     "quant",
     "product",
+    "softmax",
+    "activation",
+    "rope",
+    "attention",
 ]
 
 # Those that the CUDA, NEON, OpenCL and x86 ports implement.

@@ -1,4 +1,4 @@
-load("//tools/toolchains:defs.bzl", "python_test")
+load("//tools/toolchains:defs.bzl", "LONG", "python_test")
 
 exports_files(["include/karat/port.h"])
 
@@ -87,11 +87,14 @@ cc_library(
         ],
     ),
     hdrs = [
+        "attention/sequences.h",
         "element.h",
         "include/karat/reference.h",
         "numerics/elementary.h",
+        "numerics/exponentials.h",
         "numerics/float.h",
         "numerics/minifloat.h",
+        "numerics/parts.h",
         "product/terms.h",
         "quant/codes.h",
         "random/philox.h",
@@ -130,6 +133,21 @@ cc_binary(
 ) for name in [
     "elementary_test",
     "float_test",
+]]
+
+[cc_test(
+    name = name,
+    size = "large",
+    srcs = ["numerics/exponentials_test.c"],
+    args = [spacing],
+    tags = tags,
+    deps = [
+        ":reference",
+        "@glib",
+    ],
+) for name, spacing, tags in [
+    ("exponentials_test", "1021", []),
+    ("every_f32_test", "1", LONG),
 ]]
 
 cc_test(

@@ -51,7 +51,8 @@ static void constants_keep_their_values(void) {
       "philox_block random_bits random_int random_uniform random_normal random_truncated_normal "
       "slice strided_slice sparse_validate sparse_to_dense sparse_reorder max_pool2d avg_pool2d "
       "winograd_input winograd_filter winograd_output winograd_conv2d rms_norm cast quantize "
-      "dequantize matmul quantized_matmul conv2d quantized_conv2d "));
+      "dequantize matmul quantized_matmul conv2d quantized_conv2d layer_norm softmax activation "
+      "rope attention paged_attention "));
   g_assert_true(g_str_has_prefix(
       statuses->str,
       "ok unsupported failed bad_argument empty_range bad_lengths nonzero_on_empty_dim "

@@ -6,6 +6,8 @@
 
 karat_status karat_screen_sparse_validate(karat_call *call);
 karat_status karat_screen_sparse_to_dense(karat_call *call);
+karat_status karat_screen_rope(karat_call *call);
+karat_status karat_screen_attention(karat_call *call);
 
 karat_status karat_run_philox_block(karat_call *call);
 karat_status karat_run_fill(karat_call *call);
@@ -18,10 +20,14 @@ karat_status karat_run_winograd_input(karat_call *call);
 karat_status karat_run_winograd_filter(karat_call *call);
 karat_status karat_run_winograd_output(karat_call *call);
 karat_status karat_run_winograd_conv2d(karat_call *call);
-karat_status karat_run_rms_norm(karat_call *call);
+karat_status karat_run_norm(karat_call *call);
 karat_status karat_run_cast(karat_call *call);
 karat_status karat_run_quantize(karat_call *call);
 karat_status karat_run_dequantize(karat_call *call);
 karat_status karat_run_product(karat_call *call);
+karat_status karat_run_softmax(karat_call *call);
+karat_status karat_run_activation(karat_call *call);
+karat_status karat_run_rope(karat_call *call);
+karat_status karat_run_attention(karat_call *call);
 
 #endif  // KARAT_REFERENCE_KERNELS_H_

@@ -3,7 +3,8 @@
 #include "reference/plan.h"
 
 const char *const karat_family_names[KARAT_FAMILY_COUNT] = {
-    "random", "slice", "sparse", "pool", "winograd", "norm", "quant", "product"};
+    "random", "slice",   "sparse",  "pool",       "winograd", "norm",
+    "quant",  "product", "softmax", "activation", "rope",     "attention"};
 
 const char *const karat_dtype_names[KARAT_DTYPE_COUNT + 1] = {
     "f32",     "f16",     "bf16",    "f64",         "i32",         "u32",  "i64",
@@ -39,6 +40,8 @@ static const char *const precisions[] = {"f32", "f32_f16", "f16", NULL};
 static const char *const block_formats[] = {"mxfp8", "mxfp4", "nvfp4", "q8_0", "q4_0", NULL};
 static const char *const scale_rules[] = {"floor", "ceil", "even", "rceil", NULL};
 static const char *const roundings[] = {"float", "single", "double", NULL};
+static const char *const functions[] = {"gelu", "gelu_tanh", "silu", NULL};
+static const char *const alignments[] = {"none", "top_left", "bottom_right", NULL};
 
 // NOLINTBEGIN(bugprone-macro-parentheses): offsetof takes no parentheses.
 #define PARAM(group, member, how) \
@@ -143,6 +146,25 @@ static const karat_param_info conv_params[] = {
     {PARAM(conv, rounding, CHOICE), .choices = roundings},
 };
 
+static const karat_param_info softmax_params[] = {
+    {PARAM(softmax, scale, REAL), DEFAULT(1)},
+    {PARAM(softmax, log, BOOL), DEFAULT(false)},
+};
+
+static const karat_param_info activation_params[] = {
+    {PARAM(activation, function, CHOICE), .choices = functions}};
+
+static const karat_param_info rope_params[] = {{PARAM(rope, interleaved, BOOL), DEFAULT(false)}};
+
+static const karat_param_info attention_params[] = {
+    {PARAM(attention, scale, REAL)},
+    {PARAM(attention, causal, CHOICE), .choices = alignments, DEFAULT(KARAT_CAUSAL_NONE)},
+    {PARAM(attention, window, INT), DEFAULT(0)},
+    {PARAM(attention, softcap, REAL), DEFAULT(0)},
+    {PARAM(attention, k_scale, REAL), DEFAULT(1)},
+    {PARAM(attention, v_scale, REAL), DEFAULT(1)},
+};
+
 #define COUNT(...) (sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *))
 #define PARAMS(list, count) .params = (list), .param_count = (count)
 #define INPUTS(...) .inputs = {__VA_ARGS__}, .input_count = COUNT(__VA_ARGS__)
@@ -194,7 +216,7 @@ const karat_op_info karat_ops[KARAT_OP_COUNT] = {
                                .plan = karat_plan_winograd_conv2d},
     [KARAT_RMS_NORM] = {"rms_norm", KARAT_FAMILY_NORM, PARAMS(norm_params, 1),
                         INPUTS("input", "weight"), OUTPUTS(1, "output"), .optional_inputs = 1,
-                        .in_place = true, .plan = karat_plan_rms_norm},
+                        .in_place = true, .plan = karat_plan_norm},
     [KARAT_CAST] = {"cast", KARAT_FAMILY_QUANT, PARAMS(cast_params, 2), INPUTS("input"),
                     OUTPUTS(1, "output"), .plan = karat_plan_cast},
     [KARAT_QUANTIZE] = {"quantize", KARAT_FAMILY_QUANT, PARAMS(quantize_params, 2),
@@ -218,4 +240,25 @@ const karat_op_info karat_ops[KARAT_OP_COUNT] = {
                                 INPUTS("input", "weights", "multiplier", "bias"),
                                 OUTPUTS(1, "output"), .optional_inputs = 1,
                                 .plan = karat_plan_quantized_conv2d},
+    [KARAT_LAYER_NORM] = {"layer_norm", KARAT_FAMILY_NORM, PARAMS(norm_params, 1),
+                          INPUTS("input", "weight", "bias"), OUTPUTS(1, "output"),
+                          .optional_inputs = 2, .in_place = true, .plan = karat_plan_norm},
+    [KARAT_SOFTMAX] = {"softmax", KARAT_FAMILY_SOFTMAX, PARAMS(softmax_params, 2), INPUTS("input"),
+                       OUTPUTS(1, "output"), .in_place = true, .plan = karat_plan_softmax},
+    [KARAT_ACTIVATION] = {"activation", KARAT_FAMILY_ACTIVATION, PARAMS(activation_params, 1),
+                          INPUTS("input", "up"), OUTPUTS(1, "output"), .optional_inputs = 1,
+                          .in_place = true, .plan = karat_plan_activation},
+    [KARAT_ROPE] = {"rope", KARAT_FAMILY_ROPE, PARAMS(rope_params, 1),
+                    INPUTS("input", "cos", "sin", "positions"), OUTPUTS(1, "output"),
+                    .in_place = true, .plan = karat_plan_rope},
+    [KARAT_ATTENTION] = {"attention", KARAT_FAMILY_ATTENTION, PARAMS(attention_params, 4),
+                         INPUTS("q", "k", "v", "mask", "key_lengths", "sinks"),
+                         OUTPUTS(1, "output", "output_lse"), .optional_inputs = 3,
+                         .plan = karat_plan_attention},
+    [KARAT_PAGED_ATTENTION] = {"paged_attention", KARAT_FAMILY_ATTENTION,
+                               PARAMS(attention_params, 6),
+                               INPUTS("q", "k", "v", "page_table", "query_starts", "key_lengths",
+                                      "sinks"),
+                               OUTPUTS(1, "output", "output_lse"), .optional_inputs = 1,
+                               .plan = karat_plan_paged_attention},
 };

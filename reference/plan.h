@@ -47,7 +47,7 @@ karat_status karat_plan_winograd_input(karat_call *call);
 karat_status karat_plan_winograd_filter(karat_call *call);
 karat_status karat_plan_winograd_output(karat_call *call);
 karat_status karat_plan_winograd_conv2d(karat_call *call);
-karat_status karat_plan_rms_norm(karat_call *call);
+karat_status karat_plan_norm(karat_call *call);
 karat_status karat_plan_cast(karat_call *call);
 karat_status karat_plan_quantize(karat_call *call);
 karat_status karat_plan_dequantize(karat_call *call);
@@ -55,6 +55,11 @@ karat_status karat_plan_matmul(karat_call *call);
 karat_status karat_plan_quantized_matmul(karat_call *call);
 karat_status karat_plan_conv2d(karat_call *call);
 karat_status karat_plan_quantized_conv2d(karat_call *call);
+karat_status karat_plan_softmax(karat_call *call);
+karat_status karat_plan_activation(karat_call *call);
+karat_status karat_plan_rope(karat_call *call);
+karat_status karat_plan_attention(karat_call *call);
+karat_status karat_plan_paged_attention(karat_call *call);
 
 // The first input's type if that is float, and otherwise f32; or for matmul of integers, i32.
 karat_dtype karat_default_cast_type(const karat_call *call);

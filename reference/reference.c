@@ -23,7 +23,7 @@ static const struct {
     [KARAT_WINOGRAD_FILTER] = {karat_run_winograd_filter, NULL},
     [KARAT_WINOGRAD_OUTPUT] = {karat_run_winograd_output, NULL},
     [KARAT_WINOGRAD_CONV2D] = {karat_run_winograd_conv2d, NULL},
-    [KARAT_RMS_NORM] = {karat_run_rms_norm, NULL},
+    [KARAT_RMS_NORM] = {karat_run_norm, NULL},
     [KARAT_CAST] = {karat_run_cast, NULL},
     [KARAT_QUANTIZE] = {karat_run_quantize, NULL},
     [KARAT_DEQUANTIZE] = {karat_run_dequantize, NULL},
@@ -31,6 +31,12 @@ static const struct {
     [KARAT_QUANTIZED_MATMUL] = {karat_run_product, NULL},
     [KARAT_CONV2D] = {karat_run_product, NULL},
     [KARAT_QUANTIZED_CONV2D] = {karat_run_product, NULL},
+    [KARAT_LAYER_NORM] = {karat_run_norm, NULL},
+    [KARAT_SOFTMAX] = {karat_run_softmax, NULL},
+    [KARAT_ACTIVATION] = {karat_run_activation, NULL},
+    [KARAT_ROPE] = {karat_run_rope, karat_screen_rope},
+    [KARAT_ATTENTION] = {karat_run_attention, karat_screen_attention},
+    [KARAT_PAGED_ATTENTION] = {karat_run_attention, karat_screen_attention},
 };
 
 karat_status karat_reference_screen(karat_call *call) {

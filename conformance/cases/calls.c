@@ -63,6 +63,9 @@ char *karat_real_text(double value) {
     g_snprintf(format, sizeof format, "%%.%dg", digits);
     if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, value), NULL) == value) break;
   }
+  // A round number such as 50 would otherwise get an exponent.
+  if (strchr(text, '+') && value > -1e6 && value < 1e6)
+    g_ascii_formatd(text, sizeof text, "%.0f", value);
   char *plus = strchr(text, '+');  // In an id it would join two parts.
   if (plus) memmove(plus, plus + 1, strlen(plus));
   return g_strdup(text);

@@ -82,6 +82,7 @@ static void build(const karat_case *self, karat_rng rng, karat_call *call) {
     if (!filled || !self->quick_fill) karat_fill_bits(karat_input(call, i), &rng);
   }
   if (filled) self->fill(self, call, &rng);
+  if (filled && self->mend) self->mend(call);
 }
 
 void karat_case_build(const karat_case *self, karat_call *call) {
@@ -111,6 +112,7 @@ void karat_case_build_earlier(const karat_case *self, karat_call *call) {
     if (self->changed_inputs >> i & 1) take_middle(karat_input(call, i), karat_input(&other, i));
   }
   karat_call_release(&other);
+  if (self->mend) self->mend(call);
 }
 
 void karat_call_release(karat_call *call) {

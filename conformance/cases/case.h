@@ -44,6 +44,9 @@ struct karat_case {
   // Changes the inputs of `call`, which hold random bits by then. May be NULL.
   void (*fill)(const karat_case *self, karat_call *call, karat_rng *rng);
   const void *recipe;  // For `fill`.
+  // Brings indices back into range once the inputs have been filled, cropped or mixed, since no
+  // port is to get one that is not. It leaves a valid call as it is. May be NULL.
+  void (*mend)(karat_call *call);
 
   // GEN-8: the call that is made just before, at the same addresses. By default that is this one
   // with other data, from `earlier_recipe` if there is one.

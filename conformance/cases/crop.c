@@ -143,7 +143,8 @@ static void shrink_earlier(karat_crop *crop) {
   const karat_op_info *op = &karat_ops[base->op];
   crop->earlier = (karat_case){.call = crop->base->earlier ? crop->base->earlier->call : *base,
                                .fill = fill,
-                               .recipe = crop};
+                               .recipe = crop,
+                               .mend = crop->base->mend};
   karat_call *earlier = &crop->earlier.call;
   const double most = karat_elements_of(earlier);
   for (int i = 0; earlier->op == base->op && i < op->input_count; i++)

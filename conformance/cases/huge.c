@@ -86,20 +86,34 @@ static void adjust(const karat_huge_layout *layout, const karat_call *whole, int
                               karat_piece_count(layout, whole)));
 }
 
-static void build_thin(const karat_case *huge, karat_request *request) {
-  g_autoptr(GArray) places = g_array_new(false, false, sizeof(int64_t));
-  huge->huge_layout->touch(&request->call, places);
-  const karat_dtype dtype = request->call.inputs[0].dtype;
-  karat_source *source = &request->sources[0];
+static void build_source(karat_request *request, int input, const GArray *places, karat_rng *rng) {
+  const karat_dtype dtype = karat_input(&request->call, input)->dtype;
+  karat_source *source = &request->sources[input];
   *source = (karat_source){.tile = new_vector(dtype, 0),
                            .places = new_vector(KARAT_I64, places->len),
                            .values = new_vector(dtype, places->len)};
   memcpy(source->places.data, places->data, karat_byte_count(&source->places));
-  karat_rng rng = karat_rng_from(huge->id);
   if (karat_ops[request->call.op].moves_data) {
-    karat_fill_bits(&source->values, &rng);
+    karat_fill_bits(&source->values, rng);
   } else {
-    karat_fill_pattern(&source->values, KARAT_BELL, &rng);
+    karat_fill_pattern(&source->values, KARAT_BELL, rng);
+  }
+}
+
+static void build_thin(const karat_case *huge, karat_request *request) {
+  const karat_huge_layout *layout = huge->huge_layout;
+  karat_call *call = &request->call;
+  const unsigned thin = layout->fill_rest ? layout->thin_inputs : 1;
+  karat_rng rng = karat_rng_from(huge->id);
+  for (int i = 0; i < karat_ops[call->op].input_count; i++) {
+    if (!(thin >> i & 1))
+      karat_input(call, i)->data = g_malloc(karat_byte_count(karat_input(call, i)) + 1);
+  }
+  if (layout->fill_rest) layout->fill_rest(call, &rng);
+  g_autoptr(GArray) places = g_array_new(false, false, sizeof(int64_t));
+  layout->touch(call, places);
+  for (int i = 0; i < karat_ops[call->op].input_count; i++) {
+    if (thin >> i & 1) build_source(request, i, places, &rng);
   }
 }
 

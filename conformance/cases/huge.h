@@ -1,6 +1,6 @@
 // Cases with a tensor near 2^31 or 2^32 elements or bytes (K1). Only the worker ever holds one.
 //
-// In a **thin** case the first input is zeros but for the few elements that the call selects, and
+// In a **thin** case the huge inputs are zeros but for the few elements that the call selects, and
 // the outputs are small. A **cut** case falls into pieces along one axis, each of which is a small
 // call of its own.
 #ifndef KARAT_CONFORMANCE_CASES_HUGE_H_
@@ -21,6 +21,10 @@ typedef struct karat_cut {
 struct karat_huge_layout {
   // For a thin case: adds the indices of the elements that the call selects.
   void (*touch)(const karat_call *planned, GArray *places);
+  // Where it is not just the first input that is thin: a bit for each that is, and what writes the
+  // others before `touch`.
+  uint8_t thin_inputs;
+  void (*fill_rest)(karat_call *planned, karat_rng *rng);
 
   karat_cut inputs[KARAT_MAX_INPUTS], outputs[KARAT_MAX_TENSORS];
   // Makes the rest of a piece's call, given where its output starts and how long it is. Optional.

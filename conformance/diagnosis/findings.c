@@ -215,6 +215,8 @@ static karat_finding finding_of(const karat_suspect *suspect, karat_port_results
   json_object_set_new(json, "shared", shared_json(suspect, example, results, json));
   g_autofree char *measured = karat_measure_port(suspect, inquiry->session);
   if (measured) json_object_set_new(json, "measured", json_string(measured));
+  json_t *keys = karat_picture_keys(suspect, example, inquiry->session);
+  if (keys) json_object_set_new(json, "keys", keys);
   json_object_set_new(json, "matches", matches_json(suspect));
   if (suspect->similar.change && !suspect->similar.same_values)
     json_object_set_new(json, "resembles", change_json(&suspect->similar));

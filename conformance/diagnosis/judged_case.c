@@ -102,7 +102,7 @@ karat_convention_set karat_conventions_of(karat_judged_case *failure) {
     const karat_verdict *other = karat_outcome_verdict(outcome, i);
     if (other->excuses.count > 0) karat_excuses_join(&excuses, &other->excuses);
   }
-  return karat_conventions_needed(UINT64_MAX, &excuses);
+  return karat_conventions_needed(KARAT_ALL_CONVENTIONS, &excuses);
 }
 
 const char *karat_exception_of(const karat_judged_case *failure) {

@@ -1,99 +1,89 @@
 #include "conformance/driver/invariance.h"
 
 #include "conformance/judge/comparison.h"
-
-const char *const karat_repetition_names[KARAT_REPETITION_COUNT] = {"again", "alone",
-                                                                    "in other batches"};
+#include "conformance/suite/registry.h"
 
 static const karat_placement placement = {.poison = 0xff, .threads = 4};
 
 typedef struct check {
   karat_session *session;
-  const karat_call *call;
-  unsigned batched_inputs;
   karat_outcome *outcome;
-  karat_tensor whole;  // The port's output for all of the rows.
+  karat_call whole;  // With the port's output, once it has one.
   GError **error;
 } check;
 
-static karat_tensor rows_of(karat_tensor tensor, int64_t first, int64_t count) {
-  tensor.data =
-      (char *)tensor.data + karat_byte_count(&tensor) / (size_t)tensor.shape.at[0] * (size_t)first;
-  tensor.shape.at[0] = count;
-  return tensor;
-}
-
-// The output has no data if the port declines these rows. If they are wrong, so is the case.
-static bool run_rows(check *work, int64_t first, int64_t count, karat_tensor *output) {
-  karat_call call = *work->call;
-  for (int i = 0; i < karat_ops[call.op].input_count; i++) {
-    if (work->batched_inputs >> i & 1)
-      *karat_input(&call, i) = rows_of(*karat_input(&call, i), first, count);
-  }
-  g_auto(karat_outcome) part = {0};
-  if (!karat_session_compute(work->session, &call, placement, &part, output, work->error))
-    return false;
-  if (part.verdict.grade < KARAT_GRADE_FAIL) return true;
-  karat_verdict verdict = karat_verdict_new(KARAT_GRADE_EXACT);
-  karat_verdict_add(&verdict, part.verdict.grade, part.verdict.rule,
-                    "in a call of its own on the %" PRId64 " rows from %" PRId64 " on:\n%s", count,
-                    first, g_strchomp(part.verdict.detail->str));
-  karat_outcome_observe(work->outcome, verdict, &placement, NULL);
-  g_clear_pointer(&output->data, g_free);
-  return true;
-}
-
-static void compare(check *work, karat_repetition kind, int64_t first, const karat_tensor *part) {
-  karat_call before = *work->call;
-  before.outputs[0] = rows_of(work->whole, first, part->shape.at[0]);
-  const karat_comparison comparison = {.call = &before, .got = part};
-  const int64_t count = karat_element_count(part);
+static int64_t count_changes(const check *work, const karat_excerpt *part, karat_tensor output) {
+  const int64_t width = output.shape.at[output.shape.length - 1],
+                rows = karat_element_count(&output) / width;
+  const size_t size = (size_t)width * karat_dtype_size(output.dtype);
+  karat_call before = work->whole;
+  const karat_comparison comparison = {.call = &before, .got = &output};
   int64_t changed = 0;
-  for (int64_t i = 0; i < count; i++) changed += !karat_is_exact(&comparison, 0, i);
+  for (int64_t row = 0; row < rows; row++, output.data = (char *)output.data + size) {
+    before.outputs[0].data = (char *)work->whole.outputs[0].data + (size_t)part->rows[row] * size;
+    for (int64_t i = 0; i < width; i++) changed += !karat_is_exact(&comparison, 0, i);
+  }
+  return changed;
+}
+
+// `kernel` has computed the part, and may be another than the whole's.
+static void compare(check *work, const karat_excerpt *part, const karat_kernel *kernel,
+                    const karat_tensor *output) {
+  const int64_t changed = count_changes(work, part, *output);
   karat_outcome *outcome = work->outcome;
-  const bool is_news = changed > 0 && outcome->changed == 0;
-  outcome->compared |= 1u << kind;
-  outcome->changed |= (unsigned)(changed > 0) << kind;
-  if (!is_news || (!outcome->kernel->batch_invariant && outcome->kernel->level != KARAT_EXACT))
-    return;
+  const bool promised = outcome->kernel->batch_invariant && kernel->batch_invariant,
+             implied = outcome->kernel->level == KARAT_EXACT && kernel->level == KARAT_EXACT,
+             is_news = changed > 0 && (promised || outcome->changed == 0);
+  outcome->compared |= 1u << part->kind;
+  outcome->changed |= (unsigned)(changed > 0) << part->kind;
+  if (!is_news || !(promised || implied)) return;
   karat_verdict verdict = karat_verdict_new(KARAT_GRADE_EXACT);
-  g_autofree char *how =
-      kind == KARAT_AGAIN
-          ? g_strdup("the call is repeated")
-          : g_strdup_printf("the %" PRId64 " rows from %" PRId64
-                            " on come without the other %" PRId64,
-                            part->shape.at[0], first, work->whole.shape.at[0] - part->shape.at[0]);
   // A kernel that only claims to be exact is still legitimate.
-  karat_verdict_add(
-      &verdict, outcome->kernel->batch_invariant ? KARAT_GRADE_FAIL : KARAT_GRADE_BOUNDED, "GEN-12",
-      "%" PRId64 " of %" PRId64 " outputs have other bits when %s", changed, count, how);
+  karat_verdict_add(&verdict, promised ? KARAT_GRADE_FAIL : KARAT_GRADE_BOUNDED, "GEN-12",
+                    "%" PRId64 " of %" PRId64 " outputs have other bits when %s", changed,
+                    karat_element_count(output), part->what);
   karat_outcome_observe(outcome, verdict, &placement, NULL);
 }
 
-static bool try_rows(check *work, karat_repetition kind, int64_t first, int64_t count) {
-  karat_tensor part = {0};
-  const bool ran = run_rows(work, first, count, &part);
-  if (part.data) compare(work, kind, first, &part);
-  g_free(part.data);
-  return ran;
+// A part that the port declines is passed over. If it is wrong, so is the case. The first that is
+// run is the whole call, which the others are compared with.
+static bool try_part(check *work, const karat_excerpt *part) {
+  g_auto(karat_outcome) own = {0};
+  karat_tensor output;
+  if (!karat_session_compute(work->session, &part->call, placement, &own, &output, work->error))
+    return false;
+  if (own.verdict.grade >= KARAT_GRADE_FAIL) {
+    karat_verdict verdict = karat_verdict_new(KARAT_GRADE_EXACT);
+    karat_verdict_add(&verdict, own.verdict.grade, own.verdict.rule, "when %s:\n%s", part->what,
+                      g_strchomp(own.verdict.detail->str));
+    karat_outcome_observe(work->outcome, verdict, &placement, NULL);
+  } else if (!work->whole.outputs[0].data) {
+    work->whole.outputs[0].data = g_steal_pointer(&output.data);
+  } else if (output.data) {
+    compare(work, part, own.kernel, &output);
+  }
+  g_free(output.data);
+  return true;
 }
 
 bool karat_check_invariance(karat_session *session, const karat_trial *trial,
                             karat_outcome *outcome, GError **error) {
-  // Both sides of the sizes at which libraries choose another kernel, or split their sums.
-  static const int64_t sizes[] = {2, 3, 4, 5, 8, 9, 16, 17, 32, 33, 64, 65, 128, 129, 255, 256};
-  check work = {session, karat_trial_expected(trial, &(karat_status){0}),
-                karat_trial_case(trial)->batched_inputs, outcome, .error = error};
-  const int64_t rows = work.call->inputs[0].shape.at[0];
-  bool ran = run_rows(&work, 0, rows, &work.whole);
-  if (!work.whole.data) return ran;
-  ran = try_rows(&work, KARAT_AGAIN, 0, rows) && try_rows(&work, KARAT_ALONE, 0, 1) &&
-        try_rows(&work, KARAT_ALONE, rows - 1, 1);
-  // Each batch starts at another row, so that rows change their places in a tile too.
-  for (size_t i = 0; ran && i < G_N_ELEMENTS(sizes) && sizes[i] < rows &&
-                     outcome->verdict.grade < KARAT_GRADE_FAIL;
-       i++)
-    ran = try_rows(&work, KARAT_IN_OTHER_BATCHES, (int64_t)i % (rows - sizes[i] + 1), sizes[i]);
-  g_free(work.whole.data);
+  const karat_call *call = karat_trial_expected(trial, &(karat_status){0});
+  const karat_family_def *family = karat_family_of(call->op);
+  check work = {session, outcome, *call, error};
+  work.whole.outputs[0].data = NULL;
+  bool ran = true;
+  for (int turn = 0; ran && outcome->verdict.grade < KARAT_GRADE_FAIL &&
+                     (turn == 0 || work.whole.outputs[0].data);
+       turn++) {
+    const int number = MAX(turn - 1, 0);
+    g_auto(karat_excerpt) part = {0};
+    if (!(family->excerpt ? family->excerpt(call, number, &part)
+                          : karat_excerpt_of_batch(call, karat_trial_case(trial)->batched_inputs,
+                                                   number, &part)))
+      break;
+    ran = try_part(&work, &part);
+  }
+  g_free(work.whole.outputs[0].data);
   return ran;
 }

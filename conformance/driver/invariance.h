@@ -4,8 +4,6 @@
 
 #include "conformance/driver/session.h"
 
-extern const char *const karat_repetition_names[KARAT_REPETITION_COUNT];
-
 // Runs parts of a case that has `batched_inputs` and has passed, and adds what they show to its
 // outcome. False only if the run cannot go on.
 bool karat_check_invariance(karat_session *session, const karat_trial *work, karat_outcome *outcome,

@@ -2,6 +2,7 @@
 #ifndef KARAT_CONFORMANCE_DRIVER_OUTCOME_H_
 #define KARAT_CONFORMANCE_DRIVER_OUTCOME_H_
 
+#include "conformance/cases/excerpt.h"
 #include "conformance/judge/judge.h"
 
 // What one run of the kernel showed.
@@ -12,14 +13,6 @@ typedef struct karat_observation {
   char *placement;       // `where` in words, if the call has tensors.
   char *threads;         // Those of that placement, if another one did better.
 } karat_observation;
-
-// The ways in which a row is run once more (GEN-12).
-typedef enum karat_repetition {
-  KARAT_AGAIN,
-  KARAT_ALONE,
-  KARAT_IN_OTHER_BATCHES,
-  KARAT_REPETITION_COUNT
-} karat_repetition;
 
 typedef struct karat_outcome {
   // The worst observation, which gives the case its status.

@@ -79,8 +79,17 @@ static char *refuse_name(const char *word, karat_op op) {
                 names->str + 2);
 }
 
+// A shape such as 4x16_f8_e4m3 ends in its input's type. Returns the text without that.
+static char *read_own_type(const char *text, karat_tensor *input) {
+  const char *mark = strchr(text, '_');
+  const int64_t type = mark ? index_in(karat_dtype_names, mark + 1) : -1;
+  if (type >= 0) input->dtype = (karat_dtype)type;
+  return g_strndup(text, type >= 0 ? (gsize)(mark - text) : strlen(text));
+}
+
 // `given` has a bit for each parameter.
-static char *read_word(const char *word, karat_call *call, unsigned *given) {
+static char *read_word(const karat_op_def *def, const char *word, karat_call *call,
+                       unsigned *given) {
   const karat_op_info *op = &karat_ops[call->op];
   const char *value = strchr(word, '=');
   if (!value) return refuse_name(word, call->op);
@@ -89,7 +98,10 @@ static char *read_word(const char *word, karat_call *call, unsigned *given) {
   if (input >= 0) {
     karat_list *shape = &karat_input(call, input)->shape;
     if (shape->length != KARAT_NO_RANK) return REFUSE("'%s' gives %s a second time", word, name);
-    bool sound = read_numbers(value, shape);
+    g_autofree char *extents = input > 0 && input == def->typed_input
+                                   ? read_own_type(value, karat_input(call, input))
+                                   : g_strdup(value);
+    bool sound = read_numbers(extents, shape);
     for (int64_t dim = 0; sound && dim < shape->length; dim++) sound = shape->at[dim] >= 0;
     return sound ? NULL : REFUSE("'%s' needs a shape, such as 1x56x56x64", word);
   }
@@ -116,8 +128,10 @@ static char *read_type(const char *word, karat_call *call) {
 
 static void complete_inputs(const karat_family_def *family, karat_call *call) {
   if (family->complete) family->complete(call);
+  const karat_op_def *def = karat_def_in(family, call->op);
+  if (def->typed_input) return;  // The family has given the other inputs their types.
   // The first combination of types that has the call's own, and if possible its parameters too.
-  const karat_schema *schema = karat_schema_of(karat_def_in(family, call->op));
+  const karat_schema *schema = karat_schema_of(def);
   int chosen = -1;
   for (int type = 0; schema && schema->types[type]; type++) {
     karat_call typed = *call;
@@ -218,7 +232,8 @@ char *karat_parse_call(const karat_family_def *const *families, const char *text
   karat_call_init(call, op);
   char *problem = read_type(words[1], call);
   unsigned given = 0;
-  for (int i = 2; !problem && words[i]; i++) problem = read_word(words[i], call, &given);
+  for (int i = 2; !problem && words[i]; i++)
+    problem = read_word(karat_def_in(family, op), words[i], call, &given);
   if (!problem) problem = complete(family, call, given);
   // A family gives an input the one type that it can have, whatever was asked for.
   if (!problem && g_ascii_strcasecmp(words[1], karat_type_name_of(call)) != 0)
@@ -257,9 +272,12 @@ char *karat_call_text(const karat_family_def *family, const karat_call *call,
   GString *text = g_string_new(op->name);
   g_string_append_printf(text, "%s%s", separator, karat_type_name_of(call));
   for (int i = 0; i < op->input_count; i++) {
-    if (karat_has_input(call, i) && !is_implied(family, call, i))
-      g_string_append_printf(text, "%s%s=%s", separator, op->inputs[i],
-                             KARAT_DIMS(karat_input(call, i)->shape));
+    if (!karat_has_input(call, i) || is_implied(family, call, i)) continue;
+    const karat_tensor *input = karat_input(call, i);
+    g_string_append_printf(text, "%s%s=%s", separator, op->inputs[i], KARAT_DIMS(input->shape));
+    if (i > 0 && i == karat_def_in(family, call->op)->typed_input &&
+        input->dtype != karat_call_type(call))
+      g_string_append_printf(text, "_%s", karat_dtype_names[input->dtype]);
   }
   for (int i = karat_type_param_of(call->op) != NULL; i < op->param_count; i++) {
     const karat_param_info *info = &op->params[i];

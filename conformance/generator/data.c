@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "conformance/cases/draw.h"
 #include "conformance/cases/formats.h"
 #include "conformance/cases/huge.h"
 #include "conformance/generator/call_text.h"
@@ -54,6 +55,41 @@ void karat_write_data(karat_tensor *tensor, const char *kind, karat_rng *rng) {
   }
 }
 
+bool karat_write_rows(karat_tensor *tensor, const char *kind, const karat_row_kind *kinds,
+                      karat_rng *rng) {
+  const karat_row_kind *named = NULL;
+  int64_t count = 0;
+  for (; kinds[count].name; count++) {
+    if (kinds[count].write && g_str_equal(kinds[count].name, kind)) named = &kinds[count];
+  }
+  if (count == 0 || (!named && !g_str_equal(kind, KARAT_PATCHWORK))) return false;
+  const int64_t length = row_length(tensor), end = karat_element_count(tensor);
+  karat_tensor row = {tensor->dtype, .shape = KARAT_LIST(length)};
+  for (int64_t start = 0; start < end; start += length) {
+    row.data = (char *)tensor->data + (size_t)start * karat_dtype_size(row.dtype);
+    const karat_row_kind *each = named ? named : &kinds[karat_rng_below(rng, count)];
+    if (each->write) {
+      each->write(&row, rng);
+    } else {
+      karat_write_data(&row, each->name, rng);
+    }
+  }
+  return true;
+}
+
+void karat_write_row_with_special(karat_tensor *row, karat_rng *rng) {
+  karat_repeat_pattern(row, KARAT_BELL, rng);
+  const int64_t column = karat_draw_column(row->shape.at[0], rng),
+                special = KARAT_DRAW(rng, KARAT_NAN, KARAT_PLUS_INFINITY, KARAT_MINUS_INFINITY);
+  karat_set_pattern(row, column, (karat_pattern)special, rng);
+}
+
+int64_t karat_draw_column(int64_t width, karat_rng *rng) {
+  const int64_t any = karat_rng_below(rng, width), tile = INT64_C(4) << karat_rng_below(rng, 12);
+  return KARAT_DRAW(rng, 0, width - 1, width - 1, (width - 1) / tile * tile, any / tile * tile,
+                    MIN(any | (tile - 1), width - 1), any, any);
+}
+
 static void write_special(karat_tensor *tensor, const char *special, karat_rng *rng) {
   const char *place = strchr(special, '@') + 1;
   const int64_t length = row_length(tensor),
@@ -87,18 +123,18 @@ const char *karat_with_special(const char *kind, int number) {
 }
 
 // A call's text has the type of its first input. That of another is spelt where it differs.
-static char *data_text(const karat_call *call, const char *const *data) {
+static char *data_text(const karat_call *call, const char *const *data, bool is_short) {
   GString *text = g_string_new(NULL);
   int end = karat_ops[call->op].input_count;
   while (!karat_has_input(call, end - 1) || g_str_equal(data[end - 1], KARAT_SAME)) end--;
   // In a sound call their types follow from the rest.
   karat_call planned = *call;
-  if (karat_plan(&planned) != KARAT_OK) end = karat_ops[call->op].input_count;
+  if (karat_plan(&planned) != KARAT_OK) end = karat_ops[call->op].input_count, is_short = false;
   for (int i = 0; i < end; i++) {
-    if (!karat_has_input(call, i)) continue;
+    if (!karat_has_input(call, i) || (is_short && g_str_equal(data[i], KARAT_SAME))) continue;
     const karat_dtype dtype = karat_input(call, i)->dtype;
     g_string_append_printf(text, "%s%s", text->len ? "," : "", data[i]);
-    if (dtype != karat_call_type(call))
+    if (dtype != karat_call_type(call) && !is_short)
       g_string_append_printf(text, "_in_%s", karat_dtype_names[dtype]);
   }
   return g_string_free(text, false);
@@ -109,9 +145,10 @@ void karat_emit_case(karat_sink *sink, karat_case made, const char *const *data)
   made.fill = fill;
   made.recipe = &(recipe){declared, data};
   made.quick_fill = true;
+  made.mend = declared->mend;
   if (declared->rules) karat_case_tests(&made, declared->rules);
   g_autofree char *words = karat_call_text(sink->family, &made.call, "/"),
-                  *kinds = data_text(&made.call, data);
+                  *kinds = data_text(&made.call, data, declared->has_short_ids);
   karat_emit(sink, &made, "%s/%s%s", strchr(words, '/') + 1, kinds,
              made.batched_inputs ? "_in_batches" : "");
 }

@@ -18,6 +18,26 @@
 // Writes a kind that has no "+". Any but a floating-point tensor gets random bits.
 void karat_write_data(karat_tensor *tensor, const char *kind, karat_rng *rng);
 
+// Data in which each row has a kind of its own, so that one call of any size meets many.
+#define KARAT_PATCHWORK "patchwork"
+
+// A kind of row, which is one of karat_write_data()'s unless it has a function.
+typedef struct karat_row_kind {
+  const char *name;
+  void (*write)(karat_tensor *row, karat_rng *rng);
+} karat_row_kind;
+
+// Writes a kind that has a function in this list, or a patchwork of all of the list. False for any
+// other kind. The list ends with an entry of zeros.
+bool karat_write_rows(karat_tensor *tensor, const char *kind, const karat_row_kind *kinds,
+                      karat_rng *rng);
+
+// A bell, with a NaN or an infinity of either sign in one place.
+void karat_write_row_with_special(karat_tensor *row, karat_rng *rng);
+
+// A place in a row that is not empty: mostly at an end, or beside the edge of a tile.
+int64_t karat_draw_column(int64_t width, karat_rng *rng);
+
 // Names the case after its call and its data, and sends it. `data` has a kind for each input that
 // the call has. `huge` is NULL for any but a huge case.
 void karat_emit_call(karat_sink *sink, const karat_call *call, const char *const *data,

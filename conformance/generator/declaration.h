@@ -55,6 +55,10 @@ typedef struct karat_declaration {
   // Designed data. It writes an input and returns true, if the kind is one of its own. The inputs
   // before that one have their data by then. May be NULL.
   bool (*fill)(karat_call *call, int input, const char *kind, karat_rng *rng);
+  // Whether the id of a sound call leaves out its later inputs' types, and KARAT_SAME wherever it
+  // is.
+  bool has_short_ids;
+  void (*mend)(karat_call *call);  // As in karat_case.
 } karat_declaration;
 
 #endif  // KARAT_CONFORMANCE_GENERATOR_DECLARATION_H_

@@ -4,6 +4,7 @@
 #define KARAT_CONFORMANCE_GENERATOR_FAMILY_H_
 
 #include "conformance/cases/axes.h"
+#include "conformance/cases/excerpt.h"
 #include "conformance/generator/declaration.h"
 #include "conformance/generator/sink.h"
 #include "conformance/judge/failure.h"
@@ -22,6 +23,8 @@ typedef struct karat_op_def {
   const karat_op *parts;
   const karat_declaration *declaration;  // If its cases are generated: see generated.h.
   const karat_flag *flags;               // Up to one that has no statement.
+  // An input whose type need not be the call's, and which a call's text then spells; or 0.
+  int typed_input;
   bool is_fill;       // Its inputs are a few words of state, however long its output is.
   bool never_rounds;  // Each output is one of the inputs' numbers, although it is computed.
 } karat_op_def;
@@ -42,6 +45,14 @@ typedef struct karat_tried_port {
   bool (*compute)(void *context, const karat_call *call, karat_tensor *output);
   void *context;
 } karat_tried_port;
+
+// Which keys some queries of one head saw, and which they should have.
+#define KARAT_PICTURE_SIZE 64
+typedef struct karat_key_picture {
+  int64_t sequence, head, first_query, first_key, queries, keys;
+  bool expected[KARAT_PICTURE_SIZE][KARAT_PICTURE_SIZE],
+      seen[KARAT_PICTURE_SIZE][KARAT_PICTURE_SIZE];
+} karat_key_picture;
 
 typedef struct karat_workloads karat_workloads;
 
@@ -81,9 +92,19 @@ struct karat_family_def {
   const char *error_index;              // What to call it, if it depends on the data.
   const karat_clue *clues;              // The first that holds decides.
   const karat_convention *conventions;  // Of two that both explain a failure, the later is named.
+  // For a failure that no one of those explains: the names of some that do together, joined by +.
+  char *(*combine)(const karat_failure *failure);
   // Tries calls like one that has failed. It returns lines on how the port's arithmetic is narrower
   // than it has declared, or NULL.
   char *(*measure)(const karat_call *failed, const karat_tried_port *port);
+  // Likewise finds which keys the port attends to, around an element of the output. False if it
+  // cannot.
+  bool (*probe_keys)(const karat_call *failed, int64_t element, const karat_tried_port *port,
+                     karat_key_picture *picture);
+
+  // GEN-12: each part of a call in turn, counting from 0, where those are not just slices of its
+  // batch. False past the last.
+  bool (*excerpt)(const karat_call *planned, int number, karat_excerpt *part);
 
   // What `karat bench` times, if that is not just the layers.
   void (*list_workloads)(karat_workloads *all);

@@ -19,6 +19,13 @@ bool karat_is_exact(const karat_comparison *comparison, int output, int64_t inde
          isnan(karat_real_at(expected, index)) && isnan(karat_real_at(got, index));
 }
 
+bool karat_row_needs_judging(const karat_comparison *comparison, int64_t start, int64_t count) {
+  for (int64_t i = start; i < start + count; i++) {
+    if (karat_needs_judging(comparison, 0, i)) return true;
+  }
+  return false;
+}
+
 void karat_append_element(GString *text, const karat_tensor *tensor, int64_t index) {
   const karat_dtype dtype = tensor->dtype;
   const int bits = 8 * (int)karat_dtype_size(dtype);
@@ -122,21 +129,25 @@ void karat_require_near(karat_comparison *comparison, int64_t index, long double
                comparison->got[comparison->output].dtype == KARAT_F64 ? 17 : 9, truth, bound);
 }
 
-static void require_true(karat_comparison *comparison, karat_truth truth) {
+void karat_require_true(karat_comparison *comparison, int64_t index, double truth, double bound) {
+  if (!isfinite(bound)) {
+    comparison->unjudged++;
+  } else if (!isnan(truth)) {
+    karat_require_near(comparison, index, truth, bound);
+  } else if (!isnan(karat_real_at(&comparison->got[comparison->output], index))) {
+    karat_reject(comparison, comparison->output, index, NULL);
+  }
+}
+
+static void require_all_true(karat_comparison *comparison, karat_truth truth) {
   const int output = comparison->output;
   const karat_tensor *got = &comparison->got[output];
   const int64_t count = karat_element_count(got);
   g_autofree double *values = g_new(double, count), *errors = g_new(double, count);
   truth(comparison->call, output, comparison->flushes, values, errors);
   for (int64_t i = 0; i < count; i++) {
-    if (!karat_needs_judging(comparison, output, i)) continue;
-    if (!isfinite(errors[i])) {
-      comparison->unjudged++;
-    } else if (!isnan(values[i])) {
-      karat_require_near(comparison, i, values[i], errors[i]);
-    } else if (!isnan(karat_real_at(got, i))) {
-      karat_reject(comparison, output, i, NULL);
-    }
+    if (karat_needs_judging(comparison, output, i))
+      karat_require_true(comparison, i, values[i], errors[i]);
   }
 }
 
@@ -145,7 +156,7 @@ bool karat_apply_bound(const karat_op_rules *rules, karat_comparison *comparison
   for (comparison->output = 0; comparison->output < comparison->output_count;
        comparison->output++) {
     if (karat_is_real(comparison->got[comparison->output].dtype)) {
-      require_true(comparison, rules->truth);
+      require_all_true(comparison, rules->truth);
     } else {
       karat_require_exact(comparison, comparison->output);
     }

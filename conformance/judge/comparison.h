@@ -21,11 +21,13 @@ struct karat_comparison {
   const int64_t *origin;  // For a patch of a larger output: where it starts in each dimension.
   bool even_data;         // As in karat_case.
   bool judge_all;         // Even elements with the reference's bits, to test the bounds themselves.
+  bool hasty;             // A bound may stop once it has found one wrong element.
 
   int64_t wrong[KARAT_MAX_TENSORS], unjudged;
   bool *rejected[KARAT_MAX_TENSORS];  // For each element, once one is wrong.
   GString *lines;                     // On the first few wrong elements.
   const char *cause, *cause_rule;  // Why a legitimate result is not exact, if the bound can tell.
+  const char *rule;                // That the wrong elements break, if it is not their output's.
   bool too_noisy;                  // No element is wrong, but their errors together are.
 };
 
@@ -49,6 +51,13 @@ static inline bool karat_needs_judging(const karat_comparison *comparison, int o
   return comparison->judge_all || !karat_is_exact(comparison, output, index);
 }
 
+static inline bool karat_goes_on(const karat_comparison *comparison) {
+  return !comparison->hasty || comparison->wrong[0] + comparison->wrong[1] == 0;
+}
+
+// The same for so many elements of the first output.
+bool karat_row_needs_judging(const karat_comparison *comparison, int64_t start, int64_t count);
+
 // Counts an element as wrong. The reason, if any, is printed under both values.
 G_GNUC_PRINTF(4, 5)
 void karat_reject(karat_comparison *comparison, int output, int64_t index, const char *reason, ...);
@@ -63,6 +72,9 @@ bool karat_is_near(const karat_comparison *comparison, int64_t index, long doubl
 // Rejects it if not.
 void karat_require_near(karat_comparison *comparison, int64_t index, long double truth,
                         long double bound);
+
+// The same where the truth may be a NaN. A bound that is not finite leaves the element unjudged.
+void karat_require_true(karat_comparison *comparison, int64_t index, double truth, double bound);
 
 // Applies an operation's `bound` or `truth` to every output. False if the call has no bound.
 bool karat_apply_bound(const karat_op_rules *rules, karat_comparison *comparison);

@@ -60,3 +60,40 @@ bool karat_would_pass(const karat_failure *failure, karat_call other, const kara
     g_free(other.outputs[i].data);
   return verdict.grade <= KARAT_GRADE_BOUNDED && !verdict.nothing_judged;
 }
+
+static karat_comparison hasty_comparison(const karat_failure *failure, GString *lines) {
+  return (karat_comparison){.call = failure->call,
+                            .got = failure->result->outputs,
+                            .output_count = failure->result->output_count,
+                            .flushes = failure->allowances.flushes,
+                            .narrowing = failure->allowances.narrowing,
+                            .poison = -1,
+                            .hasty = true,
+                            .lines = lines};
+}
+
+static bool has_passed(const karat_comparison *comparison) {
+  return karat_goes_on(comparison) && !comparison->too_noisy &&
+         comparison->unjudged < karat_element_count(comparison->got);
+}
+
+bool karat_passes_as(const karat_failure *failure,
+                     void (*judge)(karat_comparison *comparison, unsigned reading),
+                     unsigned reading) {
+  if (!failure->result || !karat_is_comparable(failure)) return false;
+  g_autoptr(GString) lines = g_string_new(NULL);
+  g_auto(karat_comparison) comparison = hasty_comparison(failure, lines);
+  comparison.judge_all = true;  // The reference's bits may be wrong in another reading.
+  judge(&comparison, reading);
+  return has_passed(&comparison);
+}
+
+bool karat_would_pass_with(const karat_failure *failure, karat_narrowing more) {
+  if (!failure->result || !karat_is_comparable(failure)) return false;
+  g_autoptr(GString) lines = g_string_new(NULL);
+  g_auto(karat_comparison) comparison = hasty_comparison(failure, lines);
+  if (more.operand_bits) comparison.narrowing.operand_bits = more.operand_bits;
+  if (more.accumulator_bits) comparison.narrowing.accumulator_bits = more.accumulator_bits;
+  if (more.function_bits) comparison.narrowing.function_bits = more.function_bits;
+  return karat_apply_bound(failure->rules, &comparison) && has_passed(&comparison);
+}

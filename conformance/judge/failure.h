@@ -15,8 +15,8 @@ typedef struct karat_failure {
 } karat_failure;
 
 // A known way in which a real library departs from the spec (docs/libraries.md).
-// It has one of the two functions, which is true only if the convention accounts for all that is
-// wrong, so that no other fault hides behind it.
+// It has at most one of the two functions, which is true only if the convention accounts for all
+// that is wrong, so that no other fault hides behind it.
 typedef struct karat_convention {
   const char *name, *text;  // A name with a + stands for a result that takes several others.
   bool (*explains)(const karat_failure *failure);
@@ -59,6 +59,14 @@ bool karat_is_expected_among(const karat_failure *failure, int64_t element, int6
 
 // Whether a result would be legitimate for another call, which has its inputs' data.
 bool karat_would_pass(const karat_failure *failure, karat_call other, const karat_result *result);
+
+// Whether the result passes a family's bound, when that is told to read the spec in another way.
+bool karat_passes_as(const karat_failure *failure,
+                     void (*judge)(karat_comparison *comparison, unsigned reading),
+                     unsigned reading);
+
+// Whether it would be legitimate from a kernel that had also declared what is not 0 here.
+bool karat_would_pass_with(const karat_failure *failure, karat_narrowing more);
 
 // Whether the library calls bad_argument what the spec accepts.
 static inline bool karat_is_refused(const karat_failure *failure) {

@@ -200,12 +200,18 @@ static void judge_view(const karat_op_rules *rules, const karat_call *call, int6
                     fault ? ", which " : "", fault ? fault : "");
 }
 
-// An index that is wrong only where its value is too shows nothing more.
+// An index that is wrong only where its value is too shows nothing more. Nor does a number that
+// stands for a row which has a wrong value.
 static bool follows_first_output(const karat_comparison *comparison, int output) {
   const int64_t count = karat_element_count(&comparison->got[output]);
-  bool follows = comparison->rejected[0] && count == karat_element_count(comparison->got);
+  const karat_list *shape = &comparison->got->shape;
+  const bool by_row = comparison->got[output].shape.length == shape->length - 1 &&
+                      karat_is_real(comparison->got[output].dtype);
+  const int64_t width = by_row ? shape->at[shape->length - 1] : 1;
+  bool follows = comparison->rejected[0] && count * width == karat_element_count(comparison->got);
   for (int64_t i = 0; follows && i < count; i++)
-    follows = comparison->rejected[0][i] || !comparison->rejected[output][i];
+    follows = !comparison->rejected[output][i] ||
+              memchr(comparison->rejected[0] + i * width, true, (size_t)width);
   return follows;
 }
 
@@ -218,7 +224,9 @@ static bool add_findings(const karat_op_rules *rules, const karat_comparison *co
     if (comparison->wrong[i] == 0) continue;
     const bool is_main = strcmp(karat_ops[call->op].outputs[i], "output") == 0;
     const int64_t count = karat_element_count(&call->outputs[i]);
-    rule = karat_output_rule(rules, call, follows_first_output(comparison, i) ? 0 : i);
+    rule = comparison->rule
+               ? comparison->rule
+               : karat_output_rule(rules, call, follows_first_output(comparison, i) ? 0 : i);
     karat_verdict_add(verdict, grade, rule, "%" PRId64 " of %" PRId64 " %s%s %s",
                       comparison->wrong[i], count, is_main ? "outputs" : "elements of ",
                       is_main ? "" : karat_ops[call->op].outputs[i], finding);

@@ -34,7 +34,10 @@ typedef enum karat_why {
 
 extern const char *const karat_why_names[KARAT_WHY_COUNT];
 
-typedef uint64_t karat_convention_set;  // A bit for each: see conformance/suite/conventions.h.
+// A bit for each: see conformance/suite/conventions.h.
+__extension__ typedef unsigned __int128 karat_convention_set;
+#define KARAT_MOST_CONVENTIONS 128
+#define KARAT_ALL_CONVENTIONS (~(karat_convention_set)0)
 
 // For each kind of thing that is wrong, the conventions that would each account for it. There are
 // no entries unless everything has one.
@@ -114,7 +117,7 @@ typedef struct karat_allowances {
 
 static inline karat_allowances karat_allowances_for(const karat_kernel *kernel, int poison) {
   return (karat_allowances){kernel->flushes_subnormals,
-                            {kernel->operand_bits, kernel->accumulator_bits},
+                            {kernel->operand_bits, kernel->accumulator_bits, kernel->function_bits},
                             .poison = poison};
 }
 

@@ -8,7 +8,7 @@ typedef struct karat_comparison karat_comparison;
 
 // What a kernel declares of its arithmetic, as in karat_kernel.
 typedef struct karat_narrowing {
-  int64_t operand_bits, accumulator_bits;
+  int64_t operand_bits, accumulator_bits, function_bits;
 } karat_narrowing;
 
 // Writes, for each element of a floating-point output, its true value and how far a legitimate

@@ -22,6 +22,7 @@ cc_library(
     name = "support",
     srcs = ["machine.c"],
     hdrs = [
+        "functions.h",
         "machine.h",
         "planted.h",
     ],

@@ -26,6 +26,23 @@ void karat_touch(const void *start, size_t size) {
   for (size_t i = 0; i < size; i++) (void)((const volatile char *)start)[i];
 }
 
+float karat_load_input(const karat_call *call, int input, int64_t element) {
+  const karat_tensor *tensor = karat_input(call, input);
+  return karat_load(tensor, karat_strided(tensor, call->input_strides[input], element));
+}
+
+void karat_store_output(karat_call *call, int output, int64_t element, float value) {
+  karat_tensor *tensor = &call->outputs[output];
+  karat_store(tensor, karat_strided(tensor, call->output_strides[output], element), value);
+}
+
+// Like real approximations, it is right at 1.
+float karat_blur(float value, int bits) {
+  const uint32_t hash = karat_f32_bits(value) * 0x9e3779b1u;
+  const float share = (float)(hash >> 24) / 128 - 1;
+  return fabsf(value) == 1 ? value : value * (1 + 0.9f * share * karat_f32_power(-bits));
+}
+
 float karat_flush(karat_dtype type, float value) {
   return fabsf(value) < (type == KARAT_F16 ? 0x1p-14f : FLT_MIN) ? copysignf(0, value) : value;
 }

@@ -31,6 +31,13 @@ static inline int64_t karat_strided(const karat_tensor *tensor, const int64_t *s
   return place;
 }
 
+// An element of a floating-point input, and of an output, wherever the call's strides put it.
+float karat_load_input(const karat_call *call, int input, int64_t element);
+void karat_store_output(karat_call *call, int output, int64_t element, float value);
+
+// A function's result with a relative error of up to 2^-bits, which varies with the result.
+float karat_blur(float value, int bits);
+
 // The low 32 bits, as a signed number.
 static inline int64_t karat_narrow(int64_t value) { return (int32_t)(uint32_t)value; }
 

@@ -4,7 +4,7 @@
 
 // The convention that has this bit of a set, and its family; or NULL after the last.
 static const karat_convention *numbered(int number, karat_family *family) {
-  g_assert_cmpint(number, <, 64);
+  g_assert_cmpint(number, <, KARAT_MOST_CONVENTIONS);
   for (const karat_family_def *const *def = karat_families(); *def; def++) {
     *family = (*def)->id;
     for (const karat_convention *each = (*def)->conventions; each && each->name; each++) {
@@ -18,7 +18,13 @@ static const karat_convention *convention_at(int number) {
   return numbered(number, &(karat_family){0});
 }
 
-static karat_convention_set bit(int number) { return UINT64_C(1) << number; }
+static karat_convention_set bit(int number) { return (karat_convention_set)1 << number; }
+
+static const karat_convention *first_of(karat_convention_set set) {
+  int number = 0;
+  while (!(set & bit(number))) number++;
+  return convention_at(number);
+}
 
 // Without room, one convention has to account for two kinds, which only asks more of it.
 static bool add_excuse(karat_excuses *excuses, karat_convention_set set) {
@@ -39,6 +45,9 @@ static karat_excuses excuse_result(const karat_failure *failure) {
     if (family == karat_ops[failure->call->op].family && each->explains && each->explains(failure))
       *(strchr(each->name, '+') ? &together : &alone) |= karat_conventions_named(each->name);
   }
+  const karat_family_def *def = karat_family_of(failure->call->op);
+  g_autofree char *names = !alone && def->combine ? def->combine(failure) : NULL;
+  if (names) together = karat_conventions_named(names);
   karat_excuses excuses = {0};
   add_excuse(&excuses, alone);
   for (; !alone && together; together &= together - 1) add_excuse(&excuses, together & -together);
@@ -95,10 +104,10 @@ bool karat_conventions_explain(karat_convention_set set, const karat_excuses *ex
 karat_convention_set karat_conventions_needed(karat_convention_set among,
                                               const karat_excuses *excuses) {
   if (!karat_conventions_explain(among, excuses)) return 0;
-  for (int i = 63; i >= 0; i--) {
+  for (int i = KARAT_MOST_CONVENTIONS - 1; i >= 0; i--) {
     if (karat_conventions_explain(among & bit(i), excuses)) return bit(i);
   }
-  for (int i = 0; i < 64; i++) {
+  for (int i = 0; i < KARAT_MOST_CONVENTIONS; i++) {
     if (karat_conventions_explain(among & ~bit(i), excuses)) among &= ~bit(i);
   }
   return among;
@@ -127,7 +136,7 @@ karat_convention_set karat_conventions_of_rule(const char *rule) {
 static char *join(karat_convention_set set, bool texts) {
   GString *text = g_string_new(NULL);
   for (; set; set &= set - 1) {
-    const karat_convention *each = convention_at(__builtin_ctzll(set));
+    const karat_convention *each = first_of(set);
     if (text->len) g_string_append(text, texts ? "; and " : "+");
     g_string_append(text, texts ? each->text : each->name);
   }
@@ -139,6 +148,6 @@ char *karat_conventions_name(karat_convention_set set) { return join(set, false)
 char *karat_conventions_text(karat_convention_set set) { return join(set, true); }
 
 const char *karat_conventions_rule(karat_convention_set set) {
-  const char *rule = set ? convention_at(__builtin_ctzll(set))->rule : NULL;
+  const char *rule = set ? first_of(set)->rule : NULL;
   return rule && !(set & ~karat_conventions_of_rule(rule)) ? rule : NULL;
 }

@@ -23,7 +23,7 @@ karat_convention_set karat_conventions_needed(karat_convention_set among,
 
 // Those that reports name.
 static inline karat_convention_set karat_matches_of(const karat_verdict *verdict) {
-  return karat_conventions_needed(UINT64_MAX, &verdict->excuses);
+  return karat_conventions_needed(KARAT_ALL_CONVENTIONS, &verdict->excuses);
 }
 
 // From names joined by +. Empty if one is unknown.

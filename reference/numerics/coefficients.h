@@ -1,5 +1,5 @@
-// The constants of RAND-8 and RAND-9, which fit.py derives. Polynomials list their highest degree
-// first; a split constant lists its largest part first.
+// The constants of the printed functions, which fit.py derives. Polynomials list their highest
+// degree first; a split constant lists its largest part first.
 #ifndef KARAT_REFERENCE_NUMERICS_COEFFICIENTS_H_
 #define KARAT_REFERENCE_NUMERICS_COEFFICIENTS_H_
 
@@ -33,5 +33,12 @@ static const double karat_sin_f64_terms[] = {
 static const double karat_cos_f64_terms[] = {-0x1.907da367a37cbp-37, 0x1.1eeb68e93b64cp-29,
                                              -0x1.27e4fa17da09ep-22, 0x1.a01a019f4eb01p-16,
                                              -0x1.6c16c16c16967p-10, 0x1.5555555555555p-5};
+static const float karat_log2e_f32_terms[] = {0x1.715476p+0f};
+static const float karat_exp2_f32_terms[] = {0x1.44138ap-13f, 0x1.5f089p-10f, 0x1.3b2a54p-7f,
+                                             0x1.c6af6cp-5f,  0x1.ebfbep-3f,  0x1.62e43p-1f};
+static const float karat_tail_f32_terms[] = {-0x1.e2db4p-20f,  0x1.cb49b4p-16f, -0x1.140ba2p-13f,
+                                             -0x1.11df5cp-12f, 0x1.d8be36p-8f,  -0x1.aed036p-5f,
+                                             -0x1.d633bcp-2f,  -0x1.26aefep+0f};
+static const float karat_cubic_f32_terms[] = {0x1.a5a7dp-4f, 0x1.26aec2p+1f};
 
 #endif  // KARAT_REFERENCE_NUMERICS_COEFFICIENTS_H_

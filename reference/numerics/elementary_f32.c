@@ -1,17 +1,8 @@
 #include <math.h>
-#include <stddef.h>
 
 #include "reference/numerics/coefficients.h"
 #include "reference/numerics/elementary.h"
 #include "reference/numerics/float.h"
-
-#define POLYNOMIAL(terms, x) horner(terms, sizeof(terms) / sizeof((terms)[0]), x)
-
-static float horner(const float *terms, size_t count, float x) {
-  float sum = terms[0];
-  for (size_t i = 1; i < count; i++) sum = fmaf(sum, x, terms[i]);
-  return sum;
-}
 
 // RAND-8: with x = 2^e (1 + f), log x = (e ln2_hi + f) + (f^2 P(f) + e ln2_lo). The first bracket
 // is exact for every uniform value, which leaves one rounding of full size. Worst error 0.831 ULP,
@@ -24,7 +15,7 @@ float karat_log_f32(float x) {
 
   const float head = fmaf(exponent, karat_ln2_f32_terms[0], f);
   const float tail =
-      fmaf(POLYNOMIAL(karat_log_f32_terms, f), f * f, exponent * karat_ln2_f32_terms[1]);
+      fmaf(KARAT_POLYNOMIAL(karat_log_f32_terms, f), f * f, exponent * karat_ln2_f32_terms[1]);
   return head + tail;
 }
 
@@ -40,12 +31,12 @@ void karat_sincos_f32(float angle, float *sine, float *cosine) {
   const float low = fmaf(-k, half_pi[2], fmaf(-k, half_pi[1], coarse - r));
   const float z = r * r;
 
-  const float s = r + fmaf(r * z, POLYNOMIAL(karat_sin_f32_terms, z), low);
+  const float s = r + fmaf(r * z, KARAT_POLYNOMIAL(karat_sin_f32_terms, z), low);
 
   const float minus_half_r = -0.5f * r;
   const float head = fmaf(minus_half_r, r, 1.0f);
   const float lost = fmaf(minus_half_r, r, 1.0f - head);
-  const float c = head + fmaf(z * z, POLYNOMIAL(karat_cos_f32_terms, z), fmaf(-r, low, lost));
+  const float c = head + fmaf(z * z, KARAT_POLYNOMIAL(karat_cos_f32_terms, z), fmaf(-r, low, lost));
 
   const float by_quadrant[4] = {s, c, -s, -c};
   *sine = by_quadrant[(int)k % 4];

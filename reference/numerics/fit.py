@@ -1,7 +1,7 @@
-"""Prints the constants of RAND-8 and RAND-9, as `coefficients.h` and the spec hold them.
+"""Prints the constants of the printed functions, as `coefficients.h` and the spec hold them.
 
-Each polynomial interpolates its function at Chebyshev nodes, which is within a few percent of the
-minimax error, and is then rounded to the type. Coefficients are listed highest degree first.
+Each polynomial but TAIL interpolates its function at Chebyshev nodes, which is within a few percent
+of the minimax error, and is then rounded to the type. Coefficients are listed highest degree first.
 """
 
 import re
@@ -79,6 +79,30 @@ def constants(form: Format) -> dict[str, list[float]]:
     }
 
 
+def normal_tail(terms: int) -> list[float]:
+    """T in Phi(-a) = 2^(a T(a) - 1) on [0, 6], by weighted least squares at Chebyshev nodes.
+
+    A weight of Phi itself would give the least absolute error. A lower power keeps a digit or two
+    of the smallest values as well.
+    """
+    nodes = [3 + 3 * mp.cospi((i + mpf(0.5)) / 64) for i in range(64)]
+    weights = {a: mp.ncdf(-a) ** 0.75 for a in nodes}
+    powers = mp.matrix([[weights[a] * a ** (terms - j) for j in range(terms)] for a in nodes])
+    wanted = mp.matrix([weights[a] * (mp.log(mp.ncdf(-a), 2) + 1) for a in nodes])
+    return [rounded(c, 24) for c in mp.qr_solve(powers, wanted)[0]]
+
+
+def exponential_constants() -> dict[str, list[float]]:
+    """Those of softmax, the activations and attention, which are all in f32."""
+    slope = 2 * mp.sqrt(2 / mp.pi) / mp.ln2
+    return {
+        "LOG2E": [rounded(1 / mp.ln2, 24)],
+        "EXP2": fit(lambda f: mp.expm1(f * mp.ln2) / f, [mpf(-0.5), mpf(0.5)], 6, 24),
+        "TAIL": normal_tail(8),
+        "CUBIC": [rounded(slope * mpf("0.044715"), 24), rounded(slope, 24)],
+    }
+
+
 def literal(value: float) -> str:
     """A hexadecimal literal without trailing zeros."""
     return re.sub(r"\.?0*p", "p", value.hex())
@@ -88,3 +112,5 @@ if __name__ == "__main__":
     for each in FORMATS:
         for name, values in constants(each).items():
             print(each.name, name, *map(literal, values))
+    for name, values in exponential_constants().items():
+        print("f32", name, *map(literal, values))

@@ -121,8 +121,9 @@ static bool check_file(checker *work, const char *path, GError **error) {
   const karat_options *options = work->options;
   g_autoptr(karat_judged_case) judged = karat_judged_case_of_file(
       path, &file,
-      (karat_allowances){
-          options->flushes, {options->operand_bits, options->accumulator_bits}, .poison = -1});
+      (karat_allowances){options->flushes,
+                         {options->operand_bits, options->accumulator_bits, options->function_bits},
+                         .poison = -1});
   if (!judged) return KARAT_FAIL(error, "the reference ran out of memory");
   karat_verdict_settle(&judged->outcome.verdict, work->options->config.level);
   work->from_reference +=
@@ -142,6 +143,8 @@ static void diagnose(const checker *work) {
     g_string_append_printf(command, " --operand-bits %d", options->operand_bits);
   if (options->accumulator_bits)
     g_string_append_printf(command, " --accumulator-bits %d", options->accumulator_bits);
+  if (options->function_bits)
+    g_string_append_printf(command, " --function-bits %d", options->function_bits);
   g_autoptr(GArray) findings =
       karat_findings_of(work->results, &(karat_inquiry){.command = command->str});
   json_t *all = json_array();

@@ -179,7 +179,10 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
         "Products kept only so many bits of each factor: 11 for TF32", "BITS"}},
       {KARAT_TAKES_FILES,
        {"accumulator-bits", 0, 0, G_OPTION_ARG_INT, &options->accumulator_bits,
-        "Products kept only so many bits while summing: 11 for f16", "BITS"}},
+        "Sums kept only so many bits: 11 for f16", "BITS"}},
+      {KARAT_TAKES_FILES,
+       {"function-bits", 0, 0, G_OPTION_ARG_INT, &options->function_bits,
+        "Only so many bits of exp, tanh and erf were right", "BITS"}},
       {KARAT_TAKES_EXPORT,
        {"unchecked", 0, 0, G_OPTION_ARG_NONE, &options->unchecked,
         "Do not check the reference against the goldens; for regenerating them", NULL}},
@@ -209,9 +212,11 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
     return KARAT_FAIL(error, "--memory takes gigabytes, from 0 up");
   if (options->threads < 1 || options->threads > UINT8_MAX)
     return KARAT_FAIL(error, "--threads takes a number from 1 to %d", UINT8_MAX);
-  if (!karat_are_bits(options->operand_bits) || !karat_are_bits(options->accumulator_bits))
-    return KARAT_FAIL(error, "--operand-bits and --accumulator-bits take a number from 2 to %d",
-                      KARAT_MOST_BITS);
+  if (!karat_are_bits(options->operand_bits) || !karat_are_bits(options->accumulator_bits) ||
+      !karat_are_bits(options->function_bits))
+    return KARAT_FAIL(
+        error, "--operand-bits, --accumulator-bits and --function-bits take a number from 2 to %d",
+        KARAT_MOST_BITS);
   if (options->dry_run && options->chart)
     return KARAT_FAIL(error, "--chart needs times, which --dry-run does not give");
   if (options->config.jobs < 1 || options->config.jobs > KARAT_MAX_JOBS)

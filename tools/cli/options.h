@@ -27,7 +27,7 @@ typedef struct karat_options {
   karat_run_config config;  // Other commands than `run` use parts of it.
   karat_report_files files;
   char *chart;
-  int threads, operand_bits, accumulator_bits;
+  int threads, operand_bits, accumulator_bits, function_bits;
   char **libraries, **peers;
   gboolean flushes, unchecked, list, dry_run, inputs_only, force;
 } karat_options;

@@ -110,6 +110,7 @@ static void write_finding(GString *text, const json_t *finding) {
   karat_explain_lines(text, " ", karat_text_at(finding, "text"));
   karat_explain_lines(text, "because", karat_text_at(finding, "reason"));
   karat_explain_lines(text, "found", karat_text_at(finding, "measured"));
+  karat_explain_lines(text, "keys", karat_text_at(json_object_get(finding, "keys"), "text"));
   karat_explain_rule(text, "also", karat_text_at(finding, "also"));
   write_part(text, "shared", karat_finding_shared(finding));
   write_part(text, "matches", karat_finding_matches(finding));

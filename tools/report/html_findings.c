@@ -48,6 +48,45 @@ static void write_map(GString *page, const json_t *map) {
                       karat_text_at(map, "output"), shape ? shape : "", karat_text_at(map, "id"));
 }
 
+// One of the two pictures. The cells in which the other differs stand out in that of what was seen.
+static void write_cells(GString *page, const json_t *keys, bool seen) {
+  const json_t *rows = json_object_get(keys, seen ? "seen" : "expected"),
+               *wanted = json_object_get(keys, "expected");
+  const int height = (int)MIN(json_array_size(rows), MOST_CELLS),
+            width = (int)MIN(json_string_length(json_array_get(rows, 0)), MOST_CELLS),
+            cell = MIN(PICTURE / MAX(MAX(height, width), 1), 24), side = cell - (cell > 4);
+  const char *title = seen ? "The keys that each query saw" : "The keys that each query should see";
+  karat_append_markup(page,
+                      "<figure><svg role=\"img\" aria-label=\"%s\" width=\"%d\" height=\"%d\">",
+                      title, width * cell, height * cell);
+  for (int y = 0; y < height; y++) {
+    const char *row = json_string_value(json_array_get(rows, (size_t)y)),
+               *right = json_string_value(json_array_get(wanted, (size_t)y));
+    for (int x = 0; row && right && x < width && row[x] && right[x]; x++) {
+      static const char *const classes[2][2] = {{"right", "partly"}, {"wrong", "seen"}};
+      karat_append_markup(page, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" class=\"%s\"/>",
+                          x * cell, y * cell, side, side, classes[row[x] == '1'][right[x] == '1']);
+    }
+  }
+  karat_append_markup(page, "</svg><figcaption>%s. ", title);
+}
+
+static void write_keys(GString *page, const json_t *keys) {
+  if (!keys) return;
+  write_cells(page, keys, false);
+  karat_append_markup(
+      page,
+      "Down: queries from %" JSON_INTEGER_FORMAT ". Across: keys from %" JSON_INTEGER_FORMAT
+      ".<br>Sequence %" JSON_INTEGER_FORMAT ", head %" JSON_INTEGER_FORMAT
+      " of <code>%s</code></figcaption></figure>\n",
+      karat_number_at(keys, "first_query"), karat_number_at(keys, "first_key"),
+      karat_number_at(keys, "sequence"), karat_number_at(keys, "head"), karat_text_at(keys, "id"));
+  write_cells(page, keys, true);
+  g_string_append(page,
+                  "<br><i class=\"seen\"></i> rightly <i class=\"wrong\"></i> wrongly <i "
+                  "class=\"partly\"></i> missed</figcaption></figure>\n");
+}
+
 static void write_row(GString *page, const char *label, bool is_code, const char *text) {
   if (text[0])
     karat_append_markup(page, "<dt>%s</dt><dd class=\"%s\">%s</dd>\n", label,
@@ -78,6 +117,7 @@ static void write_finding(GString *page, const json_t *finding, int number) {
                       karat_text_at(finding, "title"), port, port[0] ? ": " : "", extent);
   write_row(page, "Because", false, karat_text_at(finding, "reason"));
   write_row(page, "Found", false, karat_text_at(finding, "measured"));
+  write_row(page, "Keys", false, karat_text_at(json_object_get(finding, "keys"), "text"));
   write_row(page, "Shared", false, shared);
   write_row(page, "Matches", false, matches);
   write_row(page, "Like", false, like);
@@ -93,6 +133,7 @@ static void write_finding(GString *page, const json_t *finding, int number) {
   write_row(page, "Repeat", true, karat_text_at(finding, "repeat"));
   write_row(page, "Files", true, files);
   g_string_append(page, "</dl>\n");
+  write_keys(page, json_object_get(finding, "keys"));
   write_map(page, json_object_get(finding, "map"));
   g_string_append(page, "</div></article>\n");
 }

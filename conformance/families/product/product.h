@@ -9,8 +9,6 @@
 // data.c. The first input's kind writes all of the inputs.
 bool karat_fill_product(karat_call *call, int input, const char *kind, karat_rng *rng);
 
-#define KARAT_PATCHWORK "patchwork"
-
 // The other kinds that suit a call, up to a NULL. The first three are the most telling.
 const char *const *karat_product_kinds(const karat_call *call);
 

@@ -2,7 +2,8 @@
 #define ANY_LENGTH "philox_block/* random_{bits,int,uniform,normal,truncated_normal}/* " \
   "{slice,strided_slice,sparse_to_dense,sparse_reorder}/* {max,avg}_pool2d/* " \
   "winograd_{input,filter,output,conv2d}/* rms_norm/* cast/* " \
-  "{matmul,quantized_matmul,conv2d,quantized_conv2d}/*"
+  "{matmul,quantized_matmul,conv2d,quantized_conv2d}/* " \
+  "{layer_norm,softmax,activation,rope,attention,paged_attention}/*"
 // The floats of quantize and dequantize are whole blocks, and so whole vectors.
 #define WITH_OUTPUTS ANY_LENGTH " {quantize,dequantize}/*"
 #define EVERY WITH_OUTPUTS " sparse_validate/*"

@@ -124,6 +124,14 @@ enum {
   KARAT_QUANTIZED_MATMUL,         // matmul: a, b, b_scales, [tensor_scale], [a_scales] -> output
   KARAT_CONV2D,                   // conv: input, weights, [bias] -> output
   KARAT_QUANTIZED_CONV2D,         // conv: input, weights, multiplier, [bias] -> output
+  KARAT_LAYER_NORM,               // norm: input, [weight], [bias] -> output
+  KARAT_SOFTMAX,                  // softmax: input -> output
+  KARAT_ACTIVATION,               // activation: input, [up] -> output
+  KARAT_ROPE,                     // rope: input, cos, sin, positions -> output
+  // attention: q, k, v, [mask], [key_lengths], [sinks] -> output, [output_lse]
+  KARAT_ATTENTION,
+  // attention: q, k, v, page_table, query_starts, key_lengths, [sinks] -> output, [output_lse]
+  KARAT_PAGED_ATTENTION,
   KARAT_OP_COUNT
 };
 
@@ -205,6 +213,31 @@ typedef struct karat_conv_params {
   karat_rounding rounding;
 } karat_conv_params;
 
+typedef struct karat_softmax_params {
+  double scale;  // To be rounded to f32.
+  bool log;
+} karat_softmax_params;
+
+typedef int32_t karat_function;
+enum { KARAT_GELU, KARAT_GELU_TANH, KARAT_SILU };
+
+typedef struct karat_activation_params {
+  karat_function function;
+} karat_activation_params;
+
+typedef struct karat_rope_params {
+  bool interleaved;
+} karat_rope_params;
+
+typedef int32_t karat_causal;
+enum { KARAT_CAUSAL_NONE, KARAT_CAUSAL_TOP_LEFT, KARAT_CAUSAL_BOTTOM_RIGHT };
+
+typedef struct karat_attention_params {
+  double scale, softcap, k_scale, v_scale;  // Each to be rounded to f32.
+  int64_t window;
+  karat_causal causal;
+} karat_attention_params;
+
 typedef union karat_params {
   int64_t reserved[256];  // Fixes the size, so that new operations move nothing.
   karat_random_params random;
@@ -217,6 +250,10 @@ typedef union karat_params {
   karat_quant_params quant;
   karat_matmul_params matmul;
   karat_conv_params conv;
+  karat_softmax_params softmax;
+  karat_activation_params activation;
+  karat_rope_params rope;
+  karat_attention_params attention;
 } karat_params;
 
 // Calls.

@@ -22,6 +22,8 @@ Layout = Literal["NCHW", "NHWC"]
 Precision = Literal["f32", "f32_f16", "f16"]
 Format = Literal["mxfp8", "mxfp4", "nvfp4", "q8_0", "q4_0"]
 Rounding = Literal["float", "single", "double"]
+Function = Literal["gelu", "gelu_tanh", "silu"]
+Causal = Literal["none", "top_left", "bottom_right"]
 ScaleRule = Literal["floor", "ceil", "even", "rceil"]
 
 
@@ -249,3 +251,62 @@ def quantized_conv2d(
 ) -> Array:
     """The same in i8, with each sum multiplied and rounded to i8 again."""
     return _run("quantized_conv2d", locals())[0]
+
+
+def layer_norm(input: Any, weight: Any = None, bias: Any = None, *, epsilon: float) -> Array:
+    """Each row less its mean, over the root of its variance, times the weight, plus the bias."""
+    return _run("layer_norm", locals())[0]
+
+
+def softmax(input: Any, *, scale: float | None = None, log: bool | None = None) -> Array:
+    """The softmax of each scaled row along the last axis, or its logarithm."""
+    return _run("softmax", locals())[0]
+
+
+def activation(input: Any, up: Any = None, *, function: Function) -> Array:
+    """The function of each element, times `up`."""
+    return _run("activation", locals())[0]
+
+
+def rope(
+    input: Any, cos: Any, sin: Any, positions: Any, *, interleaved: bool | None = None
+) -> Array:
+    """Heads [B, H, S, D] whose pairs are turned by the tables' rows for their positions."""
+    return _run("rope", locals())[0]
+
+
+def attention(
+    q: Any,
+    k: Any,
+    v: Any,
+    mask: Any = None,
+    key_lengths: Any = None,
+    sinks: Any = None,
+    *,
+    scale: float,
+    causal: Causal | None = None,
+    window: int | None = None,
+    softcap: float | None = None,
+) -> Array:
+    """Scaled dot-product attention on tensors [B, H, S, D]."""
+    return _run("attention", locals())[0]
+
+
+def paged_attention(
+    q: Any,
+    k: Any,
+    v: Any,
+    page_table: Any,
+    query_starts: Any,
+    key_lengths: Any,
+    sinks: Any = None,
+    *,
+    scale: float,
+    causal: Causal | None = None,
+    window: int | None = None,
+    softcap: float | None = None,
+    k_scale: float | None = None,
+    v_scale: float | None = None,
+) -> Array:
+    """The same for a ragged batch of queries, whose keys and values lie in pages."""
+    return _run("paged_attention", locals())[0]

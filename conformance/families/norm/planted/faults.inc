@@ -1,5 +1,7 @@
-// Faults and legitimate variants of the norm, whose kernel is in this folder.
+// Faults and legitimate variants of the norms, whose kernels are in this folder.
 #define NORMS "rms_norm/{f32,f16,bf16}/*"
+#define LAYERS "layer_norm/{f32,f16,bf16}/*"
+#define LAYER_HALVES "layer_norm/{f16,bf16}/*"
 #define HALVES "rms_norm/{f16,bf16}/*"
 
 FAULT(norm_flattens_output, 12, "NORM-1", NORMS, NULL,
@@ -70,6 +72,42 @@ FAULT(norm_clears_output_first, 12, "GEN-11", NORMS, NULL,
       "A row's first output is cleared before the row is read")
 FAULT(norm_redoes_last_vector, 4, "GEN-11", NORMS, NULL,
       "The last vector overlaps the one before, and reads what that has written")
+FAULT(norm_weighted_store_truncates, 7, "NORM-3", HALVES, NULL,
+      "With a weight, the result is cut off, and not rounded")
+FAULT(norm_changes_at_256_rows, 15, "GEN-12", "rms_norm/f32/*", "vllm-project/vllm/pull/48391",
+      "It claims to be batch-invariant, and has fewer partial sums from 256 rows on")
+FAULT(layer_norm_takes_variance_from_squares, 7, "NORM-5", "layer_norm/{f32,f16}/*", "pytorch/pytorch/pull/55044",
+      "The variance is the mean square less the squared mean")
+FAULT(layer_norm_takes_wide_variance_from_squares, 15, "NORM-5", "layer_norm/{f32,f16}/*", NULL,
+      "The same, only in rows of 4,096 or more")
+FAULT(layer_norm_has_unbiased_variance, 14, "NORM-5", LAYERS, NULL,
+      "The variance is divided by one less than the width")
+FAULT(layer_norm_adds_epsilon_outside_root, 14, "NORM-2", LAYERS, NULL,
+      "Epsilon is added to the root")
+FAULT(layer_norm_mean_drops_tail, 4, "NORM-5", LAYERS, NULL,
+      "The mean leaves out what follows the last whole vector")
+FAULT(layer_norm_centres_padding, 4, "NORM-5", LAYERS, NULL,
+      "The zeros that pad the last vector have the mean taken from them, and count in the variance")
+FAULT(layer_norm_merge_forgets_means, 15, "NORM-5", LAYERS, NULL,
+      "The halves of a row of more than 8,192 have their variances averaged, whatever their means")
+FAULT(layer_norm_merge_weighs_parts_alike, 15, "NORM-5", LAYERS, NULL,
+      "The mean of a row of more than 1,024 is that of its chunks' means, although the last is short")
+FAULT(layer_norm_rounds_mean, 7, "NORM-5", LAYER_HALVES, NULL,
+      "The mean is rounded to the storage type")
+FAULT(layer_norm_stores_differences, 7, "NORM-5", LAYER_HALVES, NULL,
+      "The differences from the mean are kept in the storage type")
+FAULT(layer_norm_adds_bias_first, 12, "NORM-6", LAYERS, NULL,
+      "The bias is added before the weight")
+FAULT(layer_norm_bias_needs_weight, 12, "NORM-6", LAYERS, NULL,
+      "A bias without a weight is ignored")
+FAULT(layer_norm_tail_has_no_bias, 4, "NORM-6", LAYERS, NULL,
+      "What follows the last whole vector gets no bias")
+FAULT(layer_norm_constant_row_skips_bias, 6, "NORM-6", LAYERS, NULL,
+      "A row whose variance is 0 gives zeros, and not the bias")
+FAULT(layer_norm_store_truncates, 7, "NORM-6", LAYER_HALVES, NULL,
+      "With a bias, the result is cut off, and not rounded")
+FAULT(layer_norm_splits_small_batches, 15, "GEN-12", "layer_norm/f32/*", NULL,
+      "It claims to be batch-invariant, and sums in another order where there are fewer than 8 rows")
 HUGE_FAULT(norm_row_offset_in_int32, 1, "NORM-1", "rms_norm/f16/input=524290x4096/*/huge_tensor", NULL,
            "A row's offset has 32 bits")
 
@@ -89,6 +127,22 @@ VARIANT(norm_rounds_before_weight, "rms_norm/*",
         "A norm that is rounded to the storage type before its weight, as in Llama")
 VARIANT(norm_declares_flushing, "rms_norm/*",
         "Subnormal inputs as zero, which it declares")
+VARIANT(layer_norm_sums_from_left, "layer_norm/*",
+        "Two passes, each one sum from left to right without fma")
+VARIANT(layer_norm_has_welford, "layer_norm/*",
+        "Welford's running mean and variance")
+VARIANT(layer_norm_has_welford_in_lanes, "layer_norm/*",
+        "The same in 8 lanes, which Chan's formula merges")
+VARIANT(layer_norm_scales_the_mean, "layer_norm/*",
+        "The element and the mean are each scaled before one is taken from the other")
+VARIANT(layer_norm_rounds_each_step, "layer_norm/*",
+        "A norm that is rounded to the storage type before its weight, and again before its bias")
+VARIANT(layer_norm_declares_flushing, "layer_norm/*",
+        "Subnormal inputs as zero, which it declares")
+VARIANT(layer_norm_sums_in_half_as_declared, "layer_norm/f16/input=3x3?/*/shifted*",
+        "A mean that is summed in f16, which it declares")
 
+#undef LAYERS
+#undef LAYER_HALVES
 #undef NORMS
 #undef HALVES

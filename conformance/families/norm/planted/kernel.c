@@ -1,6 +1,7 @@
 // RMS norm, a vector of 8 at a time, with rows shared among threads and long rows split in two.
 #include <math.h>
 
+#include "conformance/families/norm/planted/layer_norm.h"
 #include "conformance/planted/machine.h"
 #include "conformance/planted/planted.h"
 #include "reference/element.h"
@@ -46,7 +47,10 @@ static float add_square(karat_dtype type, float sum, float x) {
 }
 
 static float mean_square(row input, int64_t width) {
-  const int64_t whole = width / VECTOR * VECTOR, parts = IS(norm_sums_from_left) ? 1 : PARTS;
+  const bool narrower =
+      IS(norm_changes_at_256_rows) && karat_element_count(input.tensor) / width >= 256;
+  const int64_t whole = width / VECTOR * VECTOR,
+                parts = IS(norm_sums_from_left) ? 1 : (narrower ? VECTOR : PARTS);
   const bool split = width > SPLIT_ABOVE;
   float sums[PARTS] = {0};
   double wide = 0;
@@ -114,8 +118,9 @@ static void normalise(karat_call *call, int64_t number, int64_t width) {
   for (int64_t turn = 0; turn < width + again; turn++) {
     const int64_t i = turn < width ? turn : turn - VECTOR;
     const float y = weigh(call, load(input, i), scale, i);
-    karat_store(output.tensor, output.start + i * output.step,
-                IS(norm_store_truncates) && type != KARAT_F32 ? karat_chop(type, y) : y);
+    const bool chops =
+        IS(norm_store_truncates) || (IS(norm_weighted_store_truncates) && karat_has_input(call, 1));
+    karat_store(output.tensor, output.start + i * output.step, chops ? karat_chop(type, y) : y);
   }
 }
 
@@ -129,7 +134,7 @@ static karat_status run_planted(karat_call *call) {
     if (IS(norm_grid_has_16_bits) && share.end > 65535) share.end = 65535;
     for (int64_t number = share.first; number < share.end; number++) {
       if (!IS(norm_shares_drop_remainder) || rows < threads || number < rows / threads * threads)
-        normalise(call, number, width);
+        (call->op == KARAT_RMS_NORM ? normalise : karat_planted_layer_norm)(call, number, width);
     }
   }
   return KARAT_OK;
@@ -154,7 +159,10 @@ static karat_status plan_planted(karat_call *call) {
 
 static void declare(karat_kernel *kernel) {
   kernel->strided = kernel->in_place = true;
-  kernel->flushes_subnormals = IS(norm_declares_flushing);
+  kernel->flushes_subnormals = IS(norm_declares_flushing) || IS(layer_norm_declares_flushing);
+  kernel->batch_invariant = IS(norm_changes_at_256_rows) || IS(layer_norm_splits_small_batches) ||
+                            IS(layer_norm_has_welford);
+  if (IS(layer_norm_sums_in_half_as_declared)) kernel->accumulator_bits = 11;
 }
 
 const karat_planted_family karat_planted_norm = {plan_planted, run_planted, declare};

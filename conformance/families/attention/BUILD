@@ -1,0 +1,6 @@
+load("//conformance:layers.bzl", "family")
+
+family(
+    name = "attention",
+    planted_deps = ["//conformance/hardware:units"],
+)

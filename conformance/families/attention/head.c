@@ -1,0 +1,78 @@
+// A head's keys and values, and the sums over them.
+#include "conformance/families/attention/truth.h"
+#include "reference/element.h"
+
+#define CHECKPOINT 32  // Keys between two looks at the partial sums.
+
+static int64_t padded(int64_t length) {
+  return (length + KARAT_LANES - 1) / KARAT_LANES * KARAT_LANES;
+}
+
+static void read_key(const karat_attention *call, int64_t row, int64_t key, karat_head *head) {
+  float size = 0, *keys = head->keys + key * head->depth,
+        *values = head->values + key * head->value_depth;
+  for (int64_t d = 0; d < call->depth; d++) {
+    const float x = karat_load(call->k, row * call->depth + d);
+    keys[d] = isfinite(x) ? x : 0;
+    size += fabsf(x);
+  }
+  head->key_sizes[key] = size;
+  float largest = 0;
+  for (int64_t d = 0; d < call->value_depth; d++) {
+    const float x = karat_load(call->v, row * call->value_depth + d);
+    if (isfinite(x)) {
+      values[d] = x;
+      largest = MAX(largest, fabsf(x));
+    } else {
+      g_array_append_vals(head->specials, &(karat_special){key, d, isnan(x)}, 1);
+    }
+  }
+  head->largest_value = MAX(head->largest_value, largest);
+}
+
+void karat_read_head(const karat_attention *call, karat_sequence sequence, int64_t key_head,
+                     karat_head *head) {
+  *head = (karat_head){sequence.keys, padded(call->depth), padded(call->value_depth),
+                       .specials = g_array_new(false, false, sizeof(karat_special))};
+  head->keys = g_new0(float, head->count *(head->depth + head->value_depth + 1) + 1);
+  head->values = head->keys + head->count * head->depth;
+  head->key_sizes = head->values + head->count * head->value_depth;
+  for (int64_t key = 0; key < head->count; key++)
+    read_key(call, karat_key_row(call, sequence.number, key_head, key), key, head);
+}
+
+void karat_head_clear(karat_head *head) {
+  g_clear_pointer(&head->keys, g_free);
+  g_clear_pointer(&head->specials, g_array_unref);
+}
+
+KARAT_WITH_FMA karat_means karat_means_of(const karat_head *head, const karat_softmax *row,
+                                          int64_t first_column) {
+  double sum[KARAT_LANES] = {0}, worst[KARAT_LANES] = {0}, squares[KARAT_LANES] = {0},
+         lost[KARAT_LANES] = {0}, partial[KARAT_LANES] = {0};
+  for (int64_t first = row->seen.first; first < row->seen.end; first += CHECKPOINT) {
+    for (int64_t key = first; key < MIN(first + CHECKPOINT, row->seen.end); key++) {
+      const karat_weight each = row->of[key];
+      const float *values = head->values + key * head->value_depth + first_column;
+#pragma GCC unroll 8
+      for (int i = 0; i < KARAT_LANES; i++) {
+        const double x = values[i], error = each.usual * x;
+        sum[i] += each.weight * x;
+        worst[i] += each.worst * fabs(x);
+        squares[i] += error * error;
+        lost[i] += each.lost * x;
+      }
+    }
+    for (int i = 0; i < KARAT_LANES; i++) partial[i] = MAX(partial[i], fabs(sum[i]));
+  }
+  karat_means means;
+  for (int i = 0; i < KARAT_LANES; i++) {
+    const double root = sqrt(squares[i]);
+    means.value[i] = sum[i];
+    means.worst[i] = (worst[i] + row->worst_gain * fabs(sum[i])) / (1 - row->worst_gain);
+    means.random[i] = root * (1 - row->drift_share);
+    means.drift[i] = root * row->drift_share + fabs(lost[i]) + row->accumulation * partial[i] +
+                     row->usual_gain * fabs(sum[i]);
+  }
+  return means;
+}

@@ -1,0 +1,124 @@
+// The data of a case of attention. Each choice is a word of its id (docs/cases.md).
+#ifndef KARAT_CONFORMANCE_FAMILIES_ATTENTION_RECIPE_H_
+#define KARAT_CONFORMANCE_FAMILIES_ATTENTION_RECIPE_H_
+
+#include "conformance/cases/draw.h"
+#include "conformance/families/attention/attention.h"
+
+// In a patchwork each query has one of the kinds before that.
+typedef enum karat_scores {
+  KARAT_SCORES_BELL,
+  KARAT_SCORES_MILD,
+  KARAT_SCORES_SHARP,
+  KARAT_SCORES_FLAT,
+  KARAT_SCORES_NEEDLE,
+  KARAT_SCORES_HALF,
+  KARAT_SCORES_PAIR,
+  KARAT_SCORES_HIDDEN,
+  KARAT_SCORES_FIRST,
+  KARAT_SCORES_FEW,
+  KARAT_SCORES_RISING,
+  KARAT_SCORES_FALLING,
+  KARAT_SCORES_FAR_BELOW,
+  KARAT_SCORES_FAR_ABOVE,
+  KARAT_SCORES_PATCHWORK,
+  KARAT_SCORES_OUTLIERS,
+  KARAT_SCORES_NAN_QUERIES,
+  KARAT_SCORES_NAN_KEY,
+  KARAT_SCORES_COUNT
+} karat_scores;
+
+// In a patchwork each column has one of the kinds before that.
+typedef enum karat_values {
+  KARAT_VALUES_BELL,
+  KARAT_VALUES_SPARSE,
+  KARAT_VALUES_OFFSET,
+  KARAT_VALUES_THOUSANDS,
+  KARAT_VALUES_ONES,
+  KARAT_VALUES_PATCHWORK,
+  KARAT_VALUES_SUBNORMAL,
+  KARAT_VALUES_SPECIALS,
+  KARAT_VALUES_COUNT
+} karat_values;
+
+// In a patchwork each row has one of the kinds before that.
+typedef enum karat_masks {
+  KARAT_MASK_BIAS,
+  KARAT_MASK_ALIBI,
+  KARAT_MASK_PADDING,
+  KARAT_MASK_CAUSAL,
+  KARAT_MASK_BLOCKS,
+  KARAT_MASK_RANDOM,
+  KARAT_MASK_ZERO,
+  KARAT_MASK_EMPTY,
+  KARAT_MASK_PATCHWORK,
+  KARAT_MASK_COUNT
+} karat_masks;
+
+typedef enum karat_lengths { KARAT_FULL_LENGTHS, KARAT_RAGGED, KARAT_NO_CONTEXT } karat_lengths;
+typedef enum karat_pages { KARAT_SHUFFLED, KARAT_ORDERED, KARAT_SHARED } karat_pages;
+
+typedef enum karat_poison {
+  KARAT_NO_POISON,
+  KARAT_NAN_PAST_LENGTH,
+  KARAT_NAN_IN_UNUSED_PAGES,
+  KARAT_NO_PAGE_IN_TABLE
+} karat_poison;
+
+typedef struct karat_recipe {
+  karat_scores scores;
+  karat_values values;
+  karat_masks mask;
+  karat_lengths lengths;
+  int64_t longest;  // The most keys that a sequence has, if it has a length.
+  bool mixed;       // The sequences' shares of the tokens differ.
+  karat_pages pages;
+  bool odd_sinks;
+  karat_poison poison;
+} karat_recipe;
+
+// A call's extents and parameters. `keys` is what the longest sequence has.
+typedef struct karat_attention_sizes {
+  karat_op op;
+  karat_dtype type;
+  int64_t sequences, key_heads, group, queries, keys, depth, value_depth;
+  karat_attention_params params;
+  bool sinks;
+  // For `attention`. A mask has a bit for each of its dimensions that is not broadcast, the keys'
+  // lowest.
+  bool lengths;
+  int mask_dims, mask_rank;  // The rank is -1 without a mask.
+  int64_t padding;           // Keys past the longest sequence.
+  // For `paged_attention`, where `queries` is the mean of a sequence.
+  int64_t page_size, spare_pages, spare_entries;
+  bool fp8;
+} karat_attention_sizes;
+
+// calls.c.
+
+karat_call karat_attention_call(const karat_attention_sizes *sizes);
+
+// Everything but the numbers of sequences, queries and keys, which are 1. Options that few kernels
+// have are rare, so that a kernel without them still meets most cases.
+karat_attention_sizes karat_draw_options(karat_op op, karat_dtype type, karat_rng *rng);
+
+// Once the sizes are known: a window to suit them if the call has one, and the scale of its head.
+void karat_fit_options(karat_attention_sizes *sizes, karat_rng *rng);
+
+karat_recipe karat_draw_recipe(const karat_attention_sizes *sizes, karat_rng *rng);
+
+// About as many fma as it takes, with the widening of its keys and its exponentials.
+double karat_attention_work(const karat_attention_sizes *sizes);
+
+void karat_emit_attention(karat_sink *sink, karat_case made, karat_recipe recipe);
+
+// With options that are fitted, and a recipe that is drawn.
+void karat_emit_drawn_attention(karat_sink *sink, karat_attention_sizes sizes, karat_rng *rng);
+
+// The parts of a case's `fill`, in their order. Each takes a call that has data for every input.
+
+void karat_write_sequences(const karat_attention *call, const karat_recipe *recipe, karat_rng *rng);
+void karat_write_mask(const karat_attention *call, const karat_recipe *recipe, karat_rng *rng);
+void karat_write_heads(const karat_attention *call, const karat_recipe *recipe, karat_rng *rng);
+
+#endif  // KARAT_CONFORMANCE_FAMILIES_ATTENTION_RECIPE_H_

@@ -1,0 +1,3 @@
+load("//conformance:layers.bzl", "family")
+
+family(name = "softmax")
