@@ -1,87 +1,36 @@
 """ONNX Runtime's CPU provider as a port: each call is a model of one operator."""
 
-import ctypes
-import functools
-import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import onnxruntime as ort
-from onnx import helper, numpy_helper
+from onnx import helper
 
 import karat
 
+if TYPE_CHECKING:
+    from conformance.adapters import onnxruntime_attention, onnxruntime_rows
+    from conformance.adapters.onnxruntime_model import CONTRIB, require, run
+else:
+    import onnxruntime_attention
+    import onnxruntime_rows
+    from onnxruntime_model import CONTRIB, require, run
+
 DEVICE = f"CPU, ONNX Runtime {ort.__version__}"
+
+rms_norm, layer_norm = onnxruntime_rows.rms_norm, onnxruntime_rows.layer_norm
+softmax, activation = onnxruntime_rows.softmax, onnxruntime_rows.activation
+rope, attention = onnxruntime_rows.rope, onnxruntime_attention.attention
 
 Ints = tuple[int, ...]
 
-_OPSET, _IR_VERSION = 22, 10
-_CONTRIB = "com.microsoft"  # The domain of its own operators.
 _INT64_MIN, _INT64_MAX = -(2**63), 2**63 - 1
 _MOVED_TYPES = "bool i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 f64"
 _TO_NCHW, _TO_NHWC = (0, 3, 1, 2), (0, 2, 3, 1)
 
-# Its refusals. Any other exception fails the case.
-_MESSAGES = {
-    "Pad should be smaller than kernel": "padding_too_large",
-    "Only N can be zero": "bad_argument",
-    "invalid channel count": "bad_argument",
-    "Cannot slice scalars": "bad_argument",
-    "invalid indice found": "scatter_out_of_bounds",
-    "indices must be empty when": "scatter_out_of_bounds",
-}
-
-
-def _require(condition: bool, reason: str) -> None:
-    if not condition:
-        raise karat.Unsupported(reason)
-
-
-@functools.lru_cache(maxsize=16)  # A case runs several times in a row.
-def _session(model: bytes) -> Any:
-    options = ort.SessionOptions()
-    options.intra_op_num_threads = int(os.getenv("OMP_NUM_THREADS", "2"))
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.log_severity_level = 4  # What it would log, it also raises.
-    return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-
-
-def _array(value: Any) -> Any:
-    """A copy. Its own conversion lacks bf16."""
-    array = np.empty(value.shape(), helper.tensor_dtype_to_np_dtype(value.element_type()))
-    if array.size:
-        ctypes.memmove(array.ctypes.data, value.data_ptr(), array.nbytes)
-    return array
-
-
-def _run(nodes: list[Any], constants: dict[str, Any] | None = None, /, **inputs: Any) -> list[Any]:
-    """The last node's outputs. Shapes are fixed, as its optimiser needs for the blocked kernels."""
-    types = {name: helper.np_dtype_to_tensor_dtype(each.dtype) for name, each in inputs.items()}
-    graph = helper.make_graph(
-        nodes,
-        "karat",
-        [helper.make_tensor_value_info(name, types[name], inputs[name].shape) for name in inputs],
-        [helper.make_empty_tensor_value_info(name) for name in nodes[-1].output],
-        [numpy_helper.from_array(each, name) for name, each in (constants or {}).items()],
-    )
-    opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid(_CONTRIB, 1)]
-    model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
-    feed = {
-        name: ort.OrtValue.ortvalue_from_numpy_with_onnx_type(each, types[name])
-        for name, each in inputs.items()
-    }
-    try:
-        outputs = _session(model.SerializeToString()).run_with_ort_values(None, feed)
-    except Exception as refusal:  # Its exceptions have no other base in common.
-        for message, kind in _MESSAGES.items():
-            if message in str(refusal):
-                raise karat.Error(kind, message) from None
-        raise
-    return list(map(_array, outputs))
-
 
 def _pool(op: str, input: Any, outputs: list[str], layout: str, **params: Any) -> list[Any]:
-    _require(layout == "NCHW", "ONNX's pools are NCHW")
+    require(layout == "NCHW", "ONNX's pools are NCHW")
     names = {
         "kernel": "kernel_shape",
         "stride": "strides",
@@ -89,7 +38,7 @@ def _pool(op: str, input: Any, outputs: list[str], layout: str, **params: Any) -
         "padding": "pads",
     }
     attributes = {names.get(name, name): value for name, value in params.items()}
-    return _run([helper.make_node(op, ["x"], outputs, **attributes)], x=input)
+    return run([helper.make_node(op, ["x"], outputs, **attributes)], x=input)
 
 
 @karat.kernel(types="f16 f32")
@@ -116,14 +65,14 @@ def winograd_conv2d(input: Any, weights: Any, bias: Any, precision: str, padding
         helper.make_node("Conv", ["image", "filters", "b"], ["sums"], pads=padding),
         helper.make_node("Transpose", ["sums"], ["y"], perm=_TO_NHWC),
     ]
-    return _run(nodes, x=input, w=weights, b=bias)
+    return run(nodes, x=input, w=weights, b=bias)
 
 
 def _slice(input: Any, ranges: list[Ints]) -> Any:
     """Each range is a start, an end, an axis and a step."""
     columns = np.array(ranges, np.int64).reshape(-1, 4).T.copy()
     lists = dict(zip(("starts", "ends", "axes", "steps"), columns, strict=True))
-    return _run([helper.make_node("Slice", ["x", *lists], ["y"])], x=input, **lists)
+    return run([helper.make_node("Slice", ["x", *lists], ["y"])], x=input, **lists)
 
 
 @karat.kernel(types=_MOVED_TYPES, level="exact")
@@ -163,23 +112,23 @@ def strided_slice(
 def sparse_to_dense(
     indices: Any, values: Any, default_value: Any, shape: Ints, validate_indices: bool
 ) -> Any:
-    _require(not validate_indices, "ScatterND does not validate the order")
-    _require(len(shape) > 0, "ScatterND needs a dimension")
-    _require(len(np.unique(indices, axis=0)) == len(indices), "ScatterND forbids duplicates")
+    require(not validate_indices, "ScatterND does not validate the order")
+    require(len(shape) > 0, "ScatterND needs a dimension")
+    require(len(np.unique(indices, axis=0)) == len(indices), "ScatterND forbids duplicates")
     nodes = [
         helper.make_node("Expand", ["default", "shape"], ["filled"]),
         helper.make_node("ScatterND", ["filled", "indices", "values"], ["y"]),
     ]
     extents = np.array(shape, np.int64)
-    return _run(nodes, default=default_value, shape=extents, indices=indices, values=values)
+    return run(nodes, default=default_value, shape=extents, indices=indices, values=values)
 
 
 @karat.kernel(level="exact")
 def cast(input: Any, dtype: str, saturate: bool) -> Any:
-    _require(not saturate or dtype.startswith("f8"), "only a cast to fp8 saturates")
+    require(not saturate or dtype.startswith("f8"), "only a cast to fp8 saturates")
     to = helper.np_dtype_to_tensor_dtype(karat.dtype(dtype))
     choice = int(saturate) if dtype.startswith("f8") else None  # None leaves the attribute out.
-    return _run([helper.make_node("Cast", ["x"], ["y"], to=to, saturate=choice)], x=input)
+    return run([helper.make_node("Cast", ["x"], ["y"], to=to, saturate=choice)], x=input)
 
 
 def _oriented(name: str, array: Any, transposed: bool) -> Any:
@@ -193,13 +142,13 @@ def _oriented(name: str, array: Any, transposed: bool) -> Any:
 def float_matmul(
     a: Any, b: Any, bias: Any = None, *, transpose_a: bool, transpose_b: bool, dtype: str
 ) -> Any:
-    _require(dtype == karat.type_name(a.dtype), "the output has the type of the factors")
+    require(dtype == karat.type_name(a.dtype), "the output has the type of the factors")
     if bias is None:
         nodes = [_oriented("a", a, transpose_a), _oriented("b", b, transpose_b)]
-        return _run([*nodes, helper.make_node("MatMul", ["a_", "b_"], ["y"])], a=a, b=b)
-    _require(a.ndim == b.ndim == 2, "only Gemm has a bias, and it has no batch")
+        return run([*nodes, helper.make_node("MatMul", ["a_", "b_"], ["y"])], a=a, b=b)
+    require(a.ndim == b.ndim == 2, "only Gemm has a bias, and it has no batch")
     node = helper.make_node("Gemm", ["a", "b", "c"], ["y"], transA=transpose_a, transB=transpose_b)
-    return _run([node], a=a, b=b, c=bias)
+    return run([node], a=a, b=b, c=bias)
 
 
 @karat.kernel(op="matmul", types="i8 u8")
@@ -216,26 +165,26 @@ def integer_matmul(
 ) -> Any:
     nodes = [_oriented("a", a, transpose_a), _oriented("b", b, transpose_b)]
     if dtype == "i32":
-        _require(bias is None, "MatMulInteger has no bias")
-        return _run([*nodes, helper.make_node("MatMulInteger", ["a_", "b_"], ["y"])], a=a, b=b)
-    _require(dtype == "f32", "on the CPU, MatMulIntegerToFloat gives only f32")
-    _require(a_scale is None or a_scale.size == 1, "MatMulIntegerToFloat has one scale for a")
+        require(bias is None, "MatMulInteger has no bias")
+        return run([*nodes, helper.make_node("MatMulInteger", ["a_", "b_"], ["y"])], a=a, b=b)
+    require(dtype == "f32", "on the CPU, MatMulIntegerToFloat gives only f32")
+    require(a_scale is None or a_scale.size == 1, "MatMulIntegerToFloat has one scale for a")
     one = np.ones(1, np.float32)
     rest = {"sa": one if a_scale is None else a_scale, "sb": one if b_scale is None else b_scale}
     rest |= {} if bias is None else {"c": bias}
     names = ["a_", "b_", "sa", "sb", *([] if bias is None else ["", "", "c"])]
-    nodes.append(helper.make_node("MatMulIntegerToFloat", names, ["y"], domain=_CONTRIB))
-    return _run(nodes, a=a, b=b, **rest)
+    nodes.append(helper.make_node("MatMulIntegerToFloat", names, ["y"], domain=CONTRIB))
+    return run(nodes, a=a, b=b, **rest)
 
 
 @karat.kernel(types="f16 f32")
 def quantized_matmul(a: Any, b: Any, b_scales: Any, format: str, dtype: str) -> Any:
     """The weights are constants, as in a model, so that it packs them for its kernels."""
-    _require(format == "q4_0", "MatMulNBits has only the codes of q4_0")
-    _require(dtype == karat.type_name(a.dtype), "the output has the type of a")
+    require(format == "q4_0", "MatMulNBits has only the codes of q4_0")
+    require(dtype == karat.type_name(a.dtype), "the output has the type of a")
     sizes = {"N": len(b), "K": a.shape[1], "bits": 4, "block_size": 32}
-    node = helper.make_node("MatMulNBits", ["a", "b", "s"], ["y"], domain=_CONTRIB, **sizes)
-    return _run([node], {"b": b.reshape(*b_scales.shape, 16), "s": b_scales.astype(a.dtype)}, a=a)
+    node = helper.make_node("MatMulNBits", ["a", "b", "s"], ["y"], domain=CONTRIB, **sizes)
+    return run([node], {"b": b.reshape(*b_scales.shape, 16), "s": b_scales.astype(a.dtype)}, a=a)
 
 
 def _convolve(op: str, input: Any, constants: dict[str, Any], layout: str, **params: Any) -> Any:
@@ -243,7 +192,7 @@ def _convolve(op: str, input: Any, constants: dict[str, Any], layout: str, **par
     names = {"stride": "strides", "dilation": "dilations", "padding": "pads", "groups": "group"}
     attributes = {names[name]: value for name, value in params.items()}
     if layout == "NCHW":
-        return _run(
+        return run(
             [helper.make_node(op, ["x", *constants], ["y"], **attributes)], constants, x=input
         )
     nodes = [
@@ -251,7 +200,7 @@ def _convolve(op: str, input: Any, constants: dict[str, Any], layout: str, **par
         helper.make_node(op, ["image", *constants], ["sums"], **attributes),
         helper.make_node("Transpose", ["sums"], ["y"], perm=_TO_NHWC),
     ]
-    return _run(nodes, constants | {"w": constants["w"].transpose(_TO_NCHW)}, x=input)
+    return run(nodes, constants | {"w": constants["w"].transpose(_TO_NCHW)}, x=input)
 
 
 @karat.kernel(types="f16 f32")
@@ -273,7 +222,7 @@ def quantized_conv2d(
     **params: Any,
 ) -> Any:
     """Its multiplier is the input's scale times the weights', over the output's."""
-    _require(rounding == "float", "QLinearConv rounds in floating point")
+    require(rounding == "float", "QLinearConv rounds in floating point")
     one = np.ones((), np.float32)
     constants = {
         "x_scale": one,

@@ -34,7 +34,13 @@ cc_library(
 
 [cc_binary(
     name = "lib{}.so".format(name),
-    srcs = [name + ".c"],
+    srcs = [name + ".c"] + glob(
+        [
+            name + "_*.c",
+            name + "_*.h",
+        ],
+        allow_empty = True,
+    ),
     linkshared = True,
     deps = [
         ":translate",

@@ -1,64 +1,10 @@
 // oneDNN 3's primitives on the CPU. DNNL_MAX_CPU_ISA limits the instructions that they use.
-#include "conformance/adapters/native/translate.h"
-
-#if __has_include(<dnnl.h>)  // Bazel skips this file without version 3, but linters do not.
-#include <dnnl.h>
-#endif
-#if DNNL_VERSION_MAJOR == 3
-#include <dnnl_debug.h>
-#include <stdio.h>
-
+#include "conformance/adapters/native/onednn_attention.h"
+#include "conformance/adapters/native/onednn_job.h"
+#include "conformance/adapters/native/onednn_rows.h"
 #include "karat/clock.h"
 
-static dnnl_engine_t engine;
-static dnnl_stream_t stream;
-
-// What one call has made. After a failure, `status` keeps it and every further step does nothing.
-typedef struct job {
-  dnnl_status_t status;
-  dnnl_primitive_desc_t chosen;
-  dnnl_primitive_attr_t attributes;
-  dnnl_memory_desc_t descs[16];
-  dnnl_memory_t memories[16];
-  dnnl_exec_arg_t arguments[8];  // Of the chosen primitive.
-  int desc_count, memory_count, argument_count;
-  bool timed;
-  double seconds;
-} job;
-
-#define STEP(work, action) ((work)->status = (work)->status ? (work)->status : (action))
-
-static const dnnl_data_type_t types[KARAT_DTYPE_COUNT] = {
-    [KARAT_F32] = dnnl_f32,         [KARAT_F16] = dnnl_f16,        [KARAT_BF16] = dnnl_bf16,
-    [KARAT_I32] = dnnl_s32,         [KARAT_I8] = dnnl_s8,          [KARAT_U8] = dnnl_u8,
-    [KARAT_F8_E4M3] = dnnl_f8_e4m3, [KARAT_F8_E5M2] = dnnl_f8_e5m2};
-
-static job begin(const karat_call *call) {
-  job work = {.timed = karat_is_timed(call)};
-  STEP(&work, dnnl_primitive_attr_create(&work.attributes));
-  return work;
-}
-
-static dnnl_memory_desc_t describe(job *work, karat_dtype dtype, int rank, const dnnl_dims_t dims,
-                                   dnnl_format_tag_t tag) {
-  dnnl_memory_desc_t *desc = &work->descs[work->desc_count++];
-  STEP(work, dnnl_memory_desc_create_with_tag(desc, rank, dims, types[dtype], tag));
-  return *desc;
-}
-
-static dnnl_memory_desc_t describe_vector(job *work, karat_dtype dtype, int64_t length) {
-  return describe(work, dtype, 1, (dnnl_dims_t){length}, dnnl_x);
-}
-
-static dnnl_memory_t wrap(job *work, const_dnnl_memory_desc_t desc, void *data) {
-  dnnl_memory_t *memory = &work->memories[work->memory_count++];
-  STEP(work, dnnl_memory_create(memory, desc, engine, data));
-  return *memory;
-}
-
-static void pass(job *work, int role, dnnl_memory_t memory) {
-  work->arguments[work->argument_count++] = (dnnl_exec_arg_t){role, memory};
-}
+#if DNNL_VERSION_MAJOR == 3
 
 // `mask` has a bit for the dimension along which the scales lie, if there are several.
 static void pass_scales(job *work, int role, const karat_tensor *scales, int mask) {
@@ -73,20 +19,6 @@ static void pass_zero_point(job *work, int role, int32_t *point) {
   STEP(work, dnnl_primitive_attr_set_zero_points_mask(work->attributes, role, 0));
   pass(work, DNNL_ARG_ATTR_ZERO_POINTS | role,
        wrap(work, describe_vector(work, KARAT_I32, 1), point));
-}
-
-static void execute(job *work, const_dnnl_primitive_desc_t desc, int count,
-                    const dnnl_exec_arg_t *arguments) {
-  dnnl_primitive_t primitive = NULL;
-  STEP(work, dnnl_primitive_create(&primitive, desc));
-  // What is timed is a second run of the chosen primitive, without any reordering around it.
-  for (int runs = work->timed && desc == work->chosen ? 2 : 1; runs > 0; runs--) {
-    const double start = karat_clock();
-    STEP(work, dnnl_primitive_execute(primitive, stream, count, arguments));
-    STEP(work, dnnl_stream_wait(stream));
-    if (desc == work->chosen) work->seconds = karat_clock() - start;
-  }
-  dnnl_primitive_destroy(primitive);
 }
 
 static void reorder(job *work, dnnl_memory_t from, dnnl_memory_t to) {
@@ -106,26 +38,6 @@ static dnnl_memory_t as_wanted(job *work, dnnl_query_t tensor, dnnl_memory_t giv
   if (STEP(work, dnnl_memory_get_memory_desc(given, &desc))) return given;
   const_dnnl_memory_desc_t wanted = dnnl_primitive_desc_query_md(work->chosen, tensor, 0);
   return dnnl_memory_desc_equal(desc, wanted) ? given : wrap(work, wanted, DNNL_MEMORY_ALLOCATE);
-}
-
-static karat_status finish(karat_call *call, job *work) {
-  static char path[KARAT_TEXT_SIZE];
-  const char *name = NULL;
-  if (work->chosen &&
-      !dnnl_primitive_desc_query(work->chosen, dnnl_query_impl_info_str, 0, &name)) {
-    (void)snprintf(path, sizeof path, "%s", name);
-    call->path = path;
-  }
-  if (work->timed) call->seconds = work->seconds;
-  // Once it has accepted a call, it has no excuse.
-  const karat_status failure =
-      work->chosen || work->status == dnnl_out_of_memory ? KARAT_FAILED : KARAT_UNSUPPORTED;
-  dnnl_primitive_desc_destroy(work->chosen);
-  for (int i = 0; i < work->memory_count; i++) dnnl_memory_destroy(work->memories[i]);
-  for (int i = 0; i < work->desc_count; i++) dnnl_memory_desc_destroy(work->descs[i]);
-  dnnl_primitive_attr_destroy(work->attributes);
-  return work->status ? karat_report(call, failure, "oneDNN", dnnl_status2str(work->status))
-                      : KARAT_OK;
 }
 
 #define INPUT_DIMS(g) ((dnnl_dims_t){(g).images, (g).channels, (g).input[0], (g).input[1]})
@@ -260,24 +172,6 @@ static karat_status multiply(karat_call *call) {
   return finish(call, &work);
 }
 
-static karat_status start(karat_device *device) {
-  const dnnl_version_t *version = dnnl_version();
-  const char *isa = dnnl_cpu_isa2str(dnnl_get_effective_cpu_isa());
-  (void)snprintf(device->name, sizeof device->name, "oneDNN %d.%d.%d, %s", version->major,
-                 version->minor, version->patch, isa);
-  dnnl_status_t status = dnnl_engine_create(&engine, dnnl_cpu, 0);
-  if (!status) status = dnnl_stream_create(&stream, engine, dnnl_stream_default_flags);
-  if (!status) return KARAT_OK;
-  (void)snprintf(device->note, sizeof device->note, "oneDNN has no engine for the CPU (%s)",
-                 dnnl_status2str(status));
-  return KARAT_UNSUPPORTED;
-}
-
-static void stop(void) {
-  dnnl_stream_destroy(stream);
-  dnnl_engine_destroy(engine);
-}
-
 // Every type is passed on, and oneDNN says which of them it has on this processor.
 static const karat_kernel kernels[] = {
     // AVX-512's conversion to bf16 flushes.
@@ -295,6 +189,11 @@ static const karat_kernel kernels[] = {
     {.op = KARAT_MATMUL, .run = multiply},
     {.op = KARAT_CONV2D, .run = convolve},
     {.op = KARAT_QUANTIZED_CONV2D, .run = convolve},
+    {.op = KARAT_RMS_NORM, .run = normalize, .in_place = true},
+    {.op = KARAT_LAYER_NORM, .run = normalize, .in_place = true},
+    {.op = KARAT_SOFTMAX, .run = softmax, .in_place = true},
+    {.op = KARAT_ACTIVATION, .run = activate, .in_place = true},
+    {.op = KARAT_ATTENTION, .run = attend},
 };
 static const karat_port port = {KARAT_PORT_KERNELS(kernels), .name = "onednn", .open = start,
                                 .close = stop};

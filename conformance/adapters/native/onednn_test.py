@@ -34,3 +34,10 @@ def test_a_sample_of_the_products_differs_only_as_waived():
     passed = suite.passed(done)
     assert min(passed["matmul/f32"], passed["conv2d/f32"]) > 30
     assert min(passed["matmul/i8"], passed["matmul/u8"], passed["quantized_conv2d/i8"]) > 3
+
+
+def test_a_sample_of_the_rows_and_of_attention_differs_only_as_waived():
+    ops = ("rms_norm", "layer_norm", "softmax", "activation", "attention")
+    done = suite.run("onednn", ops, "--exclude=*/large", "--shard=1/4", **SETTINGS)
+    passed = suite.passed(done)
+    assert min(passed[f"{op}/f32"] for op in ops) > 30

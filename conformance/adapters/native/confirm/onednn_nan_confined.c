@@ -1,0 +1,26 @@
+// oneDNN's softmax does not spread a NaN over its row.
+#include <dnnl.h>
+#include <math.h>
+#include <stdio.h>
+
+int main(void) {
+  float input[4] = {INFINITY, 1, 2, 3}, output[4];
+  dnnl_engine_t engine;
+  dnnl_stream_t stream;
+  dnnl_memory_desc_t row;
+  dnnl_primitive_desc_t chosen;
+  dnnl_primitive_t primitive;
+  dnnl_exec_arg_t arguments[2] = {{.arg = DNNL_ARG_SRC}, {.arg = DNNL_ARG_DST}};
+  if (dnnl_engine_create(&engine, dnnl_cpu, 0) ||
+      dnnl_stream_create(&stream, engine, dnnl_stream_default_flags) ||
+      dnnl_memory_desc_create_with_tag(&row, 1, (dnnl_dims_t){4}, dnnl_f32, dnnl_x) ||
+      dnnl_memory_create(&arguments[0].memory, row, engine, input) ||
+      dnnl_memory_create(&arguments[1].memory, row, engine, output) ||
+      dnnl_softmax_forward_primitive_desc_create(&chosen, engine, dnnl_forward_inference,
+                                                 dnnl_softmax_accurate, row, row, 0, NULL) ||
+      dnnl_primitive_create(&primitive, chosen) ||
+      dnnl_primitive_execute(primitive, stream, 2, arguments) || dnnl_stream_wait(stream))
+    return 2;
+  printf("softmax(inf 1 2 3) = %g %g %g %g\n", output[0], output[1], output[2], output[3]);
+  return output[1] != 0;
+}
