@@ -19,12 +19,18 @@ filegroup(
 # What `karat run pytorch` and the like need: see conformance/driver/adapters.c.
 filegroup(
     name = "by_name",
-    srcs = glob(["*.waivers"]) + [
-        "ggml_blocks.py",
+    srcs = glob([
+        "*.waivers",
+        "ggml_*.py",
+        "onnxruntime*.py",
+    ]) + [
         "gguf.py",
+        "jax.py",
         "numpy_port.py",
-        "onnxruntime.py",
+        "numpy_transformer.py",
         "pytorch.py",
+        "pytorch_calls.py",
+        "pytorch_transformer.py",
         "tensorflow.py",
         "torchao.py",
     ],

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -28,7 +29,7 @@ def wrong_pytorch(tmp_path):
 @pytest.mark.parametrize(
     ("name", "module"),
     [("pytorch", "torch"), ("torchao", "torchao and torch")]
-    + [(name, name) for name in ("tensorflow", "onnxruntime", "gguf")],
+    + [(name, name) for name in ("jax", "tensorflow", "onnxruntime", "gguf")],
 )
 def test_a_framework_that_is_not_installed_is_named(name, module):
     assert re.search(f"{name}: .* lacks {module}: install it", karat("run", name).complaint())
@@ -73,6 +74,8 @@ def test_its_report_merges_with_one_that_has_other_waivers(wrong_pytorch, tmp_pa
         path.write_text(json.dumps(karat("run", *words, WAIVED, **wrong_pytorch).report))
     assert karat("report", "merge", *paths, "--json", tmp_path / "all").status == 0
     merged = json.loads((tmp_path / "all").read_text())
-    assert [each.get("library") for each in merged["waivers"]] == ["pytorch"] * 11 + [None]
+    lines = Path("conformance/adapters/pytorch.waivers").read_text().splitlines()
+    count = sum(not line.startswith(("format ", "#")) for line in lines)
+    assert [each.get("library") for each in merged["waivers"]] == ["pytorch"] * count + [None]
     waived = sum(case["status"] == "waived" for case in merged["cases"])
     assert sum(each["waived"] for each in merged["waivers"]) == waived > 0

@@ -1,6 +1,6 @@
 """NumPy as a port: its indexing, sorting and casts, and its reductions over sliding windows."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import ml_dtypes
 import numpy as np
@@ -8,12 +8,25 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 import karat
 
+if TYPE_CHECKING:
+    from conformance.adapters import numpy_transformer
+else:
+    import numpy_transformer
+
 NAME = "numpy"
 DEVICE = f"CPU, NumPy {np.__version__}, ml_dtypes {ml_dtypes.__version__}"
 
 Ints = tuple[int, ...]
 
 np.seterr(all="ignore")
+
+rms_norm = numpy_transformer.rms_norm
+layer_norm = numpy_transformer.layer_norm
+softmax = numpy_transformer.softmax
+activation = numpy_transformer.activation
+rope = numpy_transformer.rope
+attention = numpy_transformer.attention
+paged_attention = numpy_transformer.paged_attention
 
 
 @karat.kernel(op="slice", level="exact", strided=True)
@@ -62,16 +75,6 @@ def winograd_conv2d(input: Any, weights: Any, bias: Any, padding: Ints) -> Any:
     padded = np.pad(input, [(0, 0), padding[0::2], padding[1::2], (0, 0)])
     windows = sliding_window_view(padded, (3, 3), (1, 2))
     return np.tensordot(windows, weights, ([4, 5, 3], [1, 2, 3])) + bias
-
-
-@karat.kernel(strided=True, in_place=True)
-def rms_norm(input: Any, weight: Any = None, *, epsilon: float, out: Any) -> None:
-    x = input.astype(np.float32, copy=False)
-    squares = np.square(x).sum(axis=-1, keepdims=True)
-    scale = 1 / np.sqrt(squares / np.float32(x.shape[-1]) + np.float32(epsilon))
-    np.multiply(x, scale, out=out, casting="unsafe")
-    if weight is not None:
-        out *= weight
 
 
 @karat.kernel(level="exact", strided=True)

@@ -4,26 +4,32 @@ There are no fills, since its CPU generator is not Philox; and no sparse operati
 add duplicates up and name no bad row.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch.nn import functional
 
 import karat
 
-DEVICE = f"CPU, PyTorch {torch.__version__}"
+if TYPE_CHECKING:
+    from conformance.adapters import pytorch_calls, pytorch_transformer
+else:
+    import pytorch_calls
+    import pytorch_transformer
+
+DEVICE = pytorch_calls.DEVICE
 
 Ints = tuple[int, ...]
 _INT32_MAX = 2**31 - 1
 
+_tensor, _require = pytorch_calls.tensor, pytorch_calls.require
 
-def _tensor(array: Any) -> Any:
-    return torch.from_dlpack(karat.dlpack(array))
-
-
-def _require(condition: bool, reason: str) -> None:
-    if not condition:
-        raise karat.Unsupported(reason)
+rms_norm = pytorch_transformer.rms_norm
+layer_norm = pytorch_transformer.layer_norm
+softmax = pytorch_transformer.softmax
+activation = pytorch_transformer.activation
+rope = pytorch_transformer.rope
+attention = pytorch_transformer.attention
 
 
 def _image(array: Any, layout: str, kernel: Ints, padding: Ints, *others: int) -> Any:
@@ -104,13 +110,6 @@ def strided_slice(input: Any, alignment: int, **params: Any) -> Any:
     index = karat.python_index(**params)
     _require(all(each.step > 0 for each in index if isinstance(each, slice)), "steps are positive")
     return _tensor(input)[index].clone(memory_format=torch.contiguous_format)
-
-
-@karat.kernel(strided=True)
-def rms_norm(input: Any, weight: Any = None, *, epsilon: float, threads: int) -> Any:
-    torch.set_num_threads(threads or 1)
-    factors = None if weight is None else _tensor(weight)
-    return functional.rms_norm(_tensor(input), input.shape[-1:], factors, epsilon)
 
 
 @karat.kernel(level="exact", strided=True)

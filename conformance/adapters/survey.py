@@ -17,9 +17,9 @@ PORTS = {
 # These are run by name, which brings their waivers.
 PORTS |= {
     name: Path(name)
-    for name in ("numpy", "onnxruntime", "pytorch", "tensorflow", "torchao", "gguf")
+    for name in ("numpy", "onnxruntime", "pytorch", "jax", "tensorflow", "torchao", "gguf")
 }
-PORTS["ggml"] = HERE / "ggml.py"
+PORTS |= {name: HERE / f"{name}.py" for name in ("ggml", "pytorch_math", "pytorch_flex")}
 
 
 def _survey(name: str, report: Path) -> list[str]:

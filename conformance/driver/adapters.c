@@ -6,6 +6,7 @@
 
 const karat_adapter karat_adapters[] = {
     {"gguf", FOLDER "gguf.py", FOLDER "gguf.waivers", {"gguf"}},
+    {"jax", FOLDER "jax.py", FOLDER "jax.waivers", {"jax"}},
     {"numpy", FOLDER "numpy_port.py", NULL, {"numpy"}},
     {"onnxruntime", FOLDER "onnxruntime.py", FOLDER "onnxruntime.waivers", {"onnxruntime", "onnx"}},
     {"pytorch", FOLDER "pytorch.py", FOLDER "pytorch.waivers", {"torch"}},
