@@ -41,16 +41,10 @@ static inline const karat_format *karat_format_of(karat_dtype real) {
 static inline uint64_t karat_bits_at(const karat_tensor *tensor, int64_t index) {
   const size_t size = karat_dtype_size(tensor->dtype);
   const char *element = (const char *)tensor->data + (size_t)index * size;
-  uint64_t bits = 0;
-  // A copy of a constant size is one load, and this is the judge's innermost step.
-  if (size == 4) {
-    memcpy(&bits, element, 4);
-  } else if (size == 2) {
-    memcpy(&bits, element, 2);
-  } else {
-    memcpy(&bits, element, size);
-  }
-  return bits;
+  // A copy into a variable of its own size is one load, and this is the judge's innermost step.
+  if (size == 4) return *(uint32_t *)memcpy(&(uint32_t){0}, element, 4);
+  if (size == 2) return *(uint16_t *)memcpy(&(uint16_t){0}, element, 2);
+  return size == 1 ? (uint8_t)*element : *(uint64_t *)memcpy(&(uint64_t){0}, element, 8);
 }
 
 static inline void karat_set_bits(karat_tensor *tensor, int64_t index, uint64_t bits) {

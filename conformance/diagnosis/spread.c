@@ -102,6 +102,7 @@ void karat_spread_add(karat_spread *spread, const karat_spread *more) {
       if (strcmp(other->index, reach.index) != 0) continue;
       combine(&reach, other);
       spread->along[kept++] = reach;
+      break;
     }
   }
   spread->count = kept;

@@ -20,7 +20,7 @@ void karat_draw_circumstances(karat_case *self, bool is_fill, const char *seed) 
   const bool has_weights = karat_input_named(self->call.op, "weights") >= 0;
   const int64_t input = karat_rng_below(&rng, op->input_count);
   const bool all = karat_one_in(&rng, 2) || !karat_has_input(&self->call, (int)input);
-  if (!self->earlier && elements <= MOST_ELEMENTS_REPEATED &&
+  if (!self->earlier && !self->changed_inputs && elements <= MOST_ELEMENTS_REPEATED &&
       karat_one_in(&rng, has_weights || is_fill ? 1 : 3))
     self->changed_inputs = all ? KARAT_ALL_INPUTS : (uint8_t)(1 << input);
 }

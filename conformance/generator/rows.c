@@ -5,9 +5,9 @@
 
 enum { ROWS, WIDTH };
 
-#define DRAWN_CASES 240    // For each element type.
+#define DRAWN_CASES 180    // For each element type.
 #define FIRST_VARIANT 100  // Apart from the numbers of the other lists.
-#define USUAL_ELEMENTS (1 << 17)
+#define USUAL_ELEMENTS (1 << 16)
 
 typedef struct lister {
   karat_sink *sink;
@@ -46,8 +46,8 @@ static int64_t draw_width(karat_rng *rng) {
 
 // Enough to meet most kinds of row, unless the case is about a small batch.
 static int64_t draw_rows(int64_t width, karat_rng *rng) {
-  const int64_t most = MAX(USUAL_ELEMENTS / width, 12), some = karat_draw_between(rng, 9, most),
-                few = karat_draw_between(rng, 2, 8);
+  const int64_t most = MAX(USUAL_ELEMENTS / width, width > 32768 ? 5 : 12),
+                some = karat_draw_between(rng, most / 2, most), few = karat_draw_between(rng, 2, 8);
   return KARAT_DRAW(rng, 1, few, some, some, some, INT64_C(1) << (g_bit_storage((gulong)some) - 1));
 }
 
@@ -57,8 +57,20 @@ static void list_long_batches(lister *work, int share) {
       {4099, 256}, {2049, 197}, {2050, 512}, {1025, 768}, {1027, 1024}, {515, 2048},  {260, 4096},
       {257, 4100}, {130, 8192}, {67, 16384}, {34, 32768}, {513, 1500},  {1031, 4096}, {17, 70001}};
   for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
-    if (karat_one_in(&work->rng, share)) emit(work, shapes[i][0], shapes[i][1]);
+    if ((int)i % share == work->type / 3 || (share > 1 && i < 8))
+      emit(work, shapes[i][0], shapes[i][1]);
   }
+}
+
+// More rows than a GPU has processors, at the widths of real models. The combinations of one
+// element type take turns. One tensor of each is so large that a quick division of its index fails.
+static void list_prefills(lister *work, const int64_t *widths, int share) {
+  for (const int64_t *width = widths; *width; width++) {
+    const int64_t rows = KARAT_DRAW(&work->rng, 256, 257, 272, 300);
+    if (*width > 512 && *width <= 8192 && (width - widths) % share == work->type / 3)
+      emit(work, rows, *width);
+  }
+  if (work->type == 0) emit(work, 1030, 14336);
 }
 
 // A library chooses how to split a row from the number of rows.
@@ -81,14 +93,16 @@ void karat_list_rows(karat_sink *sink, const karat_schema *schema, const int64_t
   for (int type = 0; type < types; type++) {
     lister work = {sink, schema, type, karat_rng_for(schema->op, FIRST_VARIANT, type)};
     for (const int64_t *width = widths; *width; width++) {
-      emit(&work, draw_rows(*width, &work.rng), *width);
+      if (*width <= 32768 || (width - widths) % share == type / 3 || karat_one_in(&work.rng, 2))
+        emit(&work, draw_rows(*width, &work.rng), *width);
       if (*width <= 16384 / share) emit(&work, karat_draw_between(&work.rng, 17, 24), *width);
     }
+    list_prefills(&work, widths, share);
     for (int i = 0; i < DRAWN_CASES / share; i++) {
       const int64_t width = draw_width(&work.rng);
       emit(&work, draw_rows(width, &work.rng), width);
     }
-    list_long_batches(&work, share > 2 ? 2 : 1);
+    list_long_batches(&work, share);
     list_batches(&work, batched_inputs);
   }
 }

@@ -14,9 +14,11 @@ double karat_real_at(const karat_tensor *tensor, int64_t index) {
 bool karat_is_exact(const karat_comparison *comparison, int output, int64_t index) {
   const karat_tensor *expected = &comparison->call->outputs[output],
                      *got = &comparison->got[output];
-  if (karat_bits_at(expected, index) == karat_bits_at(got, index)) return true;
-  return karat_is_real(got->dtype) && !karat_ops[comparison->call->op].moves_data &&
-         isnan(karat_real_at(expected, index)) && isnan(karat_real_at(got, index));
+  const uint64_t wanted = karat_bits_at(expected, index), given = karat_bits_at(got, index);
+  // Whether the bits agree is as good as random, so it is not what this branches on.
+  if (!karat_is_real(got->dtype) || !isnan(karat_real_at(expected, index))) return wanted == given;
+  return wanted == given ||
+         (!karat_ops[comparison->call->op].moves_data && isnan(karat_real_at(got, index)));
 }
 
 bool karat_row_needs_judging(const karat_comparison *comparison, int64_t start, int64_t count) {
@@ -100,8 +102,14 @@ void karat_require_exact(karat_comparison *comparison, int output) {
   const karat_tensor *expected = &comparison->call->outputs[output];
   if (memcmp(expected->data, comparison->got[output].data, karat_byte_count(expected)) == 0) return;
   const int64_t count = karat_element_count(expected);
-  for (int64_t i = 0; i < count; i++) {
+  int64_t i = 0;
+  for (; i < count && comparison->wrong[output] < ELEMENTS_SHOWN; i++) {
     if (!karat_is_exact(comparison, output, i)) karat_reject(comparison, output, i, NULL);
+  }
+  for (bool *rejected = comparison->rejected[output]; i < count; i++) {
+    const bool differs = !karat_is_exact(comparison, output, i);
+    comparison->wrong[output] += differs && !rejected[i];
+    rejected[i] |= differs;
   }
 }
 

@@ -74,13 +74,14 @@ static karat_comparison hasty_comparison(const karat_failure *failure, GString *
 
 static bool has_passed(const karat_comparison *comparison) {
   return karat_goes_on(comparison) && !comparison->too_noisy &&
-         comparison->unjudged < karat_element_count(comparison->got);
+         comparison->unjudged < MAX(karat_element_count(comparison->got), 1);
 }
 
 bool karat_passes_as(const karat_failure *failure,
                      void (*judge)(karat_comparison *comparison, unsigned reading),
                      unsigned reading) {
-  if (!failure->result || !karat_is_comparable(failure)) return false;
+  // Where no element is wrong, another reading would only pass by having a wider bound.
+  if (!failure->result || !karat_is_comparable(failure) || !failure->verdict->wrong) return false;
   g_autoptr(GString) lines = g_string_new(NULL);
   g_auto(karat_comparison) comparison = hasty_comparison(failure, lines);
   comparison.judge_all = true;  // The reference's bits may be wrong in another reading.

@@ -74,13 +74,13 @@ static void write_cells(GString *page, const json_t *keys, bool seen) {
 static void write_keys(GString *page, const json_t *keys) {
   if (!keys) return;
   write_cells(page, keys, false);
-  karat_append_markup(
-      page,
-      "Down: queries from %" JSON_INTEGER_FORMAT ". Across: keys from %" JSON_INTEGER_FORMAT
-      ".<br>Sequence %" JSON_INTEGER_FORMAT ", head %" JSON_INTEGER_FORMAT
-      " of <code>%s</code></figcaption></figure>\n",
-      karat_number_at(keys, "first_query"), karat_number_at(keys, "first_key"),
-      karat_number_at(keys, "sequence"), karat_number_at(keys, "head"), karat_text_at(keys, "id"));
+  karat_append_markup(page,
+                      "Down: queries from %d. Across: keys from %d.<br>Sequence %d, head %d of "
+                      "<code>%s</code></figcaption></figure>\n",
+                      (int)karat_number_at(keys, "first_query"),
+                      (int)karat_number_at(keys, "first_key"),
+                      (int)karat_number_at(keys, "sequence"), (int)karat_number_at(keys, "head"),
+                      karat_text_at(keys, "id"));
   write_cells(page, keys, true);
   g_string_append(page,
                   "<br><i class=\"seen\"></i> rightly <i class=\"wrong\"></i> wrongly <i "

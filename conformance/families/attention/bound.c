@@ -150,8 +150,7 @@ static void judge_unusual(judge *work) {
     if (!karat_needs_judging(comparison, 0, index)) continue;
     const double got = karat_load(comparison->got, index);
     if (state >= KARAT_WILD) {
-      if (!(work->reading & KARAT_NAN_IS_EMPTY && got == 0))
-        karat_require_true(comparison, index, NAN, state == KARAT_WILD ? INFINITY : 0);
+      karat_require_true(comparison, index, NAN, state == KARAT_WILD ? INFINITY : 0);
     } else if (judge_non_finite(work, column)) {
       continue;
     } else if (state == KARAT_BLURRED) {
@@ -173,13 +172,14 @@ static void judge_lse(judge *work) {
     return;
   if (row->state == KARAT_UNDEFINED) {
     // A kernel that takes a sum which is a NaN for an empty one still has NaNs in its output.
-    if (isfinite(got) && !(work->reading & KARAT_NAN_IS_EMPTY))
-      karat_reject(comparison, 1, work->row, NULL);
+    if (isfinite(got)) karat_reject(comparison, 1, work->row, NULL);
   } else if (row->lse != -INFINITY) {
     comparison->output = 1;
     karat_require_near(comparison, work->row, row->lse * unit, row->lse_error * unit);
     comparison->output = 0;
-  } else if (!isinf(got) && !(work->reading & (KARAT_EMPTY_IS_NAN | KARAT_EMPTY_IS_MEAN))) {
+  } else if (!isinf(got) && !(work->reading & KARAT_EMPTY_IS_MEAN && fabs(got) > 1000) &&
+             !(work->reading & KARAT_EMPTY_IS_NAN && isnan(got)) &&
+             !(work->reading & KARAT_EMPTY_LSE_IS_ZERO && got == 0)) {
     karat_reject(comparison, 1, work->row, NULL);
   }
 }

@@ -129,10 +129,14 @@ karat_recipe karat_draw_recipe(const karat_attention_sizes *sizes, karat_rng *rn
   recipe.mixed = paged && sizes->sequences > 1 && karat_one_in(rng, sizes->queries > 1 ? 2 : 6);
   if (recipe.mixed && sizes->keys <= 2 * sizes->queries && karat_one_in(rng, 2))
     recipe.lengths = KARAT_NO_CONTEXT;
-  recipe.pages = (karat_pages)KARAT_DRAW(rng, KARAT_SHUFFLED, KARAT_SHUFFLED, KARAT_SHUFFLED,
+  recipe.pages = (karat_pages)KARAT_DRAW(rng, KARAT_SHUFFLED, KARAT_SHUFFLED, KARAT_SHARED,
                                          KARAT_ORDERED, KARAT_SHARED);
   recipe.odd_sinks = karat_one_in(rng, 5);
   const int64_t poison = karat_rng_below(rng, 8);
+  const int64_t step = karat_rng_below(rng, 6);
+  if (step < 2 && (paged || sizes->lengths) && sizes->queries <= 4 &&
+      sizes->keys > sizes->queries && sizes->keys < 4096)
+    recipe.step = step ? KARAT_NEXT_STEP : KARAT_NEXT_STEP_MOVED;
   if (poison < 2 && (paged || sizes->lengths)) recipe.poison = KARAT_NAN_PAST_LENGTH;
   if (poison >= 6 && paged)
     recipe.poison = poison == 6 ? KARAT_NAN_IN_UNUSED_PAGES : KARAT_NO_PAGE_IN_TABLE;
@@ -181,6 +185,8 @@ static char *recipe_text(const karat_attention *call, const karat_recipe *recipe
   if (call->page_table)
     g_string_append_printf(text, "%s,%s", recipe->mixed ? ",mixed" : "", pages[recipe->pages]);
   if (call->sinks && recipe->odd_sinks) g_string_append(text, ",odd_sinks");
+  if (recipe->step)
+    g_string_append(text, recipe->step == KARAT_NEXT_STEP ? ",next_step" : ",next_step_moved");
   g_string_append(text, poisons[recipe->poison]);
   return g_string_free(text, false);
 }
@@ -189,6 +195,9 @@ void karat_emit_attention(karat_sink *sink, karat_case made, karat_recipe recipe
   const karat_attention all = karat_attention_of(&made.call);
   made.fill = fill;
   made.recipe = &recipe;
+  karat_recipe before = recipe;
+  before.is_step_before = true;
+  if (recipe.step) made.earlier_recipe = &before, made.changed_inputs = KARAT_ALL_INPUTS;
   made.quick_fill = true;
   made.mend = karat_mend_attention;
   karat_case_tests(&made, "ATT-1 ATT-4 ATT-5");

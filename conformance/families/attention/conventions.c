@@ -5,12 +5,13 @@
 static unsigned readings_for(const karat_failure *failure) {
   if (!failure->result || !karat_is_comparable(failure)) return 0;
   const karat_attention all = karat_attention_of(failure->call);
-  unsigned readings = KARAT_EMPTY_IS_NAN | KARAT_EMPTY_IS_MEAN | KARAT_NAN_IS_EMPTY;
+  unsigned readings = KARAT_EMPTY_IS_NAN | KARAT_EMPTY_IS_MEAN | KARAT_EMPTY_LSE_IS_ZERO;
   if (all.causal == KARAT_CAUSAL_TOP_LEFT) readings |= KARAT_BOTTOM_RIGHT;
   if (all.causal == KARAT_CAUSAL_BOTTOM_RIGHT) readings |= KARAT_TOP_LEFT;
   if (all.window > 0) readings |= KARAT_LONGER_WINDOW;
   if (all.key_heads > 1 && all.heads > all.key_heads) readings |= KARAT_TILED_HEADS;
   if (all.mask && all.softcap != 0) readings |= KARAT_MASK_BEFORE_CAP;
+  if (all.mask) readings |= KARAT_LOWEST_MASK_HIDES;
   if (all.sinks) readings |= KARAT_SCALED_SINKS;
   if (all.key_lengths) readings |= KARAT_PADDING_LEAKS;
   return readings | (failure->result->output_count > 1 ? KARAT_LSE_IN_BASE_2 : 0);
@@ -31,7 +32,10 @@ static bool passes_as(const karat_failure *failure, unsigned reading) {
   X(TOP_LEFT, "causal-top-left", "ATT-3", "the mask is aligned top-left")                          \
   X(BOTTOM_RIGHT, "causal-bottom-right", "ATT-3", "the mask is aligned bottom-right")              \
   X(LSE_IN_BASE_2, "lse-base-2", "ATT-11", "output_lse is a logarithm in base 2")                  \
-  X(NAN_IS_EMPTY, "nan-query-zeros", "ATT-5", "a query whose scores are NaNs gives zeros")         \
+  X(EMPTY_LSE_IS_ZERO, "empty-query-lse-zero", "ATT-11",                                           \
+    "output_lse is 0 for a query with no key")                                                     \
+  X(LOWEST_MASK_HIDES, "lowest-mask-hides", "ATT-5",                                               \
+    "the lowest finite number in a mask counts as -inf")                                           \
   X(EMPTY_IS_MEAN, "empty-query-mean", "ATT-10",                                                   \
     "a query with no key gives a mean of the values, as it does where a finite number masks them") \
   X(EMPTY_IS_NAN, "empty-query-nan", "ATT-10", "a query with no key gives NaNs")                   \
@@ -55,7 +59,7 @@ char *karat_combine_attention_conventions(const karat_failure *failure) {
   static const unsigned readings[] = {CONVENTIONS(READING)};
   const unsigned possible = readings_for(failure),
                  excuses = possible & (KARAT_EMPTY_IS_NAN | KARAT_EMPTY_IS_MEAN |
-                                       KARAT_PADDING_LEAKS | KARAT_NAN_IS_EMPTY);
+                                       KARAT_PADDING_LEAKS | KARAT_EMPTY_LSE_IS_ZERO);
   unsigned found = 0;
   for (size_t i = 0; possible && !found && i < 2 * G_N_ELEMENTS(readings); i++) {
     const unsigned tried = readings[i / 2] | excuses | (i % 2 ? KARAT_LSE_IN_BASE_2 : 0);

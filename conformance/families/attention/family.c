@@ -131,11 +131,11 @@ static const karat_axes *axes(const karat_call *call, bool of_output) {
                                    {{"batch", "sequence", 0},
                                     {"heads", "head", 1},
                                     {"queries", "query", 2},
-                                    {"head size", "element", 3}}},
+                                    {"head size", "channel", 3}}},
                           paged = {3,
                                    {{"tokens", "token", 0},
                                     {"heads", "head", 1},
-                                    {"head size", "element", 2}}};
+                                    {"head size", "channel", 2}}};
   (void)of_output;
   return call->op == KARAT_ATTENTION ? &dense : &paged;
 }

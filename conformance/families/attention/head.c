@@ -48,31 +48,34 @@ void karat_head_clear(karat_head *head) {
 
 KARAT_WITH_FMA karat_means karat_means_of(const karat_head *head, const karat_softmax *row,
                                           int64_t first_column) {
-  double sum[KARAT_LANES] = {0}, worst[KARAT_LANES] = {0}, squares[KARAT_LANES] = {0},
-         lost[KARAT_LANES] = {0}, partial[KARAT_LANES] = {0};
+  karat_doubles sums[2] = {0}, worst[2] = {0}, squares[2] = {0}, lost[2] = {0};
+  double partial[KARAT_LANES] = {0};
   for (int64_t first = row->seen.first; first < row->seen.end; first += CHECKPOINT) {
-    for (int64_t key = first; key < MIN(first + CHECKPOINT, row->seen.end); key++) {
-      const karat_weight each = row->of[key];
+    const int64_t end = MIN(first + CHECKPOINT, row->seen.end);
+    for (int64_t key = first; key < end; key++) {
+      const karat_weight *each = &row->of[key];
       const float *values = head->values + key * head->value_depth + first_column;
-#pragma GCC unroll 8
-      for (int i = 0; i < KARAT_LANES; i++) {
-        const double x = values[i], error = each.usual * x;
-        sum[i] += each.weight * x;
-        worst[i] += each.worst * fabs(x);
-        squares[i] += error * error;
-        lost[i] += each.lost * x;
+#pragma GCC unroll 2
+      for (int64_t half = 0; half < 2; half++) {
+        const karat_doubles x = KARAT_WIDEN(values + 4 * half), error = each->usual * x;
+        sums[half] += each->weight * x;
+        worst[half] += each->worst * KARAT_MAGNITUDES(x);
+        squares[half] += error * error;
+        lost[half] += each->lost * x;
       }
     }
-    for (int i = 0; i < KARAT_LANES; i++) partial[i] = MAX(partial[i], fabs(sum[i]));
+#pragma GCC unroll 8
+    for (int i = 0; i < KARAT_LANES; i++) partial[i] = MAX(partial[i], fabs(sums[i / 4][i % 4]));
   }
   karat_means means;
+#pragma GCC unroll 8
   for (int i = 0; i < KARAT_LANES; i++) {
-    const double root = sqrt(squares[i]);
-    means.value[i] = sum[i];
-    means.worst[i] = (worst[i] + row->worst_gain * fabs(sum[i])) / (1 - row->worst_gain);
+    const double root = sqrt(squares[i / 4][i % 4]), sum = sums[i / 4][i % 4];
+    means.value[i] = sum;
+    means.worst[i] = (worst[i / 4][i % 4] + row->worst_gain * fabs(sum)) / (1 - row->worst_gain);
     means.random[i] = root * (1 - row->drift_share);
-    means.drift[i] = root * row->drift_share + fabs(lost[i]) + row->accumulation * partial[i] +
-                     row->usual_gain * fabs(sum[i]);
+    means.drift[i] = root * row->drift_share + fabs(lost[i / 4][i % 4]) +
+                     row->accumulation * partial[i] + row->usual_gain * fabs(sum);
   }
   return means;
 }

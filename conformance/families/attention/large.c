@@ -5,8 +5,9 @@
 
 #define USUAL_WORK 0x1p25
 #define MOST_WORK 0x1.4p27
-#define LARGER_ONE_IN 12
-#define DRAWN_CASES 200
+#define LARGER_ONE_IN 11
+#define DRAWN_CASES 360
+#define COSTLY_ONE_IN 3  // Of the turns of the last two regimes, those that are taken.
 
 const karat_layer_text karat_attention_layers[] = {
     {"gpt2_prefill", "attention f32 q=1x12x128x64 k=1x12x128x64 scale=0.125 causal=top_left"},
@@ -63,44 +64,51 @@ typedef enum regime {
   CHUNK,
   PREFILL,
   CROSS,
+  SHORT_PROMPTS,  // Or the windows of an image.
+  MANY_HEADS,
+  LONG_PREFILL,
   REGIME_COUNT
 } regime;
 
-static void draw_regime(karat_attention_sizes *of, regime kind, karat_rng *rng) {
+static void draw_heads(karat_attention_sizes *of, regime kind, karat_rng *rng) {
   of->sequences = KARAT_DRAW(rng, 1, 1, 2, 2, 3, 5);
-  of->queries = kind == DRAFTS ? karat_draw_between(rng, 2, 16) : 1;
   if (kind <= DRAFTS && karat_one_in(rng, 5)) of->key_heads = KARAT_DRAW(rng, 4, 8, 8, 12, 32);
   if (kind <= DRAFTS && karat_one_in(rng, 8)) of->group = KARAT_DRAW(rng, 12, 16, 16, 32, 64);
+  if (kind == BATCH || kind == SHORT_PROMPTS) of->sequences = draw_length(rng, 8, 512);
+  if (kind == MANY_HEADS) of->key_heads = karat_draw_between(rng, 3, 40 / of->group);
+  if (kind == LONG_PREFILL) of->sequences = of->key_heads = 1;
+}
+
+static void draw_lengths(karat_attention_sizes *of, regime kind, karat_rng *rng) {
+  // The fewest queries and keys of each. Without any keys, it has as many as it has queries.
+  static const int64_t least[REGIME_COUNT][2] = {{1, 256}, {1, 2048}, {1, 32}, {2, 256}, {16, 256},
+                                                 {128, 0}, {256, 32}, {16, 0}, {128, 0}, {512, 0}};
+  of->queries = least[kind][0] > 2 ? draw_length(rng, least[kind][0], 4096) : 1;
+  if (kind == DRAFTS) of->queries = karat_draw_between(rng, 2, 16);
+  of->keys = least[kind][1] ? draw_length(rng, least[kind][1], 32768) : of->queries;
+  if (kind == CHUNK && karat_one_in(rng, 2)) of->keys += of->queries;
+  if (!least[kind][1] && kind != SHORT_PROMPTS && karat_one_in(rng, 4))
+    of->keys += karat_draw_size(rng, 300);
   // Top-left, a few queries would see only a few keys.
   if (kind <= CHUNK && of->params.causal == KARAT_CAUSAL_TOP_LEFT && !karat_one_in(rng, 4))
     of->params.causal = KARAT_CAUSAL_BOTTOM_RIGHT;
-  if (kind == BATCH) of->sequences = draw_length(rng, 8, 512);
-  if (kind >= CHUNK)
-    of->queries = draw_length(rng, kind == CHUNK ? 16 : (kind == PREFILL ? 128 : 256), 4096);
-  if (kind == PREFILL) {
-    of->keys = of->queries;
-  } else {
-    static const int64_t least[] = {[DECODE] = 256, [LONG_DECODE] = 2048, [BATCH] = 32,
-                                    [DRAFTS] = 256, [CHUNK] = 256,        [CROSS] = 32};
-    of->keys = draw_length(rng, least[kind], 32768) +
-               (kind == CHUNK && karat_one_in(rng, 2) ? of->queries : 0);
-  }
 }
 
 // Heads and sequences go first where it is too large, though not all of them.
 static void emit_regime(karat_sink *sink, karat_op op, karat_dtype type, regime kind, bool larger,
                         karat_rng *rng) {
-  const double most = larger ? MOST_WORK : USUAL_WORK;
+  const double most = larger || kind >= MANY_HEADS ? MOST_WORK : USUAL_WORK;
   const karat_attention_sizes options = karat_draw_options(op, type, rng);
   for (int tries = 0;; tries++) {
     karat_attention_sizes of = options;
-    draw_regime(&of, kind, rng);
-    karat_fit_options(&of, rng);
-    if (tries > 2 || kind >= CHUNK) of.key_heads = karat_draw_between(rng, 1, MIN(of.key_heads, 2));
-    if (tries > 8) of.group = karat_draw_between(rng, 1, MIN(of.group, 2));
+    if (tries > 16) of.group = karat_draw_between(rng, 1, MIN(of.group, 3));
     if (tries > 40) of.depth = of.value_depth = 64;
+    if (kind >= CHUNK || tries > 2) of.key_heads = karat_draw_between(rng, 1, MIN(of.key_heads, 2));
+    draw_heads(&of, kind, rng);
+    draw_lengths(&of, kind, rng);
+    karat_fit_options(&of, rng);
     const double work = karat_attention_work(&of);
-    if (work > most || (larger && work < USUAL_WORK && tries < 40)) continue;
+    if (work > most || (larger && work < USUAL_WORK && tries < 16)) continue;
     karat_emit_attention(sink, (karat_case){.call = karat_attention_call(&of)},
                          karat_draw_recipe(&of, rng));
     return;
@@ -118,8 +126,34 @@ static void list_thresholds(karat_sink *sink, karat_op op, karat_dtype type, kar
       of.params.causal = KARAT_CAUSAL_BOTTOM_RIGHT;
       of.params.window = windowed ? power + side : 0;
       of.keys = power + (windowed ? karat_draw_between(rng, 2, power / 2) : side);
+      // A quick division by the page size fails only far into a sequence.
+      if (op == KARAT_PAGED_ATTENTION && side > 0)
+        of.page_size = KARAT_DRAW(rng, 24, 48, 80, 112, 208);
       karat_emit_drawn_attention(sink, of, rng);
     }
+  }
+}
+
+// Encoders and diffusion models: long or many square sequences, with a bias for each or with none.
+static void list_encoders(karat_sink *sink, karat_dtype type) {
+  static const int64_t shapes[][4] = {{1, 1, 576, 0}, {1, 2, 520, 007}, {18, 3, 49, 013}};
+  for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+    const int64_t *at = shapes[i], depth = i == 2 ? 32 : 64;
+    const karat_attention_sizes of = {KARAT_ATTENTION,
+                                      type,
+                                      at[0],
+                                      at[1],
+                                      1,
+                                      at[2],
+                                      at[2],
+                                      depth,
+                                      depth,
+                                      {.scale = 0.125},
+                                      .mask_dims = (int)at[3],
+                                      .mask_rank = at[3] ? 4 : -1};
+    karat_emit_attention(sink, (karat_case){.call = karat_attention_call(&of)},
+                         (karat_recipe){KARAT_SCORES_PATCHWORK, KARAT_VALUES_PATCHWORK,
+                                        .mask = KARAT_MASK_PATCHWORK});
   }
 }
 
@@ -228,7 +262,9 @@ static void list_operation(karat_sink *sink, const karat_schema *schema) {
     list_thresholds(sink, schema->op, type, &rng);
     list_extremes(sink, schema->op, type, &rng);
     list_batches(sink, schema->op, type);
+    if (schema->op == KARAT_ATTENTION) list_encoders(sink, type);
     for (int i = 0; i < DRAWN_CASES; i++) {
+      if (i % REGIME_COUNT >= MANY_HEADS && i / REGIME_COUNT % COSTLY_ONE_IN) continue;
       rng = karat_rng_for(schema->op, type, 2 + i);
       emit_regime(sink, schema->op, type, (regime)(i % REGIME_COUNT), i % LARGER_ONE_IN == 5, &rng);
     }

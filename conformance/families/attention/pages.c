@@ -41,7 +41,7 @@ static void write_lengths(const karat_attention *call, const karat_recipe *recip
     const int64_t queries = karat_sequence_of(call, i).queries;
     int64_t length = recipe->lengths == KARAT_NO_CONTEXT ? queries : longest;
     if (recipe->lengths == KARAT_RAGGED && i != full) length = draw_length(longest, queries, rng);
-    lengths[i] = (int32_t)MIN(length, longest);
+    lengths[i] = (int32_t)MIN(recipe->step ? MAX(length, queries + 1) : length, longest);
   }
 }
 
@@ -55,25 +55,36 @@ static void write_table(const karat_attention *call, const karat_recipe *recipe,
     order[i] = order[other], order[other] = (int32_t)i;
   }
   const int32_t unused = recipe->poison == KARAT_NO_PAGE_IN_TABLE ? -1 : order[MAX(pages - 1, 0)];
-  int64_t dealt = 0, prefix = 0, owner = 0;
+  // Each sequence begins with one of two prompts, the last with the first one's, or with neither.
+  struct {
+    int64_t pages, owner;
+  } prompts[3] = {0};
+  int64_t dealt = 0;
   for (int64_t i = 0; i < call->sequences; i++) {
     const int64_t keys = karat_sequence_of(call, i).keys,
-                  used = karat_divide_up(keys, call->page_size);
+                  used = karat_divide_up(keys, call->page_size), whole = keys / call->page_size,
+                  any = KARAT_DRAW(rng, 0, 0, 0, 1, 1, 2),
+                  which = i == 0 || i == call->sequences - 1 ? 0 : any;
     for (int64_t j = 0; j < width; j++) {
-      const bool shares = recipe->pages == KARAT_SHARED && j < MIN(prefix, keys / call->page_size);
+      const bool shares = recipe->pages == KARAT_SHARED && j < MIN(prompts[which].pages, whole);
       table[i * width + j] =
-          j >= used ? unused : (shares ? table[owner * width + j] : order[dealt++ % pages]);
+          j >= used ? unused
+                    : (shares ? table[prompts[which].owner * width + j] : order[dealt++ % pages]);
     }
-    if (keys / call->page_size * 2 / 3 > prefix) prefix = keys / call->page_size * 2 / 3, owner = i;
+    if (which < 2 && whole * 2 / 3 > prompts[which].pages)
+      prompts[which].pages = whole * 2 / 3, prompts[which].owner = i;
   }
   g_free(order);
 }
 
 void karat_write_sequences(const karat_attention *call, const karat_recipe *recipe,
                            karat_rng *rng) {
-  if (call->query_starts) write_starts(call, recipe->mixed, rng);
-  if (call->key_lengths) write_lengths(call, recipe, rng);
-  if (call->page_table) write_table(call, recipe, rng);
+  karat_rng fixed = {(uint64_t)recipe->longest}, *lasting = recipe->step ? &fixed : rng;
+  if (call->query_starts) write_starts(call, recipe->mixed, lasting);
+  if (call->key_lengths) write_lengths(call, recipe, lasting);
+  if (call->page_table) write_table(call, recipe, recipe->step == KARAT_NEXT_STEP ? &fixed : rng);
+  for (int64_t i = 0; recipe->is_step_before && call->key_lengths && i < call->sequences; i++)
+    ((int32_t *)call->key_lengths->data)[i] -= (int32_t)karat_sequence_of(call, i).queries;
 }
 
 void karat_mend_attention(karat_call *call) {

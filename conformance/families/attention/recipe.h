@@ -75,6 +75,9 @@ typedef struct karat_recipe {
   karat_pages pages;
   bool odd_sinks;
   karat_poison poison;
+  // GEN-8: the call before was the step of decoding before, with the same pages or with others.
+  enum { KARAT_ANY_STEP, KARAT_NEXT_STEP, KARAT_NEXT_STEP_MOVED } step;
+  bool is_step_before;
 } karat_recipe;
 
 // A call's extents and parameters. `keys` is what the longest sequence has.

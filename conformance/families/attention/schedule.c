@@ -244,10 +244,11 @@ void karat_list_attentions(karat_sink *sink) { karat_for_each_schema(sink, list_
 // Extents that need not agree all differ, so that each can change by itself.
 static void list_typical(karat_sink *sink, const karat_schema *schema) {
   for (karat_dtype type = KARAT_F32; type <= KARAT_BF16; type++) {
-    for (int windowed = 0; windowed < 2; windowed++) {
+    for (int form = 0; form < 3; form++) {
       karat_attention_sizes of = plain_sizes(schema->op, type, 64);
       of.key_heads = 1, of.group = 4, of.spare_entries = 3;
-      if (windowed) of.params.causal = KARAT_CAUSAL_BOTTOM_RIGHT, of.params.window = 9;
+      if (form == 2) of.queries = 1, of.key_heads = 3, of.spare_entries = 4;
+      if (form == 1) of.params.causal = KARAT_CAUSAL_BOTTOM_RIGHT, of.params.window = 9;
       karat_emit_attention(sink, (karat_case){.call = karat_attention_call(&of)},
                            plain_recipe(of.keys));
     }

@@ -7,6 +7,12 @@
 
 #define KARAT_LANES 8  // Rows are padded to whole vectors.
 
+// Half of those lanes. Compilers make poor vector code of the two innermost loops without this.
+typedef double karat_doubles __attribute__((vector_size(4 * sizeof(double))));
+typedef int64_t karat_words __attribute__((vector_size(4 * sizeof(int64_t))));
+#define KARAT_WIDEN(x) ((karat_doubles){(x)[0], (x)[1], (x)[2], (x)[3]})
+#define KARAT_MAGNITUDES(x) ((karat_doubles)((karat_words)(x)&INT64_MAX))
+
 // The ways in which a kernel may have read the spec, as a set.
 enum {
   KARAT_TOP_LEFT = 1 << 0,
@@ -28,7 +34,8 @@ enum {
   KARAT_EMPTY_IS_NAN = 1 << 16,
   KARAT_EMPTY_IS_MEAN = 1 << 17,
   KARAT_PADDING_LEAKS = 1 << 18,
-  KARAT_NAN_IS_EMPTY = 1 << 19
+  KARAT_EMPTY_LSE_IS_ZERO = 1 << 19,
+  KARAT_LOWEST_MASK_HIDES = 1 << 20
 };
 
 // What a comparison allows a kernel's arithmetic.

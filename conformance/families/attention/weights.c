@@ -58,19 +58,16 @@ typedef struct dot {
 } dot;
 
 KARAT_WITH_FMA static dot dot_of(const float *q, const float *k, int64_t depth) {
-  double sum[KARAT_LANES] = {0}, size[KARAT_LANES] = {0}, squares[KARAT_LANES] = {0};
+  karat_doubles sum = {0}, size = {0}, squares = {0};
   for (int64_t d = 0; d < depth; d += KARAT_LANES) {
-#pragma GCC unroll 8
-    for (int i = 0; i < KARAT_LANES; i++) {
-      const double term = (double)q[d + i] * k[d + i];
-      sum[i] += term, size[i] += fabs(term), squares[i] += term * term;
-    }
+    const karat_doubles low = KARAT_WIDEN(q + d) * KARAT_WIDEN(k + d),
+                        high = KARAT_WIDEN(q + d + 4) * KARAT_WIDEN(k + d + 4);
+    sum += low + high;
+    size += KARAT_MAGNITUDES(low) + KARAT_MAGNITUDES(high);
+    squares += low * low + high * high;
   }
-  dot all = {0};
-  for (int i = 0; i < KARAT_LANES; i++)
-    all.value += sum[i], all.size += size[i], all.root += squares[i];
-  all.root = sqrt(all.root);
-  return all;
+  return (dot){sum[0] + sum[1] + (sum[2] + sum[3]), size[0] + size[1] + (size[2] + size[3]),
+               sqrt(squares[0] + squares[1] + (squares[2] + squares[3]))};
 }
 
 typedef struct scorer {
@@ -78,6 +75,7 @@ typedef struct scorer {
   const karat_arithmetic *allowed;
   double scale, softcap, query_size;
   bool masks_first;
+  double hiding;  // A mask of this or less hides its key.
 } scorer;
 
 static karat_weight score_of(const scorer *work, dot terms, double key_size, double mask) {
@@ -132,8 +130,9 @@ static double score_keys(const scorer *work, const karat_head *head, karat_query
   double largest = -INFINITY;
   for (int64_t key = 0; key < head->count; key++) {
     const bool seen = key >= row->seen.first && key < row->seen.end;
-    const double mask = seen && call->mask ? karat_load(call->mask, start + key * step) : 0,
-                 sizes = work->query_size + head->key_sizes[key];
+    double mask = seen && call->mask ? karat_load(call->mask, start + key * step) : 0;
+    if (mask <= work->hiding) mask = -INFINITY;
+    const double sizes = work->query_size + head->key_sizes[key];
     if (!seen || (mask == -INFINITY && !(work->masks_first && work->softcap != 0))) {
       row->meets_hidden_special |= !isfinite(sizes) || (seen && sizes > 0x1p60);
       if (seen) row->of[key] = (karat_weight){.score = -INFINITY};
@@ -232,12 +231,14 @@ void karat_weigh_keys(const karat_attention *call, const karat_arithmetic *allow
   *row =
       (karat_softmax){.seen = keys_seen(*call, query, reading), .of = row->of, .query = row->query};
   const double scale = reading & KARAT_DEFAULT_SCALE ? 1 / sqrt((double)call->depth) : call->scale;
-  const scorer work = {call,
-                       allowed,
-                       scale * call->k_scale,
-                       reading & KARAT_NO_SOFTCAP ? 0 : call->softcap,
-                       read_query(call, query, row->query),
-                       reading & KARAT_MASK_BEFORE_CAP};
+  const scorer work = {
+      call,
+      allowed,
+      scale * call->k_scale,
+      reading & KARAT_NO_SOFTCAP ? 0 : call->softcap,
+      read_query(call, query, row->query),
+      reading & KARAT_MASK_BEFORE_CAP,
+      reading & KARAT_LOWEST_MASK_HIDES ? -karat_format_of(call->q->dtype)->largest : -INFINITY};
   double sink =
       call->sinks && !(reading & KARAT_NO_SINKS) ? karat_load(call->sinks, query.head) : -INFINITY;
   if (reading & KARAT_SCALED_SINKS) sink *= scale;

@@ -8,9 +8,9 @@
 
 typedef struct row {
   double mean, mean_error;
-  double scale;  // One over the root.
-  double error;  // Relative to that. Infinite where the row is unjudged.
-  bool may_be_nan;
+  double scale;    // One over the root.
+  double error;    // Relative to that. Infinite where the row is unjudged.
+  bool any_scale;  // Its variance has cancelled, and may have come to anything.
 } row;
 
 typedef struct sums {
@@ -80,7 +80,7 @@ static row analyse(const karat_comparison *comparison, const float *x, int64_t w
   off = karat_growth(roundings, v) + off / total;
   const double largest = v >= 0x1p-11 ? 65504 : FLT_MAX,
                reach = squares + (reading & KARAT_FROM_SQUARES ? n * of.mean * of.mean : 0);
-  of.may_be_nan = reading & KARAT_FROM_SQUARES && off >= 0.25;
+  of.any_scale = reading & KARAT_FROM_SQUARES && off >= 0.25;
   if (fmax(fmax(reach, total), centred ? all.magnitudes : 0) >= largest / 2) {
     of.error = INFINITY;
   } else if (off < 0.25) {
@@ -96,7 +96,7 @@ static row analyse(const karat_comparison *comparison, const float *x, int64_t w
 static bool is_unjudged(const karat_comparison *comparison, const row *of, double x, double w) {
   const double smallest = karat_format_of(comparison->got->dtype)->smallest_normal,
                centred = x - of->mean, size = fabs(x) + fabs(of->mean);
-  if (isinf(of->error) || of->may_be_nan) return true;
+  if (isinf(of->error)) return true;
   if (isinf(w) && size != 0 &&
       (fabs(centred * of->scale) < smallest || comparison->call->op == KARAT_LAYER_NORM))
     return true;
@@ -133,24 +133,52 @@ static void judge_element(karat_comparison *comparison, const row *of, int64_t i
     karat_require_near(comparison, index, value, error);
 }
 
+static double weight_at(const karat_call *call, int64_t column, unsigned reading) {
+  if (!karat_has_input(call, 1)) return 1;
+  return karat_load(&call->inputs[1], column) + (reading & KARAT_ONE_PLUS_WEIGHT ? 1.0f : 0.0f);
+}
+
+static double bias_at(const karat_call *call, int64_t column) {
+  return call->op == KARAT_LAYER_NORM && karat_has_input(call, 2)
+             ? karat_load(&call->inputs[2], column)
+             : 0;
+}
+
+// Takes the scale from the output that shows it best. False if that is not finite, as the root of a
+// negative variance is not.
+static bool adopt_scale(const karat_comparison *comparison, const float *x, int64_t start,
+                        int64_t width, row *of) {
+  const karat_call *call = comparison->call;
+  int64_t best = 0;
+  for (int64_t i = 0; i < width; i++) {
+    if (fabs((x[i] - of->mean) * weight_at(call, i, 0)) >
+        fabs((x[best] - of->mean) * weight_at(call, best, 0)))
+      best = i;
+  }
+  const double got = karat_load(comparison->got, start + best), bias = bias_at(call, best),
+               centred = x[best] - of->mean;
+  of->scale = fabs((got - bias) / (centred * weight_at(call, best, 0)));
+  of->error = 2 * (karat_format_of(comparison->got->dtype)->roundoff *
+                       (2 * fabs(got) + fabs(bias)) / fabs(got - bias) +
+                   (of->mean_error + 8 * U * fabs(of->mean)) / fabs(centred));
+  return isfinite(of->scale + of->error);
+}
+
 void karat_judge_norm(karat_comparison *comparison, unsigned reading) {
   const karat_call *call = comparison->call;
   const karat_tensor *input = &call->inputs[0];
-  const bool weighted = karat_has_input(call, 1),
-             biased = call->op == KARAT_LAYER_NORM && karat_has_input(call, 2);
   const int64_t count = karat_element_count(input),
                 width = input->shape.at[input->shape.length - 1];
   float *x = g_new0(float, count ? width : 0);
   for (int64_t start = 0; start < count && karat_goes_on(comparison); start += width) {
     if (!karat_row_needs_judging(comparison, start, width)) continue;
     for (int64_t i = 0; i < width; i++) x[i] = karat_load(input, start + i);
-    const row each = analyse(comparison, x, width, reading);
+    row each = analyse(comparison, x, width, reading);
+    if (each.any_scale && !adopt_scale(comparison, x, start, width, &each)) continue;
     for (int64_t i = 0; i < width; i++) {
-      if (!karat_needs_judging(comparison, 0, start + i)) continue;
-      float w = weighted ? karat_load(&call->inputs[1], i) : 1;
-      if (weighted && reading & KARAT_ONE_PLUS_WEIGHT) w += 1;
-      judge_element(comparison, &each, start + i, x[i], w,
-                    biased ? karat_load(&call->inputs[2], i) : 0);
+      if (karat_needs_judging(comparison, 0, start + i))
+        judge_element(comparison, &each, start + i, x[i], weight_at(call, i, reading),
+                      bias_at(call, i));
     }
   }
   g_free(x);

@@ -66,7 +66,7 @@ static const karat_axes *axes(const karat_call *call, bool of_output) {
                                    {{"batch", "sequence", 0},
                                     {"heads", "head", 1},
                                     {"tokens", "token", 2},
-                                    {"head size", "element", 3}}};
+                                    {"head size", "channel", 3}}};
   (void)call, (void)of_output;
   return &heads;
 }

@@ -12,12 +12,14 @@ typedef struct row {
   double *scores, *terms;  // A term is exp(score - largest).
   double largest, sum, log_sum;
   double exp_error;
+  double narrow;  // The relative error of a step that is declared to be narrower than f32, or 0.
   double shared;  // The relative error that all of its outputs may have.
 } row;
 
 // How far the exponent of one term may be off.
 static double slack_of(const row *of, double score) {
-  return U * (2 * (fabs(score) + fabs(of->largest)) + 4 * (of->largest - score));
+  return U * (2 * (fabs(score) + fabs(of->largest)) + 4 * (of->largest - score)) +
+         of->narrow * (fabs(score) + of->largest - score + 1);
 }
 
 // At least exp(slack) - 1 times the term, even where that has underflowed.
@@ -60,7 +62,8 @@ static void analyse(const karat_comparison *comparison, row *of) {
   if (ones_are_exact && only_ones) additions = 0;
   // The sum may also go through its logarithm, to which the largest score is added.
   of->shared = (excess + additions) / of->sum + (6 * rises_of(of) + 32) * v + 4 * of->exp_error +
-               2 * U * (fabs(of->largest) + 2 * of->log_sum) + LOG_ERROR;
+               2 * U * (fabs(of->largest) + 2 * of->log_sum) + LOG_ERROR +
+               of->narrow * (2 + of->log_sum);
 }
 
 static void judge_element(karat_comparison *comparison, const row *of, int64_t start, int64_t i) {
@@ -69,7 +72,8 @@ static void judge_element(karat_comparison *comparison, const row *of, int64_t s
   const bool logs = comparison->call->params.softmax.log;
   if (score == -INFINITY) {
     karat_require_near(comparison, start + i, logs ? -INFINITY : 0, 0);
-  } else if (of->shared >= 0.25 || (logs && score < -FLT_MAX / 2)) {
+  } else if (of->shared >= 0.25 ||
+             (logs && score - MAX(of->largest, 0) < (of->narrow > 0 ? -32768 : -FLT_MAX / 2))) {
     // Whatever the scores have been rounded to, the result is a number.
     if (isnan(got) || got == INFINITY) {
       karat_reject(comparison, 0, start + i, NULL);
@@ -81,7 +85,8 @@ static void judge_element(karat_comparison *comparison, const row *of, int64_t s
                        slack_of(of, score) + growth);
   } else {
     const double value = of->terms[i] / of->sum, own = excess_of(of, i) / of->sum;
-    karat_require_near(comparison, start + i, value, own + (value + own) * growth + 2 * FLT_MIN);
+    karat_require_near(comparison, start + i, value,
+                       own + (value + own) * growth + (of->narrow > 0 ? 0x1p-24 : 2 * FLT_MIN));
   }
 }
 
@@ -97,8 +102,11 @@ static void judge_row(karat_comparison *comparison, row *of, int64_t start) {
     of->largest = of->scores[i] > of->largest ? of->scores[i] : of->largest;
   }
   has_nan |= isinf(of->largest) != 0;
-  const bool judged = !has_nan && fabs(of->largest) < FARTHEST;
+  // Narrow steps may have the range of f16.
+  const bool in_half = of->narrow > 0 && call->inputs[0].dtype == KARAT_F16;
+  bool judged = !has_nan && fabs(of->largest) < (in_half ? 32768 : FARTHEST);
   if (judged) analyse(comparison, of);
+  judged = judged && !(in_half && of->sum > 65000);
   if (comparison->flushes) of->shared += 2 * smallest * fabs(scale);
   for (int64_t i = 0; i < of->width; i++) {
     if (!karat_needs_judging(comparison, 0, start + i)) continue;
@@ -115,7 +123,8 @@ bool karat_softmax_bound(karat_comparison *comparison) {
   const int64_t count = karat_element_count(comparison->got),
                 width = count ? shape->at[shape->length - 1] : 0;
   row each = {width, g_new0(double, width), g_new0(double, width),
-              .exp_error = karat_function_error(comparison->narrowing, KARAT_EXP_BITS)};
+              .exp_error = karat_function_error(comparison->narrowing, KARAT_EXP_BITS),
+              .narrow = karat_operand_share(comparison->narrowing) / 2};
   for (int64_t start = 0; start < count && karat_goes_on(comparison); start += width) {
     if (karat_row_needs_judging(comparison, start, width)) judge_row(comparison, &each, start);
   }

@@ -28,7 +28,28 @@ static bool gives_zeros_for_empty_rows(const karat_failure *failure) {
   return true;
 }
 
+// The element itself is a number, so its exponential may be 0.
+static bool confines_nan(const karat_failure *failure, int64_t element) {
+  const double x = karat_real_at(failure->call->inputs, element);
+  return isnan(karat_expected_at(failure, element)) && !isnan(x) && x != INFINITY &&
+         karat_got_at(failure, element) == (failure->call->params.softmax.log ? -INFINITY : 0) &&
+         (x != -INFINITY || !lies_in_empty_row(failure->call, element));
+}
+
+static bool rounds_each_step(const karat_failure *failure) {
+  const karat_dtype type = failure->call->inputs[0].dtype;
+  return (type == KARAT_F16 || type == KARAT_BF16) &&
+         karat_would_pass_with(failure,
+                               (karat_narrowing){.operand_bits = karat_format_of(type)->precision});
+}
+
 const karat_convention karat_softmax_conventions[] = {
+    {"narrow-softmax",
+     "the scores, their exponentials or their sum are rounded to the storage type, which "
+     "`operand_bits` declares: 11 for f16, and 8 for bf16",
+     .explains = rounds_each_step},
+    {"nan-confined", "beside a NaN or +inf, the other probabilities are 0",
+     .excuses = confines_nan},
     {"empty-row-zeros", "a row of only -inf gives probabilities of 0",
      .explains = gives_zeros_for_empty_rows},
     {0},

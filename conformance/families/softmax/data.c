@@ -49,16 +49,22 @@ static void write_few(karat_tensor *row, karat_rng *rng) {
     karat_set_pattern(row, karat_draw_column(row->shape.at[0], rng), KARAT_BELL, rng);
 }
 
+// Some of the scores that a mask leaves are far from 0, which a masked tile must not pass for.
+static void write_unmasked(karat_tensor *row, karat_rng *rng) {
+  const float mean = (float)KARAT_DRAW(rng, 0, 0, 3, -120, -120, 120);
+  write_line(row, 2, mean, mean, rng);
+}
+
 // A causal row.
 static void write_masked(karat_tensor *row, karat_rng *rng) {
-  write_logits(row, rng);
+  write_unmasked(row, rng);
   const int64_t last = karat_draw_column(row->shape.at[0], rng);
   mask(row, last + 1, row->shape.at[0], draw_mask(row, rng));
 }
 
 // Padding on the left, or a window: an online softmax meets whole tiles that have no maximum.
 static void write_padded(karat_tensor *row, karat_rng *rng) {
-  write_logits(row, rng);
+  write_unmasked(row, rng);
   const int64_t width = row->shape.at[0], first = karat_draw_column(width, rng);
   const float value = draw_mask(row, rng);
   mask(row, 0, first, value);

@@ -26,3 +26,9 @@
 #define ROUND 9
 #include "conformance/planted/blind/round9/faults.inc"
 #undef ROUND
+#define ROUND 10
+#include "conformance/planted/blind/round10/faults.inc"
+#undef ROUND
+#define ROUND 11
+#include "conformance/planted/blind/round11/faults.inc"
+#undef ROUND

@@ -72,6 +72,8 @@ VARIANT(softmax_goes_through_lse, "softmax/*",
         "The exponential of each score less the row's log-sum-exp")
 VARIANT(softmax_declares_rough_exp, "softmax/*",
         "A cubic for exp2, as FlashAttention-4 has it, with 13 bits declared")
+VARIANT(softmax_declares_narrow_steps, "softmax/bf16/*",
+        "Scores and exponentials that are rounded to bf16, with 8 bits of the operands declared")
 
 #undef SOFTMAXES
 #undef HALVES

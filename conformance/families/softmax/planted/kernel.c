@@ -91,8 +91,9 @@ static inline float result_of(const row *of, float score, float log_sum, bool lo
     return logs ? score - (of->largest + log_sum) : expf(score - (of->largest + log_sum));
   if (logs && !IS(softmax_takes_log_of_probability))
     return (in_base_2() ? below / KARAT_LOG2E : below) - log_sum;
-  const float term = IS(softmax_stores_exponentials) ? karat_round(of->type, exponential(below))
-                                                     : exponential(below),
+  const float term = IS(softmax_stores_exponentials) || IS(softmax_declares_narrow_steps)
+                         ? karat_round(of->type, exponential(below))
+                         : exponential(below),
               share = IS(softmax_sums_from_left) ? term / of->sum : term * (1 / of->sum);
   return logs ? logf(share) : share;
 }
@@ -104,7 +105,8 @@ KARAT_WITH_FMA static void run_row(karat_call *call, row *of, int64_t number, in
   for (int64_t i = 0; i < of->width; i++) {
     of->scores[i] =
         karat_load_input(call, 0, start + i) * (in_base_2() ? scale * KARAT_LOG2E : scale);
-    if (IS(softmax_scales_in_storage_type)) of->scores[i] = karat_round(of->type, of->scores[i]);
+    if (IS(softmax_scales_in_storage_type) || IS(softmax_declares_narrow_steps))
+      of->scores[i] = karat_round(of->type, of->scores[i]);
   }
   if (online_tile(rows, of->width)) {
     sum_online(of, online_tile(rows, of->width));
@@ -148,6 +150,7 @@ static void declare(karat_kernel *kernel) {
   kernel->strided = kernel->in_place = true;
   kernel->batch_invariant = IS(softmax_splits_small_batches) || IS(softmax_is_online_in_tiles);
   if (IS(softmax_declares_rough_exp)) kernel->function_bits = 13;
+  if (IS(softmax_declares_narrow_steps)) kernel->operand_bits = 8;
 }
 
 const karat_planted_family karat_planted_softmax = {plan_planted, run_planted, declare};
