@@ -49,6 +49,7 @@ test_suite(
         "//tools/release:release_test",
         "//tools/release:wheel_test",
         "//tools/release:workspace_test",
+        "//reference:every_f32_test",
         "//tools/report:report_long_test",
     ],
 )

@@ -169,6 +169,58 @@ static void running_out_of_memory_is_a_status(void) {
   expect_out_of_memory(&call);
 }
 
+static karat_call paged_call(int64_t depth, const int32_t *table, const int32_t *starts,
+                             const int32_t *lengths) {
+  karat_call call;
+  karat_call_init(&call, KARAT_PAGED_ATTENTION);
+  karat_describe(&call.inputs[0], KARAT_F32, KARAT_LIST(2, 1, depth));
+  for (int i = 1; i <= 2; i++)
+    karat_describe(&call.inputs[i], KARAT_F32, KARAT_LIST(2, 2, 1, depth));
+  call.inputs[3] = (karat_tensor){KARAT_I32, KARAT_LIST(2, 1), .data = (void *)table};
+  *karat_input(&call, 4) = (karat_tensor){KARAT_I32, KARAT_LIST(3), .data = (void *)starts};
+  *karat_input(&call, 5) = (karat_tensor){KARAT_I32, KARAT_LIST(2), .data = (void *)lengths};
+  karat_omit_input(&call, 6);
+  return call;
+}
+
+static karat_status screened(karat_call call) {
+  g_assert_cmpint(karat_plan(&call), ==, KARAT_OK);
+  return karat_reference_screen(&call);
+}
+
+// No port gets these, since kernels do not look for them.
+static void indices_out_of_range_are_refused(void) {
+  // The table, the starts and the lengths. Only the first is valid.
+  static const int32_t pages[][7] = {
+      {0, 9, 0, 2, 2, 2, 0}, {0, 2, 0, 1, 2, 2, 1}, {0, -1, 0, 1, 2, 2, 1}, {0, 1, 1, 1, 2, 2, 2},
+      {0, 1, 0, 1, 1, 2, 2}, {0, 1, 0, 3, 2, 2, 2}, {0, 1, 0, 1, 2, 2, 3},  {0, 1, 0, 1, 2, -1, 2}};
+  for (size_t i = 0; i < G_N_ELEMENTS(pages); i++)
+    g_assert_cmpint(screened(paged_call(8, pages[i], pages[i] + 2, pages[i] + 5)), ==,
+                    i ? KARAT_BAD_ARGUMENT : KARAT_OK);
+
+  for (int32_t index = -1; index <= 4; index++) {
+    karat_call call;
+    karat_call_init(&call, KARAT_ATTENTION);
+    for (int i = 0; i < 3; i++) karat_describe(&call.inputs[i], KARAT_F32, KARAT_LIST(1, 1, 3, 8));
+    karat_omit_input(&call, 3);
+    *karat_input(&call, 4) = (karat_tensor){KARAT_I32, KARAT_LIST(1), .data = &index};
+    karat_omit_input(&call, 5);
+    g_assert_cmpint(screened(call), ==, index < 0 || index > 3 ? KARAT_BAD_ARGUMENT : KARAT_OK);
+
+    karat_call_init(&call, KARAT_ROPE);
+    karat_describe(&call.inputs[0], KARAT_F32, KARAT_LIST(1, 1, 1, 8));
+    for (int i = 1; i <= 2; i++) karat_describe(&call.inputs[i], KARAT_F32, KARAT_LIST(3, 4));
+    call.inputs[3] = (karat_tensor){KARAT_I32, KARAT_LIST(1, 1), .data = &index};
+    g_assert_cmpint(screened(call), ==, index < 0 || index > 2 ? KARAT_BAD_ARGUMENT : KARAT_OK);
+  }
+}
+
+static void attention_can_run_out_of_memory(void) {
+  static const int32_t zeros[2], starts[] = {0, 1, 2};
+  karat_call call = paged_call(INT64_C(1) << 50, zeros, starts, zeros);
+  expect_out_of_memory(&call);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/api/defaults", a_new_call_has_the_defaults_of_the_spec);
@@ -180,5 +232,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/api/optional_input", only_an_optional_input_may_be_left_out);
   g_test_add_func("/api/later_inputs", later_inputs_have_places_of_their_own);
   g_test_add_func("/api/memory", running_out_of_memory_is_a_status);
+  g_test_add_func("/api/attention_memory", attention_can_run_out_of_memory);
+  g_test_add_func("/api/indices", indices_out_of_range_are_refused);
   return g_test_run();
 }

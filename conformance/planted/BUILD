@@ -102,8 +102,10 @@ cc_library(
     name = "rivals_main",
     testonly = True,
     srcs = [
+        "proof/rival_products.c",
         "proof/rival_rules.c",
         "proof/rival_rules.h",
+        "proof/rival_transformers.c",
         "proof/rivals.c",
     ],
     deps = [":plain_run"],

@@ -205,6 +205,7 @@ python_test(
 python_test(
     name = "conventions_test",
     data = [
+        "transformer_conventions.py",
         ":support",
         "//docs:manual",
     ] + ["//conformance/families/{}:conventions".format(name) for name in FAMILIES],

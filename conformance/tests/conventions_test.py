@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import karat
-from conformance.tests import support
+from conformance.tests import support, transformer_conventions
 
 MAX = 2**63 - 1
 NAN, INF, LOWEST = np.nan, np.inf, np.finfo("f4").min
@@ -276,6 +276,7 @@ PAIRS = {
     "zero-point-first+weights-halved": requantized(3, 1.125, 1, 6, 7),
     "activations-quantized": times_ones([127, 0.25], 127, 128),
     "nan-scale-read+activations-quantized": beside_a_nan_scale([127, 0.25], 127, 128),
+    **transformer_conventions.PAIRS,
 }
 
 
@@ -295,7 +296,9 @@ def test_each_convention_is_tested_and_on_the_page():
     source = "".join(
         path.read_text() for path in Path().glob("conformance/families/*/conventions.c")
     )
-    assert PAIRS.keys() >= set(re.findall(r'^ +{"([a-z+-]+)",', source, re.M)) != set()
+    assert (
+        PAIRS.keys() >= set(re.findall(r'^ +(?:{|X\(\w+, )"([a-z0-9+-]+)",', source, re.M)) != set()
+    )
     page = Path("docs/libraries.md").read_text()
     assert [part for name in PAIRS for part in name.split("+") if f"`{part}`" not in page] == []
 

@@ -2,15 +2,14 @@
 #ifndef KARAT_CONFORMANCE_TESTS_COSTLY_H_
 #define KARAT_CONFORMANCE_TESTS_COSTLY_H_
 
-#include "conformance/cases/case.h"
-#include "reference/product/terms.h"
+#include "conformance/suite/registry.h"
 
-// 0 for any call but a valid product.
+// 0 for any call but a valid product or attention.
 static inline double karat_product_terms(const karat_case *tested) {
   karat_call planned = tested->call;
-  if (karat_ops[planned.op].family != KARAT_FAMILY_PRODUCT || karat_plan(&planned) != KARAT_OK)
-    return 0;
-  return (double)karat_element_count(planned.outputs) * (double)karat_product_of(&planned).depth;
+  const karat_family_def *family = karat_family_of(planned.op);
+  if (!family->terms || karat_plan(&planned) != KARAT_OK) return 0;
+  return (double)karat_element_count(planned.outputs) * family->terms(&planned);
 }
 
 // An emulator or a model of a matrix unit is slow, so a product of middling size counts too.

@@ -116,30 +116,27 @@ static karat_status run_group(const karat_attention *call, karat_sequence sequen
                               int64_t key_head, karat_tensor *outputs) {
   const int64_t group = call->heads / call->key_heads, rows = group * sequence.queries,
                 depth = call->depth, value_depth = call->value_depth;
-  partial *totals = calloc((size_t)rows, sizeof *totals);
-  float *room =
-      calloc((size_t)(BLOCK * depth + (BLOCK + 1 + rows) * value_depth + 1), sizeof *room);
-  const bool allocated = totals && room;
-  if (allocated) {
-    block each = {.keys = room, .values = room + BLOCK * depth};
-    each.sums = each.values + BLOCK * value_depth;
+  const size_t floats = (size_t)(BLOCK * depth + (BLOCK + 1 + rows) * value_depth);
+  partial *totals = calloc(1, (size_t)rows * sizeof *totals + floats * sizeof(float));
+  if (!totals) return KARAT_FAILED;
+  block each = {.keys = (float *)(totals + rows)};
+  each.values = each.keys + BLOCK * depth;
+  each.sums = each.values + BLOCK * value_depth;
+  for (int64_t i = 0; i < rows; i++)
+    totals[i] = begin(call, key_head * group + i % group, each.sums + (i + 1) * value_depth);
+  for (; each.first < sequence.keys; each.first += BLOCK) {
+    each.count = sequence.keys - each.first < BLOCK ? sequence.keys - each.first : BLOCK;
+    load_block(call, sequence.number, key_head, &each);
     for (int64_t i = 0; i < rows; i++)
-      totals[i] = begin(call, key_head * group + i % group, each.sums + (i + 1) * value_depth);
-    for (; each.first < sequence.keys; each.first += BLOCK) {
-      each.count = sequence.keys - each.first < BLOCK ? sequence.keys - each.first : BLOCK;
-      load_block(call, sequence.number, key_head, &each);
-      for (int64_t i = 0; i < rows; i++)
-        attend(call, (karat_query){sequence, key_head * group + i % group, i / group}, &each,
-               &totals[i]);
-    }
-    for (int64_t i = 0; i < rows; i++) {
-      const karat_query query = {sequence, key_head * group + i % group, i / group};
-      finish(call, karat_query_row(call, query), totals[i], outputs);
-    }
+      attend(call, (karat_query){sequence, key_head * group + i % group, i / group}, &each,
+             &totals[i]);
+  }
+  for (int64_t i = 0; i < rows; i++) {
+    const karat_query query = {sequence, key_head * group + i % group, i / group};
+    finish(call, karat_query_row(call, query), totals[i], outputs);
   }
   free(totals);
-  free(room);
-  return allocated ? KARAT_OK : KARAT_FAILED;
+  return KARAT_OK;
 }
 
 karat_status karat_run_attention(karat_call *call) {

@@ -23,6 +23,7 @@ typedef struct judge {
   int64_t row;
   const karat_head *head;
   karat_softmax softmax;
+  bool leaks;  // The reading excuses its NaNs.
 } judge;
 
 static bool has_nan(const karat_tensor *tensor, int64_t first, int64_t count) {
@@ -81,6 +82,7 @@ static bool judge_non_finite(judge *work, int64_t column) {
   const double got = karat_load(comparison->got, index), reach = work->head->largest_value *
                                                                  (double)work->head->count *
                                                                  MAX(fabsf(work->call.v_scale), 1);
+  if (work->leaks && isnan(got)) return true;
   bool must_be_nan = false;
   const int specials = reach_of_specials(work, column, &must_be_nan);
   if (specials == 2) {
@@ -168,7 +170,7 @@ static void judge_lse(judge *work) {
   const double got = karat_load(&comparison->got[1], work->row),
                unit = work->reading & KARAT_LSE_IN_BASE_2 ? 1 / G_LN2 : 1;
   if (row->state == KARAT_BLURRED || row->state == KARAT_WILD ||
-      (row->meets_hidden_special && isnan(got)))
+      ((row->meets_hidden_special || work->leaks) && isnan(got)))
     return;
   if (row->state == KARAT_UNDEFINED) {
     // A kernel that takes a sum which is a NaN for an empty one still has NaNs in its output.
@@ -202,7 +204,7 @@ static void judge_query(judge *work) {
                 before[] = {comparison->wrong[0], comparison->wrong[1]};
   work->row = karat_query_row(&work->call, work->query);
   const bool gave_nan = has_nan(comparison->got, work->row * depth, depth);
-  if (work->reading & KARAT_PADDING_LEAKS && gave_nan && padding_has_nan(work)) return;
+  work->leaks = work->reading & KARAT_PADDING_LEAKS && gave_nan && padding_has_nan(work);
   karat_weigh_keys(&work->call, &work->allowed, work->head, work->query, work->reading,
                    &work->softmax);
   (work->softmax.state == KARAT_ORDINARY ? judge_means : judge_unusual)(work);

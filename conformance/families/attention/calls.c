@@ -173,7 +173,7 @@ static char *recipe_text(const karat_attention *call, const karat_recipe *recipe
       "bell", "sparse", "offset", "thousands", "ones", "patchwork", "subnormal", "specials"};
   static const char *const masks[KARAT_MASK_COUNT] = {
       "bias", "alibi", "padding", "causal", "blocks", "random", "zero", "empty", "patchwork"};
-  static const char *const lengths[] = {"full", "ragged", "no_context"},
+  static const char *const lengths[] = {"full", "ragged", "no_context", "staggered"},
                            *const pages[] = {"shuffled", "ordered", "shared"},
                            *const poisons[] = {"", ",nan_past_length", ",nan_in_unused_pages",
                                                ",no_page_in_table"};

@@ -157,6 +157,34 @@ static void list_encoders(karat_sink *sink, karat_dtype type) {
   }
 }
 
+// Kernels pack a group's heads into their tiles of queries. Where the group does not divide a tile,
+// one query lies in two, and ragged contexts put that query at many places in a tile of keys.
+static void list_packed_groups(karat_sink *sink, karat_op op, karat_dtype type, karat_rng *rng) {
+  static const int64_t groups[] = {3, 7, 5, 6, 12, 7};
+  for (int i = 0; i < 2; i++) {
+    const bool paged = op == KARAT_PAGED_ATTENTION;
+    const int64_t group = groups[2 * type + i];
+    const karat_attention_sizes of = {
+        op,
+        type,
+        32,
+        1,
+        group,
+        270 / group,
+        270 / group + 70,
+        32,
+        32,
+        {.k_scale = paged, .v_scale = paged, .causal = KARAT_CAUSAL_BOTTOM_RIGHT},
+        .lengths = true,
+        .mask_rank = -1,
+        .page_size = 16};
+    karat_attention_sizes fitted = of;
+    karat_fit_options(&fitted, rng);
+    karat_emit_attention(sink, (karat_case){.call = karat_attention_call(&fitted)},
+                         (karat_recipe){.lengths = KARAT_STAGGERED, .longest = of.keys});
+  }
+}
+
 // Counts that pass 16 bits or a grid's limit, and long prompts, in heads that are small for that.
 static void list_extremes(karat_sink *sink, karat_op op, karat_dtype type, karat_rng *rng) {
   static const int64_t extremes[][7] = {
@@ -262,6 +290,7 @@ static void list_operation(karat_sink *sink, const karat_schema *schema) {
     list_thresholds(sink, schema->op, type, &rng);
     list_extremes(sink, schema->op, type, &rng);
     list_batches(sink, schema->op, type);
+    list_packed_groups(sink, schema->op, type, &rng);
     if (schema->op == KARAT_ATTENTION) list_encoders(sink, type);
     for (int i = 0; i < DRAWN_CASES; i++) {
       if (i % REGIME_COUNT >= MANY_HEADS && i / REGIME_COUNT % COSTLY_ONE_IN) continue;

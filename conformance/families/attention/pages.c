@@ -40,6 +40,7 @@ static void write_lengths(const karat_attention *call, const karat_recipe *recip
   for (int64_t i = 0; i < call->sequences; i++) {
     const int64_t queries = karat_sequence_of(call, i).queries;
     int64_t length = recipe->lengths == KARAT_NO_CONTEXT ? queries : longest;
+    if (recipe->lengths == KARAT_STAGGERED) length = MAX(longest - 2 * i - i / 16, 0);
     if (recipe->lengths == KARAT_RAGGED && i != full) length = draw_length(longest, queries, rng);
     lengths[i] = (int32_t)MIN(recipe->step ? MAX(length, queries + 1) : length, longest);
   }

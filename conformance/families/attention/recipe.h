@@ -55,7 +55,12 @@ typedef enum karat_masks {
   KARAT_MASK_COUNT
 } karat_masks;
 
-typedef enum karat_lengths { KARAT_FULL_LENGTHS, KARAT_RAGGED, KARAT_NO_CONTEXT } karat_lengths;
+typedef enum karat_lengths {
+  KARAT_FULL_LENGTHS,
+  KARAT_RAGGED,
+  KARAT_NO_CONTEXT,
+  KARAT_STAGGERED
+} karat_lengths;
 typedef enum karat_pages { KARAT_SHUFFLED, KARAT_ORDERED, KARAT_SHARED } karat_pages;
 
 typedef enum karat_poison {

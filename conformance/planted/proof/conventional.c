@@ -123,11 +123,12 @@ static bool expect(const karat_case *listed, void *all) {
   karat_call call;
   karat_case_build(listed, &call);
   karat_rng rng = karat_rng_from(listed->id);
-  // The first kind of data of a cast or of a norm is more than a bell.
+  // The first kind of data of a cast or of an operation on rows is more than a bell.
   const karat_op_info *op = &karat_ops[call.op];
   const int plain = op->moves_data ? op->input_count
                                    : call.op == KARAT_CAST || call.op == KARAT_QUANTIZE ||
-                                         call.op == KARAT_RMS_NORM;
+                                         call.op == KARAT_RMS_NORM ||
+                                         (call.op >= KARAT_LAYER_NORM && call.op <= KARAT_ROPE);
   for (int i = 0; i < plain; i++) {
     if (karat_is_real(call.inputs[i].dtype)) fill_normal(&call.inputs[i], &rng);
   }
@@ -140,6 +141,23 @@ static void list_typed_calls(GArray *all) {
   static const char *const calls[] = {
       "rms_norm " FLOATS " input={2x8,32x64,7x131,64x1024} epsilon=1e-5",
       "rms_norm " FLOATS " input=2x3x96 weight=96 epsilon=1e-6",
+      "layer_norm " FLOATS " input={2x8,32x64,7x131,64x1024} epsilon=1e-5",
+      "layer_norm " FLOATS " input=2x3x96 weight=96 bias=96 epsilon=1e-5",
+      "softmax " FLOATS " input={2x8,32x64,7x131,64x1024,2x3x96 scale=0.125 log=true}",
+      "activation " FLOATS
+      " input={2x8,32x64,7x131,64x1024,2x3x96 up=2x3x96} function={gelu,gelu_tanh,silu}",
+      "rope " FLOATS
+      " input={1x1x2x8 cos=4x4,2x4x16x64 cos=64x32,1x3x7x80 cos=33x10,1x8x64x128 cos=512x64,"
+      "2x2x5x64 cos=16x32 interleaved=true}",
+      "attention " FLOATS
+      " {q=1x1x2x8 k=1x1x4x8,q=1x2x32x64 k=1x2x32x64 causal=top_left,q=2x3x7x40 k=2x3x19x40,"
+      "q=1x4x1x128 k=1x2x512x128,q=2x4x5x64 k=2x2x37x64 mask=2x1x5x37 key_lengths=2 "
+      "causal=bottom_right} scale=0.125",
+      "paged_attention " FLOATS
+      " {q=1x1x8 k=2x4x1x8 page_table=1x2,q=4x4x64 k=16x16x4x64 page_table=4x4,"
+      "q=21x3x40 k=11x8x1x40 page_table=3x3,q=2x4x128 k=64x16x2x128 page_table=2x32,"
+      "q=10x4x64 k=8x16x2x64 page_table=2x3 sinks=4 window=20 softcap=30} scale=0.125 "
+      "causal=bottom_right",
       "cast {f32,f16,bf16," FP8 "} input={10,1024,91,10000} dtype={f32,f16,bf16," FP8 "}",
       "cast " FLOATS " input=2x3x40 dtype={f16," FP8 "} saturate=true",
       "quantize " FLOATS " input={1x32,32x64,7x96,64x1024} format={mxfp8,mxfp4,nvfp4,q8_0,q4_0}",

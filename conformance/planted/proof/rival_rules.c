@@ -13,12 +13,16 @@ static double draw_as_ggml(const karat_draw_site *site, karat_rng *rng) {
 }
 
 static bool ggml_accepts(const karat_call *ran, const karat_truths *truths) {
+  const karat_family family = karat_ops[ran->op].family;
+  const bool sums = family == KARAT_FAMILY_PRODUCT || family == KARAT_FAMILY_ATTENTION;
   double errors = 0, squares = 0;
   for (int64_t i = 0; i < karat_element_count(ran->outputs); i++) {
-    errors += pow(karat_real_at(ran->outputs, i) - truths->values[i], 2);
+    const double wanted =
+        sums ? truths->values[i] : karat_round(ran->outputs[0].dtype, (float)truths->values[i]);
+    errors += pow(karat_real_at(ran->outputs, i) - wanted, 2);
     squares += pow(truths->values[i], 2);
   }
-  return errors <= 5e-4 * squares;
+  return errors <= (sums ? 5e-4 : (family == KARAT_FAMILY_SOFTMAX ? 1e-6 : 1e-7)) * squares;
 }
 
 // Against the true value in the output's type, which is the best that a reference can give.
@@ -38,10 +42,11 @@ static double draw_normal(const karat_draw_site *site, karat_rng *rng) {
   return radius * cos(2 * G_PI * uniform(rng));
 }
 
+static const double pytorch_tolerances[] = {
+    [KARAT_F32] = 1.3e-6, [KARAT_F16] = 1e-3, [KARAT_BF16] = 1.6e-2};
+
 static bool pytorch_accepts(const karat_call *ran, const karat_truths *truths) {
-  static const double relative[] = {
-      [KARAT_F32] = 1.3e-6, [KARAT_F16] = 1e-3, [KARAT_BF16] = 1.6e-2};
-  return all_close(ran, truths, relative[ran->outputs[0].dtype], 1e-5);
+  return all_close(ran, truths, pytorch_tolerances[ran->outputs[0].dtype], 1e-5);
 }
 
 static double draw_positive(const karat_draw_site *site, karat_rng *rng) {
@@ -112,16 +117,33 @@ static bool tosa_accepts(const karat_call *ran, const karat_truths *truths) {
          (truths->trial < 3 || fabs(sum) <= sqrt(10 * variance * count));
 }
 
-const karat_rival karat_rivals[] = {
-    {"ggml", "The squared errors are at most 5e-4 of the squared values, on data in [−1, 1]", 1,
-     draw_as_ggml, ggml_accepts},
-    {"PyTorch's `assert_close`", "Its default tolerances for the output's type, on normal data", 1,
-     draw_normal, pytorch_accepts},
-    {"KernelBench",
-     "Both tolerances at 1e-4 in `f32` and otherwise 1e-2, in five trials on data in [0, 1) or "
-     "normal",
-     5, draw_as_kernelbench, kernelbench_accepts},
-    {"TOSA", "Its limits on each error, their variance and their sum, on its six sets of data", 6,
-     draw_as_tosa, tosa_accepts},
-    {0},
-};
+static bool is_attention(const karat_call *ran) {
+  return karat_ops[ran->op].family == KARAT_FAMILY_ATTENTION;
+}
+
+static bool vllm_accepts(const karat_call *ran, const karat_truths *truths) {
+  const karat_dtype type = ran->outputs[0].dtype;
+  if (!is_attention(ran))
+    return all_close(ran, truths, pytorch_tolerances[type], type == KARAT_F32 ? 1e-5 : 1e-3);
+  const bool fp8 = karat_is_fp8(ran->inputs[1].dtype);
+  return all_close(ran, truths, fp8 ? 0.15 : 1e-2, fp8 ? 0.15 : 1.5e-2);
+}
+
+static bool flash_attention_accepts(const karat_call *ran, const karat_truths *truths) {
+  for (int64_t i = 0; i < karat_element_count(ran->outputs); i++) {
+    if (!(fabs(karat_real_at(ran->outputs, i) - truths->values[i]) <=
+          2 * truths->eager_error + 1e-5))
+      return false;
+  }
+  return true;
+}
+
+const karat_rival karat_ggml_rule = {"ggml", 1, draw_as_ggml, ggml_accepts},
+                  karat_pytorch_rule = {"PyTorch's `assert_close`", 1, draw_normal,
+                                        pytorch_accepts},
+                  karat_kernelbench_rule = {"KernelBench", 5, draw_as_kernelbench,
+                                            kernelbench_accepts},
+                  karat_tosa_rule = {"TOSA", 6, draw_as_tosa, tosa_accepts},
+                  karat_vllm_rule = {"vLLM", 1, draw_normal, vllm_accepts},
+                  karat_flash_attention_rule = {"FlashAttention", 1, draw_normal,
+                                                flash_attention_accepts};

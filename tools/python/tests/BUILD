@@ -4,6 +4,7 @@ load("//tools/toolchains:defs.bzl", "LONG", "python_test")
     name = name + "_test",
     data = ["//conformance/tests:support"] + data,
 ) for name, data in {
+    "attention": [],
     "declared": [],
     "package": [
         "//conformance/tests:recordings",
