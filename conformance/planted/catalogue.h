@@ -3,13 +3,14 @@
 #define KARAT_CONFORMANCE_PLANTED_CATALOGUE_H_
 
 #include <stdbool.h>
+#include <string.h>
 
 typedef enum karat_change_kind {
   KARAT_FAULT,          // Must fail at quick depth, at the level `bounded`.
   KARAT_HUGE_FAULT,     // The same at full depth.
   KARAT_INEXACT_FAULT,  // Legitimate values from a port that claims to be exact.
   KARAT_VARIANT,        // Must be `bounded` at worst, and somewhere not exact.
-  KARAT_BLIND_FAULT     // Must fail at quick depth, in any of its groups and for any rule.
+  KARAT_BLIND_FAULT     // Must fail in any of its groups, and for any rule.
 } karat_change_kind;
 
 typedef struct karat_change {
@@ -22,6 +23,12 @@ typedef struct karat_change {
   const char *report;  // Its path on GitHub, or other words for it. NULL if none is known.
   const char *what;
 } karat_change;
+
+// Only full depth has the cases that catch it.
+static inline bool karat_needs_huge_cases(const karat_change *change) {
+  return change->kind == KARAT_HUGE_FAULT ||
+         (change->kind == KARAT_BLIND_FAULT && strstr(change->where, "huge_tensor"));
+}
 
 // Whether it was made for the sizes of real models, where catching it takes seconds.
 static inline bool karat_needs_large_cases(const karat_change *change) {

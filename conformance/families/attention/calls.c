@@ -166,15 +166,16 @@ static void fill(const karat_case *self, karat_call *call, karat_rng *rng) {
 
 static char *recipe_text(const karat_attention *call, const karat_recipe *recipe) {
   static const char *const scores[KARAT_SCORES_COUNT] = {
-      "bell",      "mild",      "sharp",     "flat",     "needle",      "half",
-      "pair",      "hidden",    "first",     "few",      "rising",      "falling",
-      "far_below", "far_above", "patchwork", "outliers", "nan_queries", "nan_key"};
+      "bell",      "mild",     "sharp",       "flat",    "needle",      "half",      "pair",
+      "hidden",    "first",    "few",         "rising",  "falling",     "far_below", "far_above",
+      "patchwork", "outliers", "nan_queries", "nan_key", "nan_request", "calibrated"};
   static const char *const values[KARAT_VALUES_COUNT] = {
       "bell", "sparse", "offset", "thousands", "ones", "patchwork", "subnormal", "specials"};
   static const char *const masks[KARAT_MASK_COUNT] = {
-      "bias", "alibi", "padding", "causal", "blocks", "random", "zero", "empty", "patchwork"};
-  static const char *const lengths[] = {"full", "ragged", "no_context", "staggered"},
-                           *const pages[] = {"shuffled", "ordered", "shared"},
+      "bias",   "alibi", "padding", "causal",    "blocks",
+      "random", "zero",  "empty",   "patchwork", "causal_bias"};
+  static const char *const lengths[] = {"full", "ragged", "no_context", "staggered", "drafts"},
+                           *const pages[] = {"shuffled", "ordered", "shared", "forked"},
                            *const poisons[] = {"", ",nan_past_length", ",nan_in_unused_pages",
                                                ",no_page_in_table"};
   GString *text = g_string_new(NULL);

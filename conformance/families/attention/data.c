@@ -14,6 +14,7 @@
 #define STOCK (1 << 15)
 #define CHANNEL_SIZE 16
 #define SPARSITY 16
+#define CALIBRATION 96  // Brings the largest of a bell near the largest of fp8.
 
 enum { CONSTANT, RAMP, MARK, CHANNELS };
 
@@ -81,6 +82,9 @@ static void write_seen(writer *work, int64_t row, float progress, bool marked) {
   const float kept[CHANNELS] = {CHANNEL_SIZE, CHANNEL_SIZE * progress, marked ? -CHANNEL_SIZE : 0};
   const int64_t start = row * work->call->depth;
   cut_row(&work->k, row, work->bells, work->rng);
+  for (int64_t d = 0; work->recipe->scores == KARAT_SCORES_CALIBRATED && d < work->call->depth; d++)
+    karat_store(&work->k, start + d,
+                CLAMP(karat_load(&work->k, start + d) * CALIBRATION, -448, 448));
   for (int i = 0; i < CHANNELS && work->channels[i] >= 0; i++) {
     const int64_t place = start + work->channels[i];
     // As in real models, a few channels have large means.
@@ -189,10 +193,12 @@ static void lean_query(const writer *work, karat_scores kind, float unit, float 
 }
 
 static void write_query(writer *work, karat_query query, float *q) {
-  static const float spreads[KARAT_SCORES_COUNT] = {[KARAT_SCORES_MILD] = -0.75f,
-                                                    [KARAT_SCORES_SHARP] = 5,
-                                                    [KARAT_SCORES_FLAT] = -1,
-                                                    [KARAT_SCORES_FIRST] = -0.9f};
+  static const float spreads[KARAT_SCORES_COUNT] = {
+      [KARAT_SCORES_MILD] = -0.75f,
+      [KARAT_SCORES_SHARP] = 5,
+      [KARAT_SCORES_FLAT] = -1,
+      [KARAT_SCORES_FIRST] = -0.9f,
+      [KARAT_SCORES_CALIBRATED] = 0.25f / CALIBRATION - 1};
   const karat_attention *call = work->call;
   karat_scores kind = work->recipe->scores;
   if (kind == KARAT_SCORES_PATCHWORK) kind = (karat_scores)karat_rng_below(work->rng, kind);
@@ -203,7 +209,8 @@ static void write_query(writer *work, karat_query query, float *q) {
   for (int64_t d = 0; d < call->depth; d++) q[d] = bells[(start + d) % STOCK] * size;
   aim_query(work, query, kind, unit, q);
   lean_query(work, kind, unit, q);
-  if (kind == KARAT_SCORES_NAN_QUERIES && karat_one_in(work->rng, 3))
+  if ((kind == KARAT_SCORES_NAN_QUERIES && karat_one_in(work->rng, 3)) ||
+      (kind == KARAT_SCORES_NAN_REQUEST && query.sequence.number == 1))
     q[karat_draw_column(call->depth, work->rng)] = NAN;
   for (int64_t d = 0; d < call->depth; d++)
     karat_store(&work->q, row * call->depth + d, isnan(q[d]) ? q[d] : CLAMP(q[d], -60000, 60000));

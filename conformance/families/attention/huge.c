@@ -14,7 +14,8 @@
 static const karat_huge_layout by_sequences = {.inputs = {CUT, CUT, CUT}, .outputs = {CUT}},
                                with_masks = {.inputs = {CUT, CUT, CUT, CUT}, .outputs = {CUT}};
 
-// The first page, the one in the middle, and the last few.
+// The first page, the one in the middle, and the last few. The last sequence is a prompt, and the
+// other is decoding.
 static void fill_table(karat_call *planned, karat_rng *rng) {
   const karat_attention all = karat_attention_of(planned);
   const int64_t pages = all.k->shape.at[0],
@@ -23,7 +24,8 @@ static void fill_table(karat_call *planned, karat_rng *rng) {
   karat_write_data(planned->inputs, "bell", rng);
   for (int i = 0; i < SEQUENCES * PAGES_EACH; i++)
     ((int32_t *)all.page_table->data)[i] = (int32_t)chosen[i];
-  for (int32_t i = 0; i <= SEQUENCES; i++) ((int32_t *)all.query_starts->data)[i] = i;
+  for (int32_t i = 0; i < SEQUENCES; i++) ((int32_t *)all.query_starts->data)[i] = i;
+  ((int32_t *)all.query_starts->data)[SEQUENCES] = (int32_t)all.q->shape.at[0];
   for (int32_t i = 0; i < SEQUENCES; i++)
     ((int32_t *)all.key_lengths->data)[i] = (int32_t)(PAGES_EACH * all.page_size) - i;
 }
@@ -55,7 +57,7 @@ static void list_limit(karat_sink *sink, karat_dtype type, karat_dtype cache,
       SEQUENCES,
       2,
       2,
-      1,
+      10,
       PAGES_EACH * INT64_C(16),
       64,
       64,

@@ -291,6 +291,7 @@ static void list_operation(karat_sink *sink, const karat_schema *schema) {
     list_extremes(sink, schema->op, type, &rng);
     list_batches(sink, schema->op, type);
     list_packed_groups(sink, schema->op, type, &rng);
+    karat_list_special_attentions(sink, schema->op, type);
     if (schema->op == KARAT_ATTENTION) list_encoders(sink, type);
     for (int i = 0; i < DRAWN_CASES; i++) {
       if (i % REGIME_COUNT >= MANY_HEADS && i / REGIME_COUNT % COSTLY_ONE_IN) continue;

@@ -47,13 +47,14 @@ static void write_row(mask_row *row, karat_masks kind, karat_rng *rng) {
   if (kind == KARAT_MASK_BLOCKS) hide_blocks(row);
   if (kind == KARAT_MASK_EMPTY) hide(row, 0, keys);
   for (int64_t i = 0; i < keys; i++) {
-    if (kind == KARAT_MASK_BIAS)
+    if (kind == KARAT_MASK_BIAS || kind == KARAT_MASK_CAUSAL_BIAS)
       karat_store(&row->tensor, i, (float)karat_draw_between(rng, -4096, 4096) / 1365);
     if (kind == KARAT_MASK_ALIBI)
       karat_store(&row->tensor, i,
                   -fabsf((float)(row->position - i)) / (float)(2 << row->head % 8));
     if (kind == KARAT_MASK_RANDOM && karat_one_in(rng, 2)) hide(row, i, i + 1);
   }
+  if (kind == KARAT_MASK_CAUSAL_BIAS) hide(row, row->position + 1, keys);
 }
 
 // ATT-8, where no other sequence needs those columns.
@@ -70,7 +71,8 @@ void karat_write_mask(const karat_attention *call, const karat_recipe *recipe, k
          (size_t)mask->shape.length * sizeof *extents);
   const float lowest = -(float)karat_format_of(mask->dtype)->largest,
               choices[] = {-INFINITY, -INFINITY, -INFINITY, lowest, lowest, -10000};
-  const float hidden = choices[karat_rng_below(rng, G_N_ELEMENTS(choices))];
+  const float drawn = choices[karat_rng_below(rng, G_N_ELEMENTS(choices))],
+              hidden = recipe->mask == KARAT_MASK_CAUSAL_BIAS ? -INFINITY : drawn;
   const uint64_t seed = karat_rng_next(rng);
   for (int64_t number = 0; number * extents[3] < karat_element_count(mask); number++) {
     mask_row row = {{mask->dtype, KARAT_LIST(extents[3]),

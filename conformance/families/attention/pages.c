@@ -41,6 +41,7 @@ static void write_lengths(const karat_attention *call, const karat_recipe *recip
     const int64_t queries = karat_sequence_of(call, i).queries;
     int64_t length = recipe->lengths == KARAT_NO_CONTEXT ? queries : longest;
     if (recipe->lengths == KARAT_STAGGERED) length = MAX(longest - 2 * i - i / 16, 0);
+    if (recipe->lengths == KARAT_DRAFTS) length = MAX(longest - (call->sequences - 1 - i), 0);
     if (recipe->lengths == KARAT_RAGGED && i != full) length = draw_length(longest, queries, rng);
     lengths[i] = (int32_t)MIN(recipe->step ? MAX(length, queries + 1) : length, longest);
   }
@@ -74,6 +75,11 @@ static void write_table(const karat_attention *call, const karat_recipe *recipe,
     }
     if (which < 2 && whole * 2 / 3 > prompts[which].pages)
       prompts[which].pages = whole * 2 / 3, prompts[which].owner = i;
+  }
+  // Each sequence goes on from the one before, even inside a page.
+  for (int64_t i = 1; recipe->pages == KARAT_FORKED && i < call->sequences; i++) {
+    const int64_t shared = karat_divide_up(karat_sequence_of(call, i - 1).keys, call->page_size);
+    memcpy(table + i * width, table + (i - 1) * width, (size_t)shared * sizeof *table);
   }
   g_free(order);
 }

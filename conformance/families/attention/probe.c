@@ -83,8 +83,7 @@ static void crop(const probe *work, karat_key_picture *picture) {
 
 bool karat_probe_keys(const karat_call *failed, int64_t element, const karat_tried_port *port,
                       karat_key_picture *picture) {
-  g_autofree probe *work = g_new0(probe, 1);
-  work->call = *failed;
+  probe *work = &(probe){.call = *failed};
   const karat_attention *all = &work->all;
   work->all = karat_attention_of(&work->call);
   work->query = query_of(all, element / all->value_depth);

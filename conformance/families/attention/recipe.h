@@ -25,6 +25,8 @@ typedef enum karat_scores {
   KARAT_SCORES_OUTLIERS,
   KARAT_SCORES_NAN_QUERIES,
   KARAT_SCORES_NAN_KEY,
+  KARAT_SCORES_NAN_REQUEST,
+  KARAT_SCORES_CALIBRATED,
   KARAT_SCORES_COUNT
 } karat_scores;
 
@@ -52,6 +54,7 @@ typedef enum karat_masks {
   KARAT_MASK_ZERO,
   KARAT_MASK_EMPTY,
   KARAT_MASK_PATCHWORK,
+  KARAT_MASK_CAUSAL_BIAS,
   KARAT_MASK_COUNT
 } karat_masks;
 
@@ -59,9 +62,10 @@ typedef enum karat_lengths {
   KARAT_FULL_LENGTHS,
   KARAT_RAGGED,
   KARAT_NO_CONTEXT,
-  KARAT_STAGGERED
+  KARAT_STAGGERED,
+  KARAT_DRAFTS
 } karat_lengths;
-typedef enum karat_pages { KARAT_SHUFFLED, KARAT_ORDERED, KARAT_SHARED } karat_pages;
+typedef enum karat_pages { KARAT_SHUFFLED, KARAT_ORDERED, KARAT_SHARED, KARAT_FORKED } karat_pages;
 
 typedef enum karat_poison {
   KARAT_NO_POISON,
@@ -116,12 +120,15 @@ void karat_fit_options(karat_attention_sizes *sizes, karat_rng *rng);
 karat_recipe karat_draw_recipe(const karat_attention_sizes *sizes, karat_rng *rng);
 
 // About as many fma as it takes, with the widening of its keys and its exponentials.
-double karat_attention_work(const karat_attention_sizes *sizes);
+double karat_attention_work(const karat_attention_sizes *of);
 
 void karat_emit_attention(karat_sink *sink, karat_case made, karat_recipe recipe);
 
 // With options that are fitted, and a recipe that is drawn.
 void karat_emit_drawn_attention(karat_sink *sink, karat_attention_sizes sizes, karat_rng *rng);
+
+// Calls that servers and libraries treat apart, and which no draw of sizes would give.
+void karat_list_special_attentions(karat_sink *sink, karat_op op, karat_dtype type);
 
 // The parts of a case's `fill`, in their order. Each takes a call that has data for every input.
 

@@ -32,3 +32,6 @@
 #define ROUND 11
 #include "conformance/planted/blind/round11/faults.inc"
 #undef ROUND
+#define ROUND 12
+#include "conformance/planted/blind/round12/faults.inc"
+#undef ROUND

@@ -62,7 +62,7 @@ static void fault_is_caught(const void *data) {
   g_auto(GStrv) globs = karat_globs_of(fault);
   g_assert_cmpuint(g_strv_length(globs), <, 64);
   hunt work = {fault, session, globs, (UINT64_C(1) << g_strv_length(globs)) - 1, SAMPLE};
-  const karat_choice choice = {.depth = fault->kind == KARAT_HUGE_FAULT ? KARAT_FULL : KARAT_QUICK,
+  const karat_choice choice = {.depth = karat_needs_huge_cases(fault) ? KARAT_FULL : KARAT_QUICK,
                                .filters = globs};
   const stage usual[] = {SAMPLE, SMALL, MEDIUM, LARGE}, large[] = {SAMPLE, MEDIUM, LARGE, SMALL};
   for (size_t turn = 0; work.open && turn < G_N_ELEMENTS(usual); turn++) {
@@ -125,10 +125,8 @@ static void variant_passes(const void *data) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  const char *const parts[] = {[KARAT_FAULT] = "faults",
-                               [KARAT_HUGE_FAULT] = "huge_faults",
-                               [KARAT_INEXACT_FAULT] = "faults",
-                               [KARAT_VARIANT] = "variants"};
+  const char *const parts[] = {
+      [KARAT_FAULT] = "faults", [KARAT_INEXACT_FAULT] = "faults", [KARAT_VARIANT] = "variants"};
   const char *shards = g_getenv("TEST_TOTAL_SHARDS"), *shard = g_getenv("TEST_SHARD_INDEX"),
              *only = g_getenv("TESTBRIDGE_TEST_ONLY");
   if (shards) g_assert_true(g_file_set_contents(g_getenv("TEST_SHARD_STATUS_FILE"), "", 0, NULL));
@@ -136,6 +134,7 @@ int main(int argc, char **argv) {
   for (const karat_change *change = karat_changes; change < karat_changes + KARAT_CHANGE_COUNT;
        change++) {
     const char *part = karat_needs_large_cases(change) ? "large_faults" : parts[change->kind];
+    if (karat_needs_huge_cases(change)) part = "huge_faults";
     if (argc != 2 || strcmp(argv[1], part) != 0 || (only && fnmatch(only, change->name, 0) != 0))
       continue;
     const guint64 number = chosen++;

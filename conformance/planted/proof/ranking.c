@@ -67,6 +67,7 @@ int main(void) {
   for (int i = 0; i < KARAT_CHANGE_COUNT; i++) {
     const karat_change *fault = &karat_changes[i];
     if (fault->kind != KARAT_FAULT && fault->kind != KARAT_BLIND_FAULT) continue;
+    if (karat_needs_huge_cases(fault)) continue;
     faults++;
     for (int order = 0; order < 2; order++) hunts[order].globs[i] = karat_globs_of(fault);
   }

@@ -48,7 +48,7 @@ static float add_square(karat_dtype type, float sum, float x) {
 
 static float mean_square(row input, int64_t width) {
   const bool narrower =
-      IS(norm_changes_at_256_rows) && karat_element_count(input.tensor) / width >= 256;
+      IS(norm_changes_at_256_rows) && karat_element_count(input.tensor) >= 256 * width;
   const int64_t whole = width / VECTOR * VECTOR,
                 parts = IS(norm_sums_from_left) ? 1 : (narrower ? VECTOR : PARTS);
   const bool split = width > SPLIT_ABOVE;

@@ -39,12 +39,13 @@ static float sum_of(row of) {
 
 static float mean_of(row of) {
   if (!IS(layer_norm_merge_weighs_parts_alike)) return sum_of(of) / (float)of.width;
-  float means = 0, chunks = 0;
+  float means = 0;
+  int64_t chunks = 0;
   for (int64_t done = 0; done < of.width; done += CHUNK, chunks++) {
     const int64_t count = of.width - done < CHUNK ? of.width - done : CHUNK;
     means += sum_of((row){of.call, of.start + done, count, of.parts}) / (float)count;
   }
-  return means / chunks;
+  return means / (float)chunks;
 }
 
 KARAT_WITH_FMA static float squares_of(row of, float mean) {

@@ -55,8 +55,8 @@ FAULT(softmax_accepts_infinite_scale, 13, "SOFT-5", "softmax/*", NULL,
       "An infinite scale is accepted")
 FAULT(softmax_splits_small_batches, 15, "GEN-12", "softmax/f32/*", NULL,
       "It claims to be batch-invariant, and sums online where there are fewer than 8 rows")
-HUGE_FAULT(softmax_row_offset_in_uint32, 1, "SOFT-1", "softmax/f16/input=1048578x4096/*/huge_tensor",
-           "pytorch/pytorch/issues/84144", "A row's offset is an unsigned number of 32 bits")
+HUGE_FAULT(softmax_row_offset_in_uint32, 1, "SOFT-1", "softmax/f32/input=262146x4096/*/huge_tensor",
+           "pytorch/pytorch/issues/84144", "A row's offset in bytes is an unsigned number of 32 bits")
 
 VARIANT(softmax_sums_from_left, "softmax/*",
         "The C library's exp and log, one sum from left to right, and a division")

@@ -100,8 +100,10 @@ static inline float result_of(const row *of, float score, float log_sum, bool lo
 
 KARAT_WITH_FMA static void run_row(karat_call *call, row *of, int64_t number, int64_t rows) {
   const float scale = (float)call->params.softmax.scale, earlier_sum = of->sum;
-  const int64_t start =
-      IS(softmax_row_offset_in_uint32) ? (uint32_t)(number * of->width) : number * of->width;
+  const int64_t size = (int64_t)karat_dtype_size(call->inputs[0].dtype);
+  const int64_t start = IS(softmax_row_offset_in_uint32)
+                            ? (uint32_t)(number * of->width * size) / size
+                            : number * of->width;
   for (int64_t i = 0; i < of->width; i++) {
     of->scores[i] =
         karat_load_input(call, 0, start + i) * (in_base_2() ? scale * KARAT_LOG2E : scale);

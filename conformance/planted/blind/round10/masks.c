@@ -46,7 +46,8 @@ static void skip_by_corners(r10_row *row) {
 }
 
 BLIND_RUN(mask_tile_is_skipped_by_its_corners) {
-  return r10_redo(call, is_masked(call, 2 * TILE, 2 * TILE), skip_by_corners, NULL);
+  return r10_redo(call, is_masked(call, INT64_C(2) * TILE, INT64_C(2) * TILE), skip_by_corners,
+                  NULL);
 }
 
 // Decoding finds the end of a padded cache as the first hidden tile of 256 after a live one. What
@@ -89,7 +90,7 @@ static void skip_as_first_head(r10_row *row) {
 }
 
 BLIND_RUN(group_shares_the_live_tiles_of_its_first_head) {
-  return r10_redo(call, is_masked(call, 16, 2 * TILE), skip_as_first_head, NULL);
+  return r10_redo(call, is_masked(call, 16, INT64_C(2) * TILE), skip_as_first_head, NULL);
 }
 
 // Whole tiles load a 16-bit mask in pairs, and count its offset in pairs too. With an odd number of

@@ -29,7 +29,8 @@ static void count_splits_by_window(r10_row *row) {
 
 BLIND_RUN(splits_of_the_window_start_early_and_end_early) {
   const int64_t window = call->params.attention.window;
-  return r10_redo(call, window > 2 * SPLIT && window <= INT32_MAX, count_splits_by_window, NULL);
+  return r10_redo(call, window > INT64_C(2) * SPLIT && window <= INT32_MAX, count_splits_by_window,
+                  NULL);
 }
 
 // Sequences take turns in one workspace, which starts clear. The merge counts length / 512 + 1

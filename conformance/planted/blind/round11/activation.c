@@ -98,7 +98,7 @@ BLIND_RUN(prologue_of_streaming_stores_leaves_up_behind) {
 // by a whole further trip, so a last partial trip after two or more has the previous trip's `up`.
 BLIND_RUN(last_partial_trip_keeps_the_prefetched_up) {
   const karat_status status = karat_reference_run(call);
-  const int64_t count = count_of(call), trip = 132 * 1024 * lanes_of(call);
+  const int64_t count = count_of(call), trip = lanes_of(call) * 132 * 1024;
   if (status != KARAT_OK || !is_gated(call) || count < 2 * trip) return status;
   for (int64_t i = count - count % trip; i < count; i++) put_with_up(call, i, i - trip);
   return status;

@@ -90,9 +90,10 @@ BLIND_RUN(staged_bias_overwrites_the_end_of_the_weight) {
 // Narrow rows, as of a feature map's pixels, go two to a block along the grid's second axis. That
 // is clamped to 65535 blocks, and the kernel has no loop for the rest.
 BLIND_RUN(grid_of_narrow_rows_is_clamped_without_a_loop) {
-  if (width_of(call) > 128 || rows_of(call) <= 2 * 65535) return karat_reference_run(call);
+  if (width_of(call) > 128 || rows_of(call) <= INT64_C(2) * 65535) return karat_reference_run(call);
   karat_call launched = *call;
-  launched.inputs[0].shape = launched.outputs[0].shape = KARAT_LIST(2 * 65535, width_of(call));
+  launched.inputs[0].shape = launched.outputs[0].shape =
+      KARAT_LIST(INT64_C(2) * 65535, width_of(call));
   return karat_reference_run(&launched);
 }
 

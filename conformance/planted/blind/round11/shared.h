@@ -7,7 +7,9 @@
 #include "conformance/planted/blind/blind.h"
 
 static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
-static inline int64_t tiles_of(int64_t items, int64_t tile) { return (items + tile - 1) / tile; }
+static inline int64_t tiles_of(int64_t items, int64_t tile) {
+  return tile > 0 ? (items + tile - 1) / tile : 0;
+}
 
 static inline karat_dtype type_of(const karat_call *call) { return call->inputs[0].dtype; }
 static inline bool is_16_bits(const karat_call *call) { return type_of(call) != KARAT_F32; }
@@ -29,7 +31,8 @@ static inline int64_t width_of(const karat_call *call) {
   return count_of(call) ? call->inputs[0].shape.at[call->inputs[0].shape.length - 1] : 0;
 }
 static inline int64_t rows_of(const karat_call *call) {
-  return count_of(call) ? count_of(call) / width_of(call) : 0;
+  const int64_t width = width_of(call);
+  return width ? count_of(call) / width : 0;
 }
 
 typedef struct one_row {

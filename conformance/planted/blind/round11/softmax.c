@@ -30,7 +30,7 @@ static void finish(one_row row, float top, float sum) {
 
 // A few rows of a vocabulary are cut into splits, so that they fill the device.
 static bool is_split(const karat_call *call) {
-  return rows_of(call) <= 32 && width_of(call) >= 4 * SPLIT;
+  return rows_of(call) <= 32 && width_of(call) >= INT64_C(4) * SPLIT;
 }
 
 // A split that is all masked takes 0 as its maximum to avoid a NaN, and hands that 0 to the merge.
