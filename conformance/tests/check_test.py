@@ -36,7 +36,7 @@ def test_recordings_pass_and_are_exact_where_they_should_be():
 
 def test_the_samples_are_exact():
     done = karat("check", "golden/samples", "--level=exact")
-    assert (done.status, len({case["op"] for case in done.cases})) == (0, 25)
+    assert (done.status, len({case["op"] for case in done.cases})) == (0, 31)
 
 
 def changed(tensor, flip):

@@ -85,7 +85,7 @@ def test_ids_are_unique_and_safe_as_filters_and_paths():
         re.fullmatch(r"[a-z0-9_]+(/[a-z0-9_,+@-]([a-z0-9_,+@=.-]|NHWC)*){2,}", case_id)
         for case_id in full
     )
-    assert len({case_id.split("/")[0] for case_id in quick}) == 25
+    assert len({case_id.split("/")[0] for case_id in quick}) == 31
 
 
 def test_a_run_of_every_port_prints_a_table_and_says_why_it_skips():

@@ -54,7 +54,7 @@ def test_every_operation_meets_each_alignment_and_an_earlier_call(large):
     met = defaultdict(set)
     for each in large:
         met[each.split("/")[0]] |= set(re.findall(r"src0_dst0|after_other_data|dst[1-9]", each))
-    assert len(met) == 25
+    assert len(met) == 31
     assert [op for op, kinds in met.items() if len(kinds) < 3] == []
 
 

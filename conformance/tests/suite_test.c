@@ -154,9 +154,14 @@ static void full_depth_has_both_sides_of_each_limit(void) {
     g_assert_cmphex(met[op] & 0x8, !=, 0);  // Past 2^32 bytes.
     by_family[karat_ops[op].family] |= met[op];
   }
-  // A norm's input and output of 2^32 elements would take 17 GB, which is past the limit.
+  // An input and an output of 2^32 elements would take 17 GB, which is past the limit.
+  const int unmet[KARAT_FAMILY_COUNT] = {[KARAT_FAMILY_NORM] = 0xc0,
+                                         [KARAT_FAMILY_SOFTMAX] = 0xc0,
+                                         [KARAT_FAMILY_ACTIVATION] = 0xc0,
+                                         [KARAT_FAMILY_ROPE] = 0xd5,
+                                         [KARAT_FAMILY_ATTENTION] = 0x55};
   for (karat_family family = 0; family < KARAT_FAMILY_COUNT; family++)
-    g_assert_cmphex(by_family[family], ==, family == KARAT_FAMILY_NORM ? 0x3f : 0xff);
+    g_assert_cmphex(by_family[family], ==, 0xff & ~unmet[family]);
 }
 
 static bool gives_block(const karat_case *visited, void *checked) {

@@ -95,7 +95,7 @@ def test_the_reference_is_exact_as_a_port_that_plans(run):
     sample = (f"--filter={each}" for each in karat("list").out.split()[::89])
     done = run(source, *sample)
     assert (done.status, done.statuses) == (0, {"exact"})
-    assert len({case["op"] for case in done.cases}) == 25
+    assert len({case["op"] for case in done.cases}) == 31
     assert any("SPARSE-5" in case["rules"] for case in done.cases)
     assert done.out.startswith("mirror: on a test")
 

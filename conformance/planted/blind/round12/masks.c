@@ -77,7 +77,8 @@ static void drop_bias_of_full_tiles(r10_row *row) {
 
 BLIND_RUN(tile_with_nothing_hidden_drops_its_bias) {
   const karat_tensor *mask = &call->inputs[3];
-  const int64_t count = is_masked(call, 2 * TILE, 2 * TILE) ? karat_element_count(mask) : 0;
+  const int64_t count =
+      is_masked(call, INT64_C(2) * TILE, INT64_C(2) * TILE) ? karat_element_count(mask) : 0;
   bool sparse = false;
   for (int64_t i = 0; !sparse && i < count; i++) sparse = karat_load(mask, i) == -INFINITY;
   return r10_redo(call, sparse, drop_bias_of_full_tiles, NULL);
@@ -137,7 +138,7 @@ BLIND_RUN(list_of_hidden_tiles_is_cached_by_address) {
   static karat_tensor kept;
   static const void *address;
   const karat_tensor *mask = &call->inputs[3];
-  if (!is_masked(call, 2 * TILE, 2 * TILE)) return karat_reference_run(call);
+  if (!is_masked(call, INT64_C(2) * TILE, INT64_C(2) * TILE)) return karat_reference_run(call);
   const bool hit = kept.data && address == mask->data && kept.dtype == mask->dtype &&
                    karat_lists_equal(&kept.shape, &mask->shape);
   if (!hit) {

@@ -4,7 +4,7 @@
 enum { SPLIT = 512 };
 
 static bool is_split(const karat_call *call) {
-  return r12_decodes(call, 1) && r12_longest(call) > 2 * SPLIT;
+  return r12_decodes(call, 1) && r12_longest(call) > INT64_C(2) * SPLIT;
 }
 
 // Once a batch is split, v_scale is left to the merge. But a sequence with only one split writes
@@ -99,6 +99,6 @@ BLIND_RUN(work_list_has_no_room_for_partial_splits) {
     return karat_reference_run(call);
   int64_t keys = 0;
   for (int64_t b = 0; b < all.sequences; b++) keys += karat_sequence_of(&all, b).keys;
-  int64_t size = r10_max(SPLIT, karat_divide_up(keys * all.key_heads, ROOM * 64) * 64);
+  int64_t size = r10_max(SPLIT, karat_divide_up(keys * all.key_heads, ROOM * INT64_C(64)) * 64);
   return r10_redo(call, true, drop_overflow, &size);
 }

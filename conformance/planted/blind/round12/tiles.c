@@ -26,7 +26,8 @@ static void start_as_unshifted(r10_row *row) {
 }
 
 BLIND_RUN(shifted_last_tile_keeps_its_first_key) {
-  return r10_redo(call, call->params.attention.window > 0 && r12_queries(call) > 4 * QUERIES,
+  return r10_redo(call,
+                  call->params.attention.window > 0 && r12_queries(call) > INT64_C(4) * QUERIES,
                   start_as_unshifted, NULL);
 }
 
@@ -137,8 +138,8 @@ BLIND_RUN(odd_last_value_is_paired_with_padding) {
 BLIND_RUN(pipeline_fetches_a_tile_after_the_last) {
   const karat_tensor *k = &call->inputs[1];
   if (r10_has_work(call) && !r12_is_causal(call) && !karat_has_input(call, 3) &&
-      !karat_has_input(call, 4) && r12_queries(call) >= QUERIES && r12_keys(call) >= 8 * KEYS &&
-      r12_keys(call) % KEYS == 0 && karat_byte_count(k) > 0)
+      !karat_has_input(call, 4) && r12_queries(call) >= QUERIES &&
+      r12_keys(call) >= INT64_C(8) * KEYS && r12_keys(call) % KEYS == 0 && karat_byte_count(k) > 0)
     karat_touch((const char *)k->data + karat_byte_count(k),
                 (size_t)k->shape.at[3] * karat_dtype_size(k->dtype));
   return karat_reference_run(call);
