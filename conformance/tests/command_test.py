@@ -91,10 +91,10 @@ def test_ids_are_unique_and_safe_as_filters_and_paths():
 def test_a_run_of_every_port_prints_a_table_and_says_why_it_skips():
     done = karat("run", "--filter=random_bits/u32/5/any", FEW, CUDA_VISIBLE_DEVICES="")
     assert done.status == 0
-    assert re.search(
-        r"^port +random +slice +sparse +pool +winograd +norm +quant +product$", done.out, re.M
-    )
-    assert re.search(r"^reference +1 exact +- +- +4 exact( +-){4}$", done.out, re.M)
+    assert re.search(r"^port +random +slice +sparse +pool +winograd$", done.out, re.M)
+    assert re.search(r"^reference +1 exact +- +- +4 exact +-$", done.out, re.M)
+    later = karat("run", FEW, "--filter=softmax/f32/input=1x64/*", CUDA_VISIBLE_DEVICES="")
+    assert re.search(r"^port +random +slice +sparse +pool +winograd +softmax$", later.out, re.M)
     assert re.search(r"^cuda: skipped: \w", done.out, re.M)
     assert "cuda" not in {case["port"] for case in done.cases}
     assert "cuda: " in karat("run", FEW, "--require=cuda", CUDA_VISIBLE_DEVICES="").complaint()

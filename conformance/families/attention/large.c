@@ -260,26 +260,44 @@ static void list_batches(karat_sink *sink, karat_op op, karat_dtype type) {
   }
 }
 
+static void emit_layer(karat_sink *sink, const char *name, karat_call call) {
+  const karat_attention all = karat_attention_of(&call);
+  karat_sink_names_layer(sink, name);
+  karat_emit_attention(
+      sink, (karat_case){.call = call},
+      (karat_recipe){KARAT_SCORES_PATCHWORK, KARAT_VALUES_PATCHWORK,
+                     all.scale == 1 ? KARAT_MASK_BIAS : KARAT_MASK_PADDING, KARAT_RAGGED,
+                     all.page_size * (all.page_table ? all.page_table->shape.at[1] : 1) - 3,
+                     .mixed = all.page_table && all.q->shape.at[0] > all.sequences});
+  karat_sink_names_layer(sink, NULL);
+}
+
+// With two more queries, and three fewer keys or one fewer page.
+static karat_call ragged(karat_call call) {
+  if (call.op == KARAT_PAGED_ATTENTION) {
+    call.inputs[0].shape.at[0] += 2, call.inputs[3].shape.at[1]--;
+    return call;
+  }
+  call.inputs[0].shape.at[2] += 2, call.inputs[1].shape.at[2] -= 3, call.inputs[2].shape.at[2] -= 3;
+  int64_t *mask = call.inputs[3].shape.at;
+  if (karat_has_input(&call, 3)) mask[2] += mask[2] > 1 ? 2 : 0, mask[3] -= 3;
+  return call;
+}
+
 static void list_layers(karat_sink *sink, karat_op op, karat_dtype type) {
   size_t count;
   const karat_layer *layers = karat_layers_of(sink->family, &count);
   for (const karat_layer *layer = layers; layer < layers + count; layer++) {
     if (layer->call.op != op) continue;
-    karat_case made = {.call = layer->call};
+    karat_call call = layer->call;
     for (int i = 0; i < (op == KARAT_ATTENTION ? 4 : 3); i++) {
-      if (karat_has_input(&made.call, i) && made.call.inputs[i].dtype != KARAT_F8_E4M3)
-        made.call.inputs[i].dtype = type;
+      if (karat_has_input(&call, i) && call.inputs[i].dtype != KARAT_F8_E4M3)
+        call.inputs[i].dtype = type;
     }
-    const karat_attention all = karat_attention_of(&made.call);
-    karat_sink_names_layer(sink, layer->name);
-    karat_emit_attention(
-        sink, made,
-        (karat_recipe){KARAT_SCORES_PATCHWORK, KARAT_VALUES_PATCHWORK,
-                       all.scale == 1 ? KARAT_MASK_BIAS : KARAT_MASK_PADDING, KARAT_RAGGED,
-                       all.page_size * (all.page_table ? all.page_table->shape.at[1] : 1) - 3,
-                       .mixed = all.page_table && all.q->shape.at[0] > all.sequences});
+    emit_layer(sink, layer->name, call);
+    g_autofree char *name = g_strconcat("near_", layer->name, NULL);
+    if (type == layer->call.inputs[0].dtype) emit_layer(sink, name, ragged(call));
   }
-  karat_sink_names_layer(sink, NULL);
 }
 
 static void list_operation(karat_sink *sink, const karat_schema *schema) {

@@ -160,6 +160,15 @@ static void list_layers(karat_sink *sink, karat_dtype type) {
     if (made.call.inputs[KARAT_COS].shape.at[0] > 1 << 17) setting.data[KARAT_POSITIONS] = "last";
     karat_sink_names_layer(sink, layer->name);
     emit_call(sink, made, setting.data);
+    if (type != layer->call.inputs[0].dtype) continue;
+    const int64_t *shape = made.call.inputs[0].shape.at,
+                  *table = made.call.inputs[KARAT_COS].shape.at;
+    const sizes ragged = {shape[0] | 1, shape[1] + 1, shape[2] + 2,
+                          shape[3],     table[1],     table[0] + 3};
+    g_autofree char *name = g_strconcat("near_", layer->name, NULL);
+    karat_sink_names_layer(sink, name);
+    emit_call(sink, (karat_case){.call = call_of(type, ragged, made.call.params.rope.interleaved)},
+              setting.data);
   }
   karat_sink_names_layer(sink, NULL);
 }

@@ -72,9 +72,7 @@ static void write_summary(const survey *work, GString *page) {
           "Faults that need a huge tensor | Fail at full depth, at `--level bounded`",
       [KARAT_INEXACT_FAULT] = "False claims to be exact | Be named, at `--level exact`",
       [KARAT_VARIANT] = "Legitimate variants | Be `bounded` at worst, and somewhere not `exact`",
-      [KARAT_BLIND_FAULT] =
-          "Blind faults | Fail at `--level bounded`, and at quick depth unless they need a huge "
-          "tensor"};
+      [KARAT_BLIND_FAULT] = "Blind faults | Fail at `--level bounded`"};
   g_string_append(page,
                   "| Kind | Each must | Ports | Groups | Fail the conventional test "
                   "|\n|---|---|---|---|---|\n");

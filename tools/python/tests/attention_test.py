@@ -39,7 +39,8 @@ def paged_attention(q, k, v, table, starts, lengths, *, scale, causal):
 
 @karat.kernel(types="f32", batch_invariant={dense_claim})
 def attention(q, k, v, *, scale, causal):
-    return np.nextafter(karat.reference.attention(q, k, v, scale=scale, causal=causal), 0, dtype="f4")
+    exact = karat.reference.attention(q, k, v, scale=scale, causal=causal)
+    return np.nextafter(exact, 0, dtype="f4")
 """
 IN_BATCHES = "--filter=paged_attention/f32/q=140x*_in_batches*/large"
 

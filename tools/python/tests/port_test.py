@@ -84,7 +84,8 @@ def test_the_reference_is_exact_as_a_port_that_plans(run):
         def mirror(op):
             @karat.kernel(op=op, level="exact", plans=True)
             def function(*inputs, optional_outputs, weight=None, bias=None, a_scale=None,
-                         b_scale=None, tensor_scale=None, a_scales=None, **params):
+                         b_scale=None, tensor_scale=None, a_scales=None, mask=None,
+                         key_lengths=None, sinks=None, up=None, **params):
                 given = locals()
                 inputs += tuple(given[name] for name in OPS[op].inputs[len(inputs):])
                 return karat.reference.compute(op, inputs, params, optional_outputs)
@@ -92,8 +93,7 @@ def test_the_reference_is_exact_as_a_port_that_plans(run):
 
         globals().update({"_" + op: mirror(op) for op in OPS})
     """
-    sample = (f"--filter={each}" for each in karat("list").out.split()[::89])
-    done = run(source, *sample)
+    done = run(source, "--shard=1/89")
     assert (done.status, done.statuses) == (0, {"exact"})
     assert len({case["op"] for case in done.cases}) == 31
     assert any("SPARSE-5" in case["rules"] for case in done.cases)

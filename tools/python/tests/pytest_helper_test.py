@@ -44,6 +44,6 @@ def test_each_operation_passes_fails_or_is_skipped(tmp_path):
         text=True,
         check=False,
     )
-    assert "1 failed, 1 passed, 23 skipped" in done.stdout
+    assert "1 failed, 1 passed, 29 skipped" in done.stdout
     assert "test_kernels[winograd_filter]" in done.stdout
     assert "WINO-5" in done.stdout

@@ -52,7 +52,8 @@ static inline void put(one_row row, int64_t i, float value) {
 
 // Whether a row is the first of its thread, where each thread has a run of rows.
 static inline bool starts_a_thread(one_row row) {
-  return row.index % tiles_of(rows_of(row.call), karat_thread_count(row.call)) == 0;
+  const int64_t run = tiles_of(rows_of(row.call), karat_thread_count(row.call));
+  return run == 0 || row.index % run == 0;
 }
 
 // The reference's result. If the call takes the faulty path, `redo` may then change each row.
