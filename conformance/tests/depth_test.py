@@ -71,7 +71,7 @@ def test_fresh_cases_are_valid_and_invalid_and_the_model_agrees(drawn, tmp_path)
         r"rms_norm/": "8b6bf32b2101552f",
         r"(cast|quantize|dequantize)/": "1db292c83e92665b",
         r"(quantized_)?(matmul|conv2d)/": "2093d6c4fb375789",
-        r"(layer_norm|softmax|activation|rope|(paged_)?attention)/": "0",
+        r"(layer_norm|softmax|activation|rope|(paged_)?attention)/": "4f19d0430781b6dd",
     }
     assert all(any(re.match(group, each) for group in groups) for each in findings)
     lines = [f"{each} {findings[each].digest}\n" for each in sorted(findings)]
