@@ -235,9 +235,10 @@ static void list_precision(karat_sink *sink, karat_op op, karat_dtype type) {
 }
 
 // GEN-12. Libraries split the keys when there are few queries, and tile by the chunk and the page.
+// Another order of summation changes few outputs in 16 bits, so the last batch has many.
 static void list_batches(karat_sink *sink, karat_op op, karat_dtype type) {
   static const int64_t shapes[][4] = {
-      {34, 1, 600, 0}, {3, 1, 2500, 0}, {2, 70, 330, 0}, {2, 40, 400, 150}};
+      {34, 1, 600, 0}, {3, 1, 2500, 0}, {2, 70, 330, 0}, {2, 40, 400, 150}, {8, 130, 330, 0}};
   const bool paged = op == KARAT_PAGED_ATTENTION;
   for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
     const int64_t *at = shapes[i], depth = i == 1 ? 128 : 64;

@@ -48,6 +48,10 @@ static void list_wide_windows(karat_sink *sink, karat_op op, karat_dtype type) {
 
 static void list_servers(karat_sink *sink, karat_op op, karat_dtype type) {
   emit(sink, plain(op, type, 40, 1, 100), (karat_recipe){.scores = KARAT_SCORES_NAN_REQUEST});
+  // The window leaves the first splits empty, and has few enough keys for a sink to matter.
+  karat_attention_sizes sunk = plain(op, type, 2, 1, 1100);
+  sunk.group = 8, sunk.params.window = 128, sunk.sinks = true;
+  emit(sink, sunk, (karat_recipe){.scores = KARAT_SCORES_MILD});
   // More splits of the keys than a device has processors, and of unequal lengths.
   karat_attention_sizes split = plain(op, type, 30, 1, 2200);
   split.key_heads = 2, split.depth = split.value_depth = 32, split.lengths = true;
