@@ -44,12 +44,12 @@ test_suite(
         "//conformance/tests:ssh_test",
         "//conformance/tests:suite_test",
         "//golden:goldens_test",
+        "//reference:every_f32_test",
         "//tools/python/tests:restart_test",
         "//tools/release:machine_test",
         "//tools/release:release_test",
         "//tools/release:wheel_test",
         "//tools/release:workspace_test",
-        "//reference:every_f32_test",
         "//tools/report:report_long_test",
     ],
 )
