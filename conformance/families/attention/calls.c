@@ -45,6 +45,24 @@ karat_call karat_attention_call(const karat_attention_sizes *sizes) {
   return call;
 }
 
+karat_attention_sizes karat_plain_sizes(karat_op op, karat_dtype type, int64_t sequences,
+                                        int64_t queries, int64_t keys) {
+  const bool paged = op == KARAT_PAGED_ATTENTION;
+  return (karat_attention_sizes){
+      op,
+      type,
+      sequences,
+      1,
+      2,
+      queries,
+      keys,
+      64,
+      64,
+      {0.125, .k_scale = paged, .v_scale = paged, .causal = KARAT_CAUSAL_BOTTOM_RIGHT},
+      .mask_rank = -1,
+      .page_size = 16};
+}
+
 static double draw_real(karat_rng *rng, int64_t count, const double *choices) {
   return choices[karat_rng_below(rng, count)];
 }

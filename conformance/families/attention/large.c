@@ -139,18 +139,9 @@ static void list_encoders(karat_sink *sink, karat_dtype type) {
   static const int64_t shapes[][4] = {{1, 1, 576, 0}, {1, 2, 520, 007}, {18, 3, 49, 013}};
   for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
     const int64_t *at = shapes[i], depth = i == 2 ? 32 : 64;
-    const karat_attention_sizes of = {KARAT_ATTENTION,
-                                      type,
-                                      at[0],
-                                      at[1],
-                                      1,
-                                      at[2],
-                                      at[2],
-                                      depth,
-                                      depth,
-                                      {.scale = 0.125},
-                                      .mask_dims = (int)at[3],
-                                      .mask_rank = at[3] ? 4 : -1};
+    karat_attention_sizes of = karat_plain_sizes(KARAT_ATTENTION, type, at[0], at[2], at[2]);
+    of.key_heads = at[1], of.group = 1, of.depth = of.value_depth = depth;
+    of.params.causal = KARAT_CAUSAL_NONE, of.mask_dims = (int)at[3], of.mask_rank = at[3] ? 4 : -1;
     karat_emit_attention(sink, (karat_case){.call = karat_attention_call(&of)},
                          (karat_recipe){KARAT_SCORES_PATCHWORK, KARAT_VALUES_PATCHWORK,
                                         .mask = KARAT_MASK_PATCHWORK});
@@ -162,25 +153,12 @@ static void list_encoders(karat_sink *sink, karat_dtype type) {
 static void list_packed_groups(karat_sink *sink, karat_op op, karat_dtype type, karat_rng *rng) {
   static const int64_t groups[] = {3, 7, 5, 6, 12, 7};
   for (int i = 0; i < 2; i++) {
-    const bool paged = op == KARAT_PAGED_ATTENTION;
     const int64_t group = groups[2 * type + i];
-    const karat_attention_sizes of = {
-        op,
-        type,
-        32,
-        1,
-        group,
-        270 / group,
-        270 / group + 70,
-        32,
-        32,
-        {.k_scale = paged, .v_scale = paged, .causal = KARAT_CAUSAL_BOTTOM_RIGHT},
-        .lengths = true,
-        .mask_rank = -1,
-        .page_size = 16};
-    karat_attention_sizes fitted = of;
-    karat_fit_options(&fitted, rng);
-    karat_emit_attention(sink, (karat_case){.call = karat_attention_call(&fitted)},
+    karat_attention_sizes of = karat_plain_sizes(op, type, 32, 270 / group, 270 / group + 70);
+    of.group = group, of.depth = of.value_depth = 32, of.lengths = true;
+    of.params.scale = 0;  // It is fitted.
+    karat_fit_options(&of, rng);
+    karat_emit_attention(sink, (karat_case){.call = karat_attention_call(&of)},
                          (karat_recipe){.lengths = KARAT_STAGGERED, .longest = of.keys});
   }
 }
@@ -208,24 +186,13 @@ static void list_extremes(karat_sink *sink, karat_op op, karat_dtype type, karat
 // Many outputs of ordinary scores, which show a bias; and one key that outweighs thousands, after
 // which a narrow sum stands still.
 static void list_precision(karat_sink *sink, karat_op op, karat_dtype type) {
-  const bool paged = op == KARAT_PAGED_ATTENTION;
   for (int i = 0; i < 6; i++) {
     const bool first = i >= 4;
     const int64_t depth = i % 2 ? 128 : 64;
-    const karat_attention_sizes of = {
-        op,
-        type,
-        1,
-        1,
-        i / 2 == 1 ? 8 : 2,
-        i < 2 ? 128 : 1,
-        first ? 16385 : (i < 2 ? 300 : 3000),
-        depth,
-        depth,
-        {0.125, .k_scale = paged, .v_scale = paged,
-         .causal = paged ? KARAT_CAUSAL_BOTTOM_RIGHT : KARAT_CAUSAL_NONE},
-        .mask_rank = -1,
-        .page_size = 16};
+    karat_attention_sizes of =
+        karat_plain_sizes(op, type, 1, i < 2 ? 128 : 1, first ? 16385 : (i < 2 ? 300 : 3000));
+    of.group = i / 2 == 1 ? 8 : 2, of.depth = of.value_depth = depth;
+    if (op == KARAT_ATTENTION) of.params.causal = KARAT_CAUSAL_NONE;
     karat_emit_attention(
         sink, (karat_case){.call = karat_attention_call(&of)},
         (karat_recipe){first ? KARAT_SCORES_FIRST : KARAT_SCORES_MILD,
@@ -239,22 +206,10 @@ static void list_precision(karat_sink *sink, karat_op op, karat_dtype type) {
 static void list_batches(karat_sink *sink, karat_op op, karat_dtype type) {
   static const int64_t shapes[][4] = {
       {34, 1, 600, 0}, {3, 1, 2500, 0}, {2, 70, 330, 0}, {2, 40, 400, 150}, {8, 130, 330, 0}};
-  const bool paged = op == KARAT_PAGED_ATTENTION;
   for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
     const int64_t *at = shapes[i], depth = i == 1 ? 128 : 64;
-    const karat_attention_sizes of = {op,
-                                      type,
-                                      at[0],
-                                      1,
-                                      2,
-                                      at[1],
-                                      at[2],
-                                      depth,
-                                      depth,
-                                      {0.125, .k_scale = paged, .v_scale = paged, .window = at[3],
-                                       .causal = KARAT_CAUSAL_BOTTOM_RIGHT},
-                                      .mask_rank = -1,
-                                      .page_size = 16};
+    karat_attention_sizes of = karat_plain_sizes(op, type, at[0], at[1], at[2]);
+    of.depth = of.value_depth = depth, of.params.window = at[3];
     karat_emit_attention(
         sink, (karat_case){.call = karat_attention_call(&of), .batched_inputs = 1},
         (karat_recipe){.lengths = i == 0 ? KARAT_RAGGED : KARAT_FULL_LENGTHS, .longest = of.keys});

@@ -110,6 +110,10 @@ typedef struct karat_attention_sizes {
 
 karat_call karat_attention_call(const karat_attention_sizes *sizes);
 
+// Two causal heads of 64 that share their keys, in pages of 16 if there are pages, and no options.
+karat_attention_sizes karat_plain_sizes(karat_op op, karat_dtype type, int64_t sequences,
+                                        int64_t queries, int64_t keys);
+
 // Everything but the numbers of sequences, queries and keys, which are 1. Options that few kernels
 // have are rare, so that a kernel without them still meets most cases.
 karat_attention_sizes karat_draw_options(karat_op op, karat_dtype type, karat_rng *rng);

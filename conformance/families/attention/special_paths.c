@@ -1,24 +1,6 @@
 // Calls that servers and libraries treat apart, and which no draw of sizes would give.
 #include "conformance/families/attention/recipe.h"
 
-static karat_attention_sizes plain(karat_op op, karat_dtype type, int64_t sequences,
-                                   int64_t queries, int64_t keys) {
-  const bool paged = op == KARAT_PAGED_ATTENTION;
-  return (karat_attention_sizes){
-      op,
-      type,
-      sequences,
-      1,
-      2,
-      queries,
-      keys,
-      64,
-      64,
-      {0.125, .k_scale = paged, .v_scale = paged, .causal = KARAT_CAUSAL_BOTTOM_RIGHT},
-      .mask_rank = -1,
-      .page_size = 16};
-}
-
 static void emit(karat_sink *sink, karat_attention_sizes of, karat_recipe recipe) {
   recipe.longest = of.keys;
   karat_emit_attention(sink, (karat_case){.call = karat_attention_call(&of)}, recipe);
@@ -27,7 +9,7 @@ static void emit(karat_sink *sink, karat_attention_sizes of, karat_recipe recipe
 // A kernel that chooses its path from the inputs' addresses may forget one of them.
 static void list_lone_offsets(karat_sink *sink, karat_op op, karat_dtype type) {
   KARAT_EACH(queries, 1, 64) {
-    karat_attention_sizes of = plain(op, type, 2, queries, 128);
+    karat_attention_sizes of = karat_plain_sizes(op, type, 2, queries, 128);
     of.mask_dims = 013, of.mask_rank = 4, of.lengths = of.sinks = true;
     for (int input = 0; input < karat_ops[op].input_count; input++) {
       karat_case made = {.call = karat_attention_call(&of), .offset_inputs = (uint8_t)(1 << input)};
@@ -40,27 +22,28 @@ static void list_lone_offsets(karat_sink *sink, karat_op op, karat_dtype type) {
 // Whole tiles of queries, whose windows are several tiles wide and begin inside one.
 static void list_wide_windows(karat_sink *sink, karat_op op, karat_dtype type) {
   KARAT_EACH(window, 256, 1000) {
-    karat_attention_sizes of = plain(op, type, 1, 260, window + 300);
+    karat_attention_sizes of = karat_plain_sizes(op, type, 1, 260, window + 300);
     of.group = 1, of.params.window = window;
     emit(sink, of, (karat_recipe){KARAT_SCORES_PATCHWORK, .values = KARAT_VALUES_PATCHWORK});
   }
 }
 
 static void list_servers(karat_sink *sink, karat_op op, karat_dtype type) {
-  emit(sink, plain(op, type, 40, 1, 100), (karat_recipe){.scores = KARAT_SCORES_NAN_REQUEST});
+  emit(sink, karat_plain_sizes(op, type, 40, 1, 100),
+       (karat_recipe){.scores = KARAT_SCORES_NAN_REQUEST});
   // The window leaves the first splits empty, and has few enough keys for a sink to matter.
-  karat_attention_sizes sunk = plain(op, type, 2, 1, 1100);
+  karat_attention_sizes sunk = karat_plain_sizes(op, type, 2, 1, 1100);
   sunk.group = 8, sunk.params.window = 128, sunk.sinks = true;
   emit(sink, sunk, (karat_recipe){.scores = KARAT_SCORES_MILD});
   // More splits of the keys than a device has processors, and of unequal lengths.
-  karat_attention_sizes split = plain(op, type, 30, 1, 2200);
+  karat_attention_sizes split = karat_plain_sizes(op, type, 30, 1, 2200);
   split.key_heads = 2, split.depth = split.value_depth = 32, split.lengths = true;
   emit(sink, split, (karat_recipe){KARAT_SCORES_MILD, .lengths = KARAT_STAGGERED});
   if (op != KARAT_PAGED_ATTENTION) return;
-  emit(sink, plain(op, type, 8, 1, 148),
+  emit(sink, karat_plain_sizes(op, type, 8, 1, 148),
        (karat_recipe){KARAT_SCORES_PATCHWORK, .lengths = KARAT_DRAFTS, .pages = KARAT_FORKED});
   KARAT_EACH(queries, 1, 40) {
-    karat_attention_sizes of = plain(op, type, 4, queries, 200);
+    karat_attention_sizes of = karat_plain_sizes(op, type, 4, queries, 200);
     of.depth = of.value_depth = 128, of.fp8 = true, of.params.k_scale = 0.01;
     emit(sink, of, (karat_recipe){.scores = KARAT_SCORES_CALIBRATED});
   }
@@ -71,7 +54,7 @@ void karat_list_special_attentions(karat_sink *sink, karat_op op, karat_dtype ty
   list_wide_windows(sink, op, type);
   list_servers(sink, op, type);
   if (op != KARAT_ATTENTION) return;
-  karat_attention_sizes decoder = plain(op, type, 1, 260, 260);
+  karat_attention_sizes decoder = karat_plain_sizes(op, type, 1, 260, 260);
   decoder.params.causal = KARAT_CAUSAL_NONE, decoder.mask_dims = 007, decoder.mask_rank = 4;
   emit(sink, decoder, (karat_recipe){.mask = KARAT_MASK_CAUSAL_BIAS});
 }
