@@ -17,6 +17,12 @@ int64_t karat_draw_extent(karat_rng *rng, int64_t *budget) {
   return karat_one_in(rng, 100) ? 0 : size;
 }
 
+int64_t karat_draw_column(int64_t width, karat_rng *rng) {
+  const int64_t any = karat_rng_below(rng, width), tile = INT64_C(4) << karat_rng_below(rng, 12);
+  return KARAT_DRAW(rng, 0, width - 1, width - 1, (width - 1) / tile * tile, any / tile * tile,
+                    MIN(any | (tile - 1), width - 1), any, any);
+}
+
 karat_list karat_draw_shape(karat_rng *rng, int64_t rank, int64_t most) {
   karat_list shape = {.length = rank};
   // Each extent is at least this, so that high ranks do not end up as ones.

@@ -25,6 +25,9 @@ int64_t karat_draw_size(karat_rng *rng, int64_t most);
 // Such a size, or now and then 0, which the budget is then divided by.
 int64_t karat_draw_extent(karat_rng *rng, int64_t *budget);
 
+// A place in a row that is not empty: mostly at an end, or beside the edge of a tile.
+int64_t karat_draw_column(int64_t width, karat_rng *rng);
+
 // A shape of this rank with at most so many elements, whose longest extent may be anywhere.
 karat_list karat_draw_shape(karat_rng *rng, int64_t rank, int64_t most);
 

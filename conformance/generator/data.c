@@ -84,12 +84,6 @@ void karat_write_row_with_special(karat_tensor *row, karat_rng *rng) {
   karat_set_pattern(row, column, (karat_pattern)special, rng);
 }
 
-int64_t karat_draw_column(int64_t width, karat_rng *rng) {
-  const int64_t any = karat_rng_below(rng, width), tile = INT64_C(4) << karat_rng_below(rng, 12);
-  return KARAT_DRAW(rng, 0, width - 1, width - 1, (width - 1) / tile * tile, any / tile * tile,
-                    MIN(any | (tile - 1), width - 1), any, any);
-}
-
 static void write_special(karat_tensor *tensor, const char *special, karat_rng *rng) {
   const char *place = strchr(special, '@') + 1;
   const int64_t length = row_length(tensor),

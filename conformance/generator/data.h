@@ -35,9 +35,6 @@ bool karat_write_rows(karat_tensor *tensor, const char *kind, const karat_row_ki
 // A bell, with a NaN or an infinity of either sign in one place.
 void karat_write_row_with_special(karat_tensor *row, karat_rng *rng);
 
-// A place in a row that is not empty: mostly at an end, or beside the edge of a tile.
-int64_t karat_draw_column(int64_t width, karat_rng *rng);
-
 // Names the case after its call and its data, and sends it. `data` has a kind for each input that
 // the call has. `huge` is NULL for any but a huge case.
 void karat_emit_call(karat_sink *sink, const karat_call *call, const char *const *data,

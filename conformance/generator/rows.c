@@ -118,8 +118,12 @@ void karat_list_huge_rows(karat_sink *sink, const karat_schema *schema, uint8_t 
     const int count = karat_size_limits_of(karat_call_of(&setting).inputs[0].dtype, limits);
     for (int i = 0; i < count; i++) {
       setting.sizes[ROWS] = karat_rows_at(limits[i], setting.sizes[WIDTH]);
-      const karat_call call = karat_call_of(&setting);
-      karat_emit_call(sink, &call, setting.data, batched_inputs & 2 ? &both : &first);
+      const karat_call whole = karat_call_of(&setting);
+      // Three tensors of about 2^32 bytes do not fit in memory, and two do.
+      const bool second = batched_inputs & 2, fits = karat_byte_count(whole.inputs) < 3u << 30;
+      const karat_setting chosen = second && !fits ? karat_without_optional(setting) : setting;
+      const karat_call call = karat_call_of(&chosen);
+      karat_emit_call(sink, &call, chosen.data, second && fits ? &both : &first);
     }
   }
 }

@@ -134,8 +134,8 @@ static bool mark_limits(const karat_case *visited, void *met) {
   g_assert_cmpfloat(karat_huge_bytes(visited), <=, 12e9);
   karat_call call = visited->call;
   karat_plan(&call);
-  const karat_tensor *tensors[] = {&call.inputs[0], &call.outputs[0]};
-  for (int i = 0; i < 8; i++) {
+  const karat_tensor *tensors[] = {&call.inputs[0], &call.inputs[1], &call.outputs[0]};
+  for (int i = 0; i < 12; i++) {
     const karat_tensor *tensor = tensors[i / 4];
     const double size =
         i % 4 < 2 ? (double)karat_byte_count(tensor) : (double)karat_element_count(tensor);

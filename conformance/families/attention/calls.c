@@ -144,8 +144,9 @@ karat_recipe karat_draw_recipe(const karat_attention_sizes *sizes, karat_rng *rn
   recipe.mask = (karat_masks)(karat_one_in(rng, 3) ? KARAT_MASK_PATCHWORK : mask);
   const bool paged = sizes->op == KARAT_PAGED_ATTENTION;
   recipe.lengths = karat_one_in(rng, 6) ? KARAT_FULL_LENGTHS : KARAT_RAGGED;
-  recipe.mixed = paged && sizes->sequences > 1 && karat_one_in(rng, sizes->queries > 1 ? 2 : 6);
-  if (recipe.mixed && sizes->keys <= 2 * sizes->queries && karat_one_in(rng, 2))
+  if (paged && sizes->sequences > 1 && karat_one_in(rng, sizes->queries > 1 ? 2 : 6))
+    recipe.shares = KARAT_MIXED;
+  if (recipe.shares == KARAT_MIXED && sizes->keys <= 2 * sizes->queries && karat_one_in(rng, 2))
     recipe.lengths = KARAT_NO_CONTEXT;
   recipe.pages = (karat_pages)KARAT_DRAW(rng, KARAT_SHUFFLED, KARAT_SHUFFLED, KARAT_SHARED,
                                          KARAT_ORDERED, KARAT_SHARED);
@@ -184,25 +185,37 @@ static void fill(const karat_case *self, karat_call *call, karat_rng *rng) {
 
 static char *recipe_text(const karat_attention *call, const karat_recipe *recipe) {
   static const char *const scores[KARAT_SCORES_COUNT] = {
-      "bell",      "mild",     "sharp",       "flat",    "needle",      "half",      "pair",
-      "hidden",    "first",    "few",         "rising",  "falling",     "far_below", "far_above",
-      "patchwork", "outliers", "nan_queries", "nan_key", "nan_request", "calibrated"};
+      "bell",     "mild",        "sharp",      "flat",        "needle",
+      "half",     "pair",        "hidden",     "first",       "few",
+      "rising",   "falling",     "far_below",  "far_above",   "patchwork",
+      "outliers", "nan_queries", "nan_key",    "nan_request", "calibrated",
+      "ties",     "large_keys",  "small_keys", "uneven_keys", "nan_early"};
   static const char *const values[KARAT_VALUES_COUNT] = {
-      "bell", "sparse", "offset", "thousands", "ones", "patchwork", "subnormal", "specials"};
+      "bell",     "sparse", "offset", "thousands", "ones", "patchwork",    "subnormal",
+      "specials", "large",  "small",  "uneven",    "keys", "early_special"};
   static const char *const masks[KARAT_MASK_COUNT] = {
-      "bias",   "alibi", "padding", "causal",    "blocks",
-      "random", "zero",  "empty",   "patchwork", "causal_bias"};
-  static const char *const lengths[] = {"full", "ragged", "no_context", "staggered", "drafts"},
-                           *const pages[] = {"shuffled", "ordered", "shared", "forked"},
-                           *const poisons[] = {"", ",nan_past_length", ",nan_in_unused_pages",
-                                               ",no_page_in_table"};
+      "bias",   "alibi",         "padding",       "causal",       "blocks",  "random",
+      "zero",   "empty",         "patchwork",     "causal_bias",  "tree",    "documents",
+      "band",   "prefix",        "padded_causal", "relative",     "shifted", "chosen",
+      "raised", "nearly_causal", "nearly_zero",   "nearly_shared"};
+  static const char *const lengths[KARAT_LENGTHS_COUNT] = {
+      "full",   "ragged",   "no_context", "staggered", "drafts",
+      "sorted", "one_long", "one_short",  "round",     "empty_tail"};
+  static const char *const shares[KARAT_SHARES_COUNT] = {
+      "", ",mixed", ",decodes_first", ",prompts_first", ",nearly_even", ",idle_tail"};
+  static const char *const pages[KARAT_PAGES_COUNT] = {
+      "shuffled",    "ordered",    "shared",    "forked", "reversed", "runs",
+      "interleaved", "one_prompt", "branching", "beams",  "rejoined", "looping"};
+  static const char *const poisons[KARAT_POISON_COUNT] = {
+      "",           ",nan_past_length", ",nan_in_unused_pages", ",no_page_in_table",
+      ",null_page", ",stale_table"};
   GString *text = g_string_new(NULL);
   g_string_printf(text, "%s,%s", scores[recipe->scores], values[recipe->values]);
   if (call->mask) g_string_append_printf(text, ",%s_mask", masks[recipe->mask]);
   if (call->key_lengths)
     g_string_append_printf(text, ",%s%" PRId64, lengths[recipe->lengths], recipe->longest);
   if (call->page_table)
-    g_string_append_printf(text, "%s,%s", recipe->mixed ? ",mixed" : "", pages[recipe->pages]);
+    g_string_append_printf(text, "%s,%s", shares[recipe->shares], pages[recipe->pages]);
   if (call->sinks && recipe->odd_sinks) g_string_append(text, ",odd_sinks");
   if (recipe->step)
     g_string_append(text, recipe->step == KARAT_NEXT_STEP ? ",next_step" : ",next_step_moved");

@@ -14,6 +14,7 @@
 #define STOCK (1 << 15)
 #define CHANNEL_SIZE 16
 #define SPARSITY 16
+#define TOKENS 5        // Of a text whose keys repeat.
 #define CALIBRATION 96  // Brings the largest of a bell near the largest of fp8.
 
 enum { CONSTANT, RAMP, MARK, CHANNELS };
@@ -62,6 +63,33 @@ static void write_unseen(writer *work, int64_t row, bool poisoned) {
   cut_row(&work->v, row, nans ? nans : work->large, work->rng);
 }
 
+// A power of two that takes a bell far from 1 in its type, and out of the range of any narrower
+// one.
+static float reach_of(karat_dtype type) {
+  return type == KARAT_F8_E4M3 ? 0x1p6f : (type == KARAT_F16 ? 0x1p9f : 0x1p30f);
+}
+
+// What the recipe multiplies every key by, and so divides every query by.
+static float size_of_keys(const writer *work) {
+  const float reach = reach_of(work->k.dtype);
+  if (work->recipe->scores == KARAT_SCORES_CALIBRATED) return CALIBRATION;
+  if (work->recipe->scores == KARAT_SCORES_LARGE_KEYS) return reach;
+  return work->recipe->scores == KARAT_SCORES_SMALL_KEYS ? 1 / MIN(reach, 0x1p20f) : 1;
+}
+
+static void scale_row(karat_tensor *tensor, int64_t row, float factor) {
+  const int64_t depth = tensor->shape.at[3];
+  const float largest = (float)karat_format_of(tensor->dtype)->largest;
+  for (int64_t i = row * depth; factor != 1 && i < (row + 1) * depth; i++)
+    karat_store(tensor, i, CLAMP(karat_load(tensor, i) * factor, -largest, largest));
+}
+
+// Most tokens are ordinary. A few are zeros, or far smaller or larger than their neighbours.
+static float draw_unevenness(karat_rng *rng, float most) {
+  const int64_t lot = karat_rng_below(rng, 64);
+  return lot == 0 ? most : (lot < 4 ? 0 : (lot < 16 ? 1 / most : 1));
+}
+
 static void write_value(writer *work, int64_t row) {
   const int64_t depth = work->call->value_depth, start = karat_rng_below(work->rng, STOCK);
   const size_t size = karat_dtype_size(work->v.dtype);
@@ -76,21 +104,30 @@ static void write_value(writer *work, int64_t row) {
     if (size == 2) memcpy(to, &bits, 2);
     if (size == 1) memcpy(to, &bits, 1);
   }
+  const karat_values kind = work->recipe->values;
+  const float reach = reach_of(work->v.dtype);
+  if (kind == KARAT_VALUES_LARGE) scale_row(&work->v, row, reach * (size == 1 ? 2 : 16));
+  if (kind == KARAT_VALUES_SMALL) scale_row(&work->v, row, 1 / reach);
+  if (kind == KARAT_VALUES_UNEVEN) scale_row(&work->v, row, draw_unevenness(work->rng, 64));
+  if (kind == KARAT_VALUES_KEYS)
+    memcpy((char *)work->v.data + (size_t)(row * depth) * size,
+           (char *)work->k.data + (size_t)(row * work->call->depth) * size,
+           (size_t)MIN(depth, work->call->depth) * size);
 }
 
 static void write_seen(writer *work, int64_t row, float progress, bool marked) {
   const float kept[CHANNELS] = {CHANNEL_SIZE, CHANNEL_SIZE * progress, marked ? -CHANNEL_SIZE : 0};
   const int64_t start = row * work->call->depth;
-  cut_row(&work->k, row, work->bells, work->rng);
-  for (int64_t d = 0; work->recipe->scores == KARAT_SCORES_CALIBRATED && d < work->call->depth; d++)
-    karat_store(&work->k, start + d,
-                CLAMP(karat_load(&work->k, start + d) * CALIBRATION, -448, 448));
+  const karat_scores kind = work->recipe->scores;
+  karat_rng token = {kind == KARAT_SCORES_TIES ? (uint64_t)karat_rng_below(work->rng, TOKENS) : 0};
+  cut_row(&work->k, row, work->bells, kind == KARAT_SCORES_TIES ? &token : work->rng);
+  scale_row(&work->k, row,
+            kind == KARAT_SCORES_UNEVEN_KEYS ? draw_unevenness(work->rng, 8) : size_of_keys(work));
   for (int i = 0; i < CHANNELS && work->channels[i] >= 0; i++) {
     const int64_t place = start + work->channels[i];
     // As in real models, a few channels have large means.
     karat_store(&work->k, place,
-                work->recipe->scores == KARAT_SCORES_OUTLIERS ? karat_load(&work->k, place) * 4 + 60
-                                                              : kept[i]);
+                kind == KARAT_SCORES_OUTLIERS ? karat_load(&work->k, place) * 4 + 60 : kept[i]);
   }
   write_value(work, row);
 }
@@ -206,14 +243,16 @@ static void write_query(writer *work, karat_query query, float *q) {
               size = (1 + spreads[kind]) * unit / sqrtf((float)call->depth);
   const float *bells = stock_of(KARAT_F32, KARAT_BELL)->data;
   const int64_t start = karat_rng_below(work->rng, STOCK), row = karat_query_row(call, query);
-  for (int64_t d = 0; d < call->depth; d++) q[d] = bells[(start + d) % STOCK] * size;
+  const float divisor = kind == KARAT_SCORES_CALIBRATED ? 1 : size_of_keys(work);
+  for (int64_t d = 0; d < call->depth; d++) q[d] = bells[(start + d) % STOCK] * size / divisor;
+  const float most = divisor < 1 && work->q.dtype != KARAT_F16 ? 0x1p40f : 60000;
   aim_query(work, query, kind, unit, q);
   lean_query(work, kind, unit, q);
   if ((kind == KARAT_SCORES_NAN_QUERIES && karat_one_in(work->rng, 3)) ||
       (kind == KARAT_SCORES_NAN_REQUEST && query.sequence.number == 1))
     q[karat_draw_column(call->depth, work->rng)] = NAN;
   for (int64_t d = 0; d < call->depth; d++)
-    karat_store(&work->q, row * call->depth + d, isnan(q[d]) ? q[d] : CLAMP(q[d], -60000, 60000));
+    karat_store(&work->q, row * call->depth + d, isnan(q[d]) ? q[d] : CLAMP(q[d], -most, most));
 }
 
 // In one of a sequence's last keys, so that causal queries before it must still be right.
@@ -223,6 +262,17 @@ static void plant_special(writer *work, karat_sequence sequence, karat_tensor *i
   if (sequence.keys == 0 || depth == 0) return;
   const int64_t row =
       karat_key_row(work->call, sequence.number, 0, MAX(sequence.keys - 1 - back, 0));
+  karat_set_pattern(in, row * depth + karat_draw_column(depth, work->rng), special, work->rng);
+}
+
+// In any key of one sequence and one head, so that all the others must still be right.
+static void plant_early(writer *work, karat_tensor *in, karat_pattern special) {
+  const karat_attention *call = work->call;
+  const karat_sequence sequence = karat_sequence_of(call, call->sequences / 3);
+  const int64_t depth = in->shape.at[3];
+  if (sequence.keys == 0 || depth == 0) return;
+  const int64_t row = karat_key_row(call, sequence.number, call->key_heads / 3,
+                                    karat_rng_below(work->rng, sequence.keys));
   karat_set_pattern(in, row * depth + karat_draw_column(depth, work->rng), special, work->rng);
 }
 
@@ -260,8 +310,9 @@ static void choose_columns(writer *work) {
 static void write_keys(writer *work) {
   const karat_attention *call = work->call;
   const int64_t *pool = call->k->shape.at;
+  const karat_poison poison = work->recipe->poison;
   for (int64_t row = 0; call->page_table && row < pool[0] * pool[1] * pool[2]; row++)
-    write_unseen(work, row, work->recipe->poison == KARAT_NAN_IN_UNUSED_PAGES);
+    write_unseen(work, row, poison == KARAT_NAN_IN_UNUSED_PAGES || poison == KARAT_NULL_PAGE);
   for (pass which = PADDING; which <= SEEN; which++) {
     for (int64_t i = 0; i < call->sequences; i++)
       write_sequence(work, karat_sequence_of(call, i), which);
@@ -296,6 +347,10 @@ void karat_write_heads(const karat_attention *call, const karat_recipe *recipe, 
     plant_special(&work, sequence, &work.v, KARAT_NAN);
     plant_special(&work, sequence, &work.v, KARAT_PLUS_INFINITY);
   }
+  if (call->sequences > 0 && recipe->scores == KARAT_SCORES_NAN_EARLY)
+    plant_early(&work, &work.k, KARAT_NAN);
+  if (call->sequences > 0 && recipe->values == KARAT_VALUES_EARLY_SPECIAL)
+    plant_early(&work, &work.v, karat_one_in(rng, 2) ? KARAT_NAN : KARAT_MINUS_INFINITY);
   if (call->sinks) write_sinks(&work);
   g_free(q);
   g_free(work.columns);

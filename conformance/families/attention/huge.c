@@ -51,36 +51,18 @@ static void emit(karat_sink *sink, karat_call call, const karat_huge_layout *lay
 
 static void list_limit(karat_sink *sink, karat_dtype type, karat_dtype cache,
                        karat_size_limit limit) {
-  const karat_attention_sizes paged = {
-      KARAT_PAGED_ATTENTION,
-      type,
-      SEQUENCES,
-      2,
-      2,
-      10,
-      PAGES_EACH * INT64_C(16),
-      64,
-      64,
-      {0.125, .k_scale = 1, .v_scale = 1, .causal = KARAT_CAUSAL_BOTTOM_RIGHT},
-      .page_size = 16,
-      .fp8 = cache != type,
-      .spare_pages = karat_rows_at(limit, INT64_C(16) * 2 * 64)};
+  karat_attention_sizes paged =
+      karat_plain_sizes(KARAT_PAGED_ATTENTION, type, SEQUENCES, 10, PAGES_EACH * INT64_C(16));
+  paged.key_heads = 2, paged.fp8 = cache != type;
+  paged.spare_pages = karat_rows_at(limit, paged.page_size * paged.key_heads * paged.depth);
   emit(sink, karat_attention_call(&paged), &few_pages, paged.keys);
   if (cache != type) return;
   // In turn it is the keys, the queries and the mask that pass the limit.
   for (int i = 0; i < 3; i++) {
-    const karat_attention_sizes dense = {KARAT_ATTENTION,
-                                         type,
-                                         karat_rows_at(limit, 4096),
-                                         1,
-                                         1,
-                                         i ? 64 : 1,
-                                         i == 1 ? 2 : 64,
-                                         i == 2 ? 1 : 64,
-                                         i == 2 ? 1 : 64,
-                                         {.scale = 0.125},
-                                         .mask_dims = 013,
-                                         .mask_rank = i == 2 ? 4 : -1};
+    karat_attention_sizes dense = karat_plain_sizes(
+        KARAT_ATTENTION, type, karat_rows_at(limit, 4096), i ? 64 : 1, i == 1 ? 2 : 64);
+    dense.group = 1, dense.params.causal = KARAT_CAUSAL_NONE;
+    if (i == 2) dense.depth = dense.value_depth = 1, dense.mask_dims = 013, dense.mask_rank = 4;
     emit(sink, karat_attention_call(&dense), i == 2 ? &with_masks : &by_sequences, dense.keys);
   }
 }

@@ -218,13 +218,14 @@ static void list_batches(karat_sink *sink, karat_op op, karat_dtype type) {
 
 static void emit_layer(karat_sink *sink, const char *name, karat_call call) {
   const karat_attention all = karat_attention_of(&call);
+  const bool mixed = all.page_table && all.q->shape.at[0] > all.sequences;
   karat_sink_names_layer(sink, name);
   karat_emit_attention(
       sink, (karat_case){.call = call},
       (karat_recipe){KARAT_SCORES_PATCHWORK, KARAT_VALUES_PATCHWORK,
                      all.scale == 1 ? KARAT_MASK_BIAS : KARAT_MASK_PADDING, KARAT_RAGGED,
                      all.page_size * (all.page_table ? all.page_table->shape.at[1] : 1) - 3,
-                     .mixed = all.page_table && all.q->shape.at[0] > all.sequences});
+                     .shares = mixed ? KARAT_MIXED : KARAT_EVEN});
   karat_sink_names_layer(sink, NULL);
 }
 
@@ -266,6 +267,7 @@ static void list_operation(karat_sink *sink, const karat_schema *schema) {
     list_batches(sink, schema->op, type);
     list_packed_groups(sink, schema->op, type, &rng);
     karat_list_special_attentions(sink, schema->op, type);
+    karat_list_attention_traffic(sink, schema->op, type);
     if (schema->op == KARAT_ATTENTION) list_encoders(sink, type);
     for (int i = 0; i < DRAWN_CASES; i++) {
       if (i % REGIME_COUNT >= MANY_HEADS && i / REGIME_COUNT % COSTLY_ONE_IN) continue;
@@ -278,6 +280,10 @@ static void list_operation(karat_sink *sink, const karat_schema *schema) {
 void karat_list_large_attentions(karat_sink *sink) { karat_for_each_schema(sink, list_operation); }
 
 void karat_draw_large_attention(karat_sink *sink, karat_op op, karat_rng *rng) {
+  if (karat_one_in(rng, 2)) {
+    karat_draw_attention_traffic(sink, op, rng);
+    return;
+  }
   const int64_t lot = karat_rng_below(rng, INT64_C(3) * REGIME_COUNT * 4);
   emit_regime(sink, op, (karat_dtype)(lot % 3), (regime)(lot / 3 % REGIME_COUNT),
               lot / 3 / REGIME_COUNT == 0, rng);

@@ -1,115 +1,140 @@
-// The sequences of a case: their queries, their lengths and their pages.
+// The page table of a case.
 #include "conformance/families/attention/recipe.h"
-#include "conformance/generator/data.h"
 #include "reference/plan.h"
 
-static int64_t capacity_of(const karat_attention *call) {
-  if (!call->page_table) return call->page_size;
-  if (call->k->shape.at[0] == 0) return 0;
-  return (int64_t)MIN((double)call->page_table->shape.at[1] * (double)call->page_size, INT32_MAX);
+typedef struct dealer {
+  const karat_attention *call;
+  karat_rng *rng;
+  int32_t *table, *order;
+  int64_t width, pages;
+  int64_t dealt;
+} dealer;
+
+static int64_t used_by(const dealer *work, int64_t sequence) {
+  return karat_divide_up(karat_sequence_of(work->call, sequence).keys, work->call->page_size);
 }
 
-// A mixed batch has steps of decoding, empty sequences, and prompts that share the other tokens.
-static void write_starts(const karat_attention *call, bool mixed, karat_rng *rng) {
-  const int64_t count = call->sequences, tokens = call->q->shape.at[0];
-  int32_t *starts = call->query_starts->data;
-  starts[0] = 0;
+static int64_t filled_by(const dealer *work, int64_t sequence) {
+  return karat_sequence_of(work->call, sequence).keys / work->call->page_size;
+}
+
+static int32_t *row_of(const dealer *work, int64_t sequence) {
+  return work->table + sequence * work->width;
+}
+
+// The list starts again if a user's pool is too small.
+static int32_t deal(dealer *work) { return work->order[work->dealt++ % work->pages]; }
+
+// The pages in the order in which they are dealt, from page `first` on.
+static void order_pages(dealer *work, karat_pages kind, int64_t first) {
+  const int64_t count = work->pages;
+  const bool shuffled =
+      kind != KARAT_ORDERED && (kind < KARAT_REVERSED || kind > KARAT_INTERLEAVED);
   for (int64_t i = 0; i < count; i++) {
-    const int64_t left = tokens - starts[i], even = left / (count - i),
-                  prompt = karat_draw_between(rng, even, 3 * even + 1),
-                  share = mixed ? KARAT_DRAW(rng, 0, 1, 1, 1, even, prompt, prompt, prompt) : even;
-    starts[i + 1] = (int32_t)(starts[i] + (i == count - 1 ? left : MIN(share, left)));
+    const int64_t other = shuffled ? karat_rng_below(work->rng, i + 1) : i;
+    work->order[i] = work->order[other];
+    work->order[other] = (int32_t)(first + (kind == KARAT_REVERSED ? count - 1 - i : i));
+  }
+  // A few pages have changed places, with a neighbour or with any other.
+  for (int64_t i = 0; kind == KARAT_RUNS && count > 0 && i <= count / 12; i++) {
+    const int64_t one = karat_rng_below(work->rng, count), any = karat_rng_below(work->rng, count),
+                  other = KARAT_DRAW(work->rng, any, (one + 1) % count);
+    const int32_t kept = work->order[one];
+    work->order[one] = work->order[other], work->order[other] = kept;
   }
 }
 
-static int64_t draw_length(int64_t longest, int64_t queries, karat_rng *rng) {
-  const int64_t edge = karat_draw_column(longest, rng), any = karat_draw_between(rng, 1, longest),
-                length = KARAT_DRAW(rng, 0, 1, queries, edge, edge + 1, edge + 1, any, any, any,
-                                    longest - 1);
-  // Mostly a sequence's own tokens are among its keys.
-  return length == 0 || karat_one_in(rng, 6) ? length : MAX(length, queries);
-}
-
-static void write_lengths(const karat_attention *call, const karat_recipe *recipe, karat_rng *rng) {
-  const int64_t longest = MIN(recipe->longest, capacity_of(call));
-  int32_t *lengths = call->key_lengths->data;
-  memset(lengths, 0, karat_byte_count(call->key_lengths));
-  if (longest == 0 || call->sequences == 0) return;
-  int64_t full = karat_rng_below(rng, call->sequences);
-  while (full < call->sequences - 1 && karat_sequence_of(call, full).queries == 0) full++;
-  for (int64_t i = 0; i < call->sequences; i++) {
-    const int64_t queries = karat_sequence_of(call, i).queries;
-    int64_t length = recipe->lengths == KARAT_NO_CONTEXT ? queries : longest;
-    if (recipe->lengths == KARAT_STAGGERED) length = MAX(longest - 2 * i - i / 16, 0);
-    if (recipe->lengths == KARAT_DRAFTS) length = MAX(longest - (call->sequences - 1 - i), 0);
-    if (recipe->lengths == KARAT_RAGGED && i != full) length = draw_length(longest, queries, rng);
-    lengths[i] = (int32_t)MIN(recipe->step ? MAX(length, queries + 1) : length, longest);
-  }
-}
-
-// Pages are dealt from a list, which starts again if a user's pool is too small. Its last page is
-// dealt last, so it is the one that unused entries name.
-static void write_table(const karat_attention *call, const karat_recipe *recipe, karat_rng *rng) {
-  const int64_t pages = call->k->shape.at[0], width = call->page_table->shape.at[1];
-  int32_t *table = call->page_table->data, *order = g_new0(int32_t, pages + 1);
-  for (int64_t i = 0; i < pages; i++) {
-    const int64_t other = recipe->pages == KARAT_ORDERED ? i : karat_rng_below(rng, i + 1);
-    order[i] = order[other], order[other] = (int32_t)i;
-  }
-  const int32_t unused = recipe->poison == KARAT_NO_PAGE_IN_TABLE ? -1 : order[MAX(pages - 1, 0)];
-  // Each sequence begins with one of two prompts, the last with the first one's, or with neither.
+// If they share, each sequence begins with one of two prompts, or with neither. The last begins as
+// the first does.
+static void deal_by_sequence(dealer *work, bool shared) {
   struct {
     int64_t pages, owner;
   } prompts[3] = {0};
-  int64_t dealt = 0;
-  for (int64_t i = 0; i < call->sequences; i++) {
-    const int64_t keys = karat_sequence_of(call, i).keys,
-                  used = karat_divide_up(keys, call->page_size), whole = keys / call->page_size,
-                  any = KARAT_DRAW(rng, 0, 0, 0, 1, 1, 2),
-                  which = i == 0 || i == call->sequences - 1 ? 0 : any;
-    for (int64_t j = 0; j < width; j++) {
-      const bool shares = recipe->pages == KARAT_SHARED && j < MIN(prompts[which].pages, whole);
-      table[i * width + j] =
-          j >= used ? unused
-                    : (shares ? table[prompts[which].owner * width + j] : order[dealt++ % pages]);
-    }
+  for (int64_t i = 0; i < work->call->sequences; i++) {
+    const int64_t whole = filled_by(work, i), any = KARAT_DRAW(work->rng, 0, 0, 0, 1, 1, 2),
+                  which = i == 0 || i == work->call->sequences - 1 ? 0 : any,
+                  common = shared ? MIN(prompts[which].pages, whole) : 0;
+    for (int64_t j = 0; j < used_by(work, i); j++)
+      row_of(work, i)[j] = j < common ? row_of(work, prompts[which].owner)[j] : deal(work);
     if (which < 2 && whole * 2 / 3 > prompts[which].pages)
       prompts[which].pages = whole * 2 / 3, prompts[which].owner = i;
   }
-  // Each sequence goes on from the one before, even inside a page.
-  for (int64_t i = 1; recipe->pages == KARAT_FORKED && i < call->sequences; i++) {
-    const int64_t shared = karat_divide_up(karat_sequence_of(call, i - 1).keys, call->page_size);
-    memcpy(table + i * width, table + (i - 1) * width, (size_t)shared * sizeof *table);
-  }
-  g_free(order);
 }
 
-void karat_write_sequences(const karat_attention *call, const karat_recipe *recipe,
-                           karat_rng *rng) {
-  karat_rng fixed = {(uint64_t)recipe->longest}, *lasting = recipe->step ? &fixed : rng;
-  if (call->query_starts) write_starts(call, recipe->mixed, lasting);
-  if (call->key_lengths) write_lengths(call, recipe, lasting);
-  if (call->page_table) write_table(call, recipe, recipe->step == KARAT_NEXT_STEP ? &fixed : rng);
-  for (int64_t i = 0; recipe->is_step_before && call->key_lengths && i < call->sequences; i++)
-    ((int32_t *)call->key_lengths->data)[i] -= (int32_t)karat_sequence_of(call, i).queries;
+// Each prompt lies in one run, and then the sequences take a page each in turn, as they decode.
+static void deal_in_turn(dealer *work) {
+  for (int64_t i = 0; i < work->call->sequences; i++) {
+    for (int64_t j = 0; j < used_by(work, i) / 2; j++) row_of(work, i)[j] = deal(work);
+  }
+  for (int64_t j = 0; j < work->width; j++) {
+    for (int64_t i = 0; i < work->call->sequences; i++) {
+      if (j >= used_by(work, i) / 2 && j < used_by(work, i)) row_of(work, i)[j] = deal(work);
+    }
+  }
 }
 
-void karat_mend_attention(karat_call *call) {
-  const karat_attention all = karat_attention_of(call);
-  int32_t *lengths = all.key_lengths ? all.key_lengths->data : NULL;
-  for (int64_t i = 0; lengths && i < all.sequences; i++)
-    lengths[i] = (int32_t)CLAMP(lengths[i], 0, capacity_of(&all));
-  if (!all.page_table || !lengths) return;
-  const int64_t tokens = all.q->shape.at[0], pages = all.k->shape.at[0],
-                width = all.page_table->shape.at[1];
-  int32_t *starts = all.query_starts->data, *table = all.page_table->data;
-  const int64_t first = starts[0];
-  starts[0] = 0;
-  for (int64_t i = 0; i < all.sequences; i++) {
-    starts[i + 1] =
-        (int32_t)(i == all.sequences - 1 ? tokens
-                                         : CLAMP(starts[i + 1] - first, starts[i], tokens));
-    for (int64_t j = 0; j * all.page_size < lengths[i]; j++)
-      table[i * width + j] = (int32_t)((table[i * width + j] & INT32_MAX) % pages);
+static void copy_entries(dealer *work, int64_t to, int64_t from, int64_t first, int64_t end) {
+  for (int64_t j = first; j < MIN(end, MIN(filled_by(work, to), filled_by(work, from))); j++)
+    row_of(work, to)[j] = row_of(work, from)[j];
+}
+
+// Gives a sequence some of the pages of those before it, or of its own.
+static void share(dealer *work, karat_pages kind, int64_t number, int64_t longest) {
+  const int64_t used = used_by(work, number), prompt = filled_by(work, longest) * 2 / 3;
+  if (kind == KARAT_ONE_PROMPT) copy_entries(work, number, longest, 0, prompt);
+  if (kind == KARAT_LOOPING && used > 2) {
+    for (int64_t j = 1; j < used - 1; j++) {
+      const int64_t any = karat_rng_below(work->rng, j);
+      row_of(work, number)[j] = row_of(work, number)[KARAT_DRAW(work->rng, j, j, j, j - 1, any)];
+    }
   }
+  if (number == 0) return;
+  // It goes on from the one before, even inside a page.
+  if (kind == KARAT_FORKED)
+    memcpy(row_of(work, number), row_of(work, number - 1),
+           (size_t)used_by(work, number - 1) * sizeof *work->table);
+  if (kind == KARAT_BRANCHING) {
+    const int64_t parent = karat_rng_below(work->rng, number);
+    copy_entries(work, number, parent, 0, karat_draw_between(work->rng, used / 3, used));
+  }
+  if (kind == KARAT_BEAMS && number % 4)
+    copy_entries(work, number, number - 1, 0, used - karat_rng_below(work->rng, 3));
+  if (kind == KARAT_REJOINED && used > 0) {
+    const int64_t own = karat_rng_below(work->rng, used);
+    copy_entries(work, number, 0, 0, own);
+    copy_entries(work, number, 0, own + 1, used);
+  }
+}
+
+// The page that is dealt last is the likeliest to be free.
+static int32_t unused_entry(const dealer *work, karat_poison poison) {
+  if (poison == KARAT_NO_PAGE_IN_TABLE) return -1;
+  if (poison == KARAT_NULL_PAGE) return 0;
+  if (poison != KARAT_STALE_TABLE) return work->order[MAX(work->pages - 1, 0)];
+  const int64_t any = karat_rng_below(work->rng, MAX(work->pages, 1));
+  return (int32_t)KARAT_DRAW(work->rng, any, any, any, work->pages, INT32_MAX);
+}
+
+void karat_write_table(const karat_attention *call, const karat_recipe *recipe, karat_rng *rng) {
+  const int64_t pool = call->k->shape.at[0], first = recipe->poison == KARAT_NULL_PAGE && pool > 1;
+  g_autofree int32_t *order = g_new0(int32_t, pool + 1);
+  dealer work = {call,
+                 rng,
+                 call->page_table->data,
+                 order,
+                 call->page_table->shape.at[1],
+                 .pages = pool - first};
+  order_pages(&work, recipe->pages, first);
+  int64_t longest = 0;
+  for (int64_t i = 0; i < call->sequences; i++) {
+    if (used_by(&work, i) > used_by(&work, longest)) longest = i;
+    for (int64_t j = used_by(&work, i); j < work.width; j++)
+      row_of(&work, i)[j] = unused_entry(&work, recipe->poison);
+  }
+  if (recipe->pages == KARAT_INTERLEAVED) {
+    deal_in_turn(&work);
+  } else {
+    deal_by_sequence(&work, recipe->pages == KARAT_SHARED);
+  }
+  for (int64_t i = 0; i < call->sequences; i++) share(&work, recipe->pages, i, longest);
 }

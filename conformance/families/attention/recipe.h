@@ -27,6 +27,11 @@ typedef enum karat_scores {
   KARAT_SCORES_NAN_KEY,
   KARAT_SCORES_NAN_REQUEST,
   KARAT_SCORES_CALIBRATED,
+  KARAT_SCORES_TIES,
+  KARAT_SCORES_LARGE_KEYS,
+  KARAT_SCORES_SMALL_KEYS,
+  KARAT_SCORES_UNEVEN_KEYS,
+  KARAT_SCORES_NAN_EARLY,
   KARAT_SCORES_COUNT
 } karat_scores;
 
@@ -40,10 +45,16 @@ typedef enum karat_values {
   KARAT_VALUES_PATCHWORK,
   KARAT_VALUES_SUBNORMAL,
   KARAT_VALUES_SPECIALS,
+  KARAT_VALUES_LARGE,
+  KARAT_VALUES_SMALL,
+  KARAT_VALUES_UNEVEN,
+  KARAT_VALUES_KEYS,
+  KARAT_VALUES_EARLY_SPECIAL,
   KARAT_VALUES_COUNT
 } karat_values;
 
-// In a patchwork each row has one of the kinds before that.
+// In a patchwork each row has one of the kinds before that. Those after it are forms of a whole
+// mask.
 typedef enum karat_masks {
   KARAT_MASK_BIAS,
   KARAT_MASK_ALIBI,
@@ -55,6 +66,18 @@ typedef enum karat_masks {
   KARAT_MASK_EMPTY,
   KARAT_MASK_PATCHWORK,
   KARAT_MASK_CAUSAL_BIAS,
+  KARAT_MASK_TREE,
+  KARAT_MASK_DOCUMENTS,
+  KARAT_MASK_BAND,
+  KARAT_MASK_PREFIX,
+  KARAT_MASK_PADDED_CAUSAL,
+  KARAT_MASK_RELATIVE,
+  KARAT_MASK_SHIFTED,
+  KARAT_MASK_CHOSEN,
+  KARAT_MASK_RAISED,
+  KARAT_MASK_NEARLY_CAUSAL,
+  KARAT_MASK_NEARLY_ZERO,
+  KARAT_MASK_NEARLY_SHARED,
   KARAT_MASK_COUNT
 } karat_masks;
 
@@ -63,15 +86,50 @@ typedef enum karat_lengths {
   KARAT_RAGGED,
   KARAT_NO_CONTEXT,
   KARAT_STAGGERED,
-  KARAT_DRAFTS
+  KARAT_DRAFTS,
+  KARAT_SORTED,
+  KARAT_ONE_LONG,
+  KARAT_ONE_SHORT,
+  KARAT_ROUND,
+  KARAT_EMPTY_TAIL,
+  KARAT_LENGTHS_COUNT
 } karat_lengths;
-typedef enum karat_pages { KARAT_SHUFFLED, KARAT_ORDERED, KARAT_SHARED, KARAT_FORKED } karat_pages;
+
+// How the sequences share the tokens of a paged call.
+typedef enum karat_shares {
+  KARAT_EVEN,
+  KARAT_MIXED,
+  KARAT_DECODES_FIRST,
+  KARAT_PROMPTS_FIRST,
+  KARAT_NEARLY_EVEN,
+  KARAT_IDLE_TAIL,
+  KARAT_SHARES_COUNT
+} karat_shares;
+
+typedef enum karat_pages {
+  KARAT_SHUFFLED,
+  KARAT_ORDERED,
+  KARAT_SHARED,
+  KARAT_FORKED,
+  KARAT_REVERSED,
+  KARAT_RUNS,
+  KARAT_INTERLEAVED,
+  KARAT_ONE_PROMPT,
+  KARAT_BRANCHING,
+  KARAT_BEAMS,
+  KARAT_REJOINED,
+  KARAT_LOOPING,
+  KARAT_PAGES_COUNT
+} karat_pages;
 
 typedef enum karat_poison {
   KARAT_NO_POISON,
   KARAT_NAN_PAST_LENGTH,
   KARAT_NAN_IN_UNUSED_PAGES,
-  KARAT_NO_PAGE_IN_TABLE
+  KARAT_NO_PAGE_IN_TABLE,
+  KARAT_NULL_PAGE,
+  KARAT_STALE_TABLE,
+  KARAT_POISON_COUNT
 } karat_poison;
 
 typedef struct karat_recipe {
@@ -80,7 +138,7 @@ typedef struct karat_recipe {
   karat_masks mask;
   karat_lengths lengths;
   int64_t longest;  // The most keys that a sequence has, if it has a length.
-  bool mixed;       // The sequences' shares of the tokens differ.
+  karat_shares shares;
   karat_pages pages;
   bool odd_sinks;
   karat_poison poison;
@@ -134,9 +192,14 @@ void karat_emit_drawn_attention(karat_sink *sink, karat_attention_sizes sizes, k
 // Calls that servers and libraries treat apart, and which no draw of sizes would give.
 void karat_list_special_attentions(karat_sink *sink, karat_op op, karat_dtype type);
 
+// Batches, masks and tables in the forms that models and schedulers give them.
+void karat_list_attention_traffic(karat_sink *sink, karat_op op, karat_dtype type);
+void karat_draw_attention_traffic(karat_sink *sink, karat_op op, karat_rng *rng);
+
 // The parts of a case's `fill`, in their order. Each takes a call that has data for every input.
 
 void karat_write_sequences(const karat_attention *call, const karat_recipe *recipe, karat_rng *rng);
+void karat_write_table(const karat_attention *call, const karat_recipe *recipe, karat_rng *rng);
 void karat_write_mask(const karat_attention *call, const karat_recipe *recipe, karat_rng *rng);
 void karat_write_heads(const karat_attention *call, const karat_recipe *recipe, karat_rng *rng);
 

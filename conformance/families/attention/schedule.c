@@ -148,9 +148,16 @@ static void list_recipes(karat_sink *sink, const karat_call *call, int64_t longe
   recipe = usual, recipe.poison = KARAT_NAN_PAST_LENGTH, recipe.longest -= longest > 1;
   if (all.key_lengths) karat_emit_attention(sink, made, recipe);
   for (int i = 0; all.page_table && i < 3; i++) {
-    recipe = usual, recipe.pages = (karat_pages)i, recipe.mixed = i > 0;
+    recipe = usual, recipe.pages = (karat_pages)i, recipe.shares = i > 0 ? KARAT_MIXED : KARAT_EVEN;
     recipe.poison = (const karat_poison[]){KARAT_NAN_IN_UNUSED_PAGES, KARAT_NO_POISON,
                                            KARAT_NO_PAGE_IN_TABLE}[i];
+    karat_emit_attention(sink, made, recipe);
+  }
+  for (int i = 0; all.page_table && i < KARAT_PAGES_COUNT - KARAT_REVERSED; i++) {
+    recipe = usual, recipe.pages = (karat_pages)(KARAT_REVERSED + i);
+    recipe.lengths = (karat_lengths)(KARAT_SORTED + i % (KARAT_LENGTHS_COUNT - KARAT_SORTED));
+    recipe.shares = (karat_shares)(i % KARAT_SHARES_COUNT);
+    recipe.poison = i % 2 ? KARAT_NULL_PAGE : KARAT_STALE_TABLE;
     karat_emit_attention(sink, made, recipe);
   }
 }
