@@ -63,6 +63,7 @@ built_for(
         part,
         "--keep-going",
     ],
+    data = ["proof/leads.txt"],
     shard_count = shards,
     tags = tags,
     deps = [

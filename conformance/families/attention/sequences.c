@@ -66,11 +66,12 @@ static int64_t length_in_batch(const karat_attention *call, karat_lengths kind, 
     case KARAT_SORTED:
       return MAX(longest * (odd % 2 ? number + 1 : count - number) / count, queries);
     case KARAT_ONE_LONG:
-      return number == odd ? longest : queries + karat_rng_below(rng, longest / 16 + 2);
+      if (number == odd) return longest;
+      return queries + (number % 2 ? 0 : karat_rng_below(rng, longest / 16 + 2));
     case KARAT_ONE_SHORT:
       return number == odd ? draw_length(longest, queries, rng) : longest;
     case KARAT_ROUND: {
-      const int64_t unit = KARAT_DRAW(rng, call->page_table ? call->page_size : 32, 64, 256),
+      const int64_t unit = KARAT_DRAW(rng, call->page_table ? call->page_size : 32, 64, 256, 512),
                     units = karat_draw_between(rng, 1, MAX(longest / unit, 1));
       return units * unit + KARAT_DRAW(rng, 0, 0, 1, queries, queries - 1);
     }

@@ -28,6 +28,42 @@ static void list_wide_windows(karat_sink *sink, karat_op op, karat_dtype type) {
   }
 }
 
+// Heads that are too wide for one group of warps, in a prefill.
+static void list_wide_heads(karat_sink *sink, karat_op op, karat_dtype type) {
+  KARAT_EACH(depth, 320, 576) {
+    karat_attention_sizes of = karat_plain_sizes(op, type, 1, 66, 290);
+    of.group = 1, of.depth = depth,
+    of.value_depth = op == KARAT_ATTENTION ? MIN(depth, 512) : depth;
+    emit(sink, of, (karat_recipe){KARAT_SCORES_PATCHWORK, .values = KARAT_VALUES_PATCHWORK});
+  }
+}
+
+// A batch with one prompt takes a pass over that, and another over the rest. Each option must reach
+// both passes, or only one.
+static void list_cascades(karat_sink *sink, karat_dtype type) {
+  for (int i = 0; i < 8; i++) {
+    karat_attention_sizes of =
+        karat_plain_sizes(KARAT_PAGED_ATTENTION, type, 9, i < 4 ? 1 : 5, 470);
+    of.params.window = i % 4 == 0 ? 250 : 0, of.params.softcap = i % 4 == 1 ? 5 : 0;
+    of.sinks = i % 4 == 2, of.fp8 = i % 4 == 3;
+    if (of.fp8) of.params.k_scale = 0.25, of.params.v_scale = 0.7;
+    emit(sink, of,
+         (karat_recipe){KARAT_SCORES_PATCHWORK, KARAT_VALUES_PATCHWORK, .lengths = KARAT_STAGGERED,
+                        .pages = KARAT_ONE_PROMPT});
+  }
+}
+
+// Contexts of several splits, beside others that end with a split or are empty.
+static void list_neighbours(karat_sink *sink, karat_op op, karat_dtype type) {
+  for (int i = 0; i < 3; i++) {
+    karat_attention_sizes of =
+        karat_plain_sizes(op, type, i == 0 ? 24 : 4, i < 2 ? 1 : 36, i < 2 ? 2100 : 1200);
+    of.depth = of.value_depth = i == 0 ? 32 : 64, of.lengths = true;
+    emit(sink, of,
+         (karat_recipe){KARAT_SCORES_MILD, .lengths = i == 0 ? KARAT_ROUND : KARAT_ONE_LONG});
+  }
+}
+
 static void list_servers(karat_sink *sink, karat_op op, karat_dtype type) {
   emit(sink, karat_plain_sizes(op, type, 40, 1, 100),
        (karat_recipe){.scores = KARAT_SCORES_NAN_REQUEST});
@@ -52,8 +88,13 @@ static void list_servers(karat_sink *sink, karat_op op, karat_dtype type) {
 void karat_list_special_attentions(karat_sink *sink, karat_op op, karat_dtype type) {
   list_lone_offsets(sink, op, type);
   list_wide_windows(sink, op, type);
+  list_wide_heads(sink, op, type);
+  list_neighbours(sink, op, type);
   list_servers(sink, op, type);
-  if (op != KARAT_ATTENTION) return;
+  if (op == KARAT_PAGED_ATTENTION) {
+    list_cascades(sink, type);
+    return;
+  }
   karat_attention_sizes decoder = karat_plain_sizes(op, type, 1, 260, 260);
   decoder.params.causal = KARAT_CAUSAL_NONE, decoder.mask_dims = 007, decoder.mask_rank = 4;
   emit(sink, decoder, (karat_recipe){.mask = KARAT_MASK_CAUSAL_BIAS});

@@ -7,8 +7,11 @@
 #include "conformance/driver/explain.h"
 #include "conformance/tests/costly.h"
 
-// Cases are tried in four walks: most faults show in a small one, and many in any sample of those.
-typedef enum stage { SAMPLE, SMALL, MEDIUM, LARGE } stage;
+// A fault's leads are tried first, and then four walks: most faults show in a small case, and many
+// in any sample of those.
+typedef enum stage { LEAD, SAMPLE, SMALL, MEDIUM, LARGE } stage;
+#define LEADS "conformance/planted/proof/leads.txt"
+#define LONG_HUNT 300  // Cases, after which a catch is worth a lead.
 #define SAMPLED_ONE_IN 13
 #define SMALL_BYTES 16384
 
@@ -18,7 +21,21 @@ typedef struct hunt {
   char **globs;
   guint64 open;  // A bit for each glob whose cases have not caught the fault yet.
   stage stage;
+  int tried;
 } hunt;
+
+// The ids of the cases that have caught a fault before. They only save time: if they no longer do,
+// the hunt goes on.
+static char **leads_of(const karat_change *fault) {
+  g_autofree char *text = NULL, *start = g_strconcat(fault->name, " ", NULL);
+  g_assert_true(g_file_get_contents(LEADS, &text, NULL, NULL));
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  g_autoptr(GStrvBuilder) ids = g_strv_builder_new();
+  for (char **line = lines; *line; line++) {
+    if (g_str_has_prefix(*line, start)) g_strv_builder_add(ids, *line + strlen(start));
+  }
+  return g_strv_builder_end(ids);
+}
 
 static stage stage_of(const karat_case *visited) {
   if (visited->origin == KARAT_LARGE) return LARGE;
@@ -38,12 +55,20 @@ static bool catches(const karat_change *fault, const karat_case *tested,
          (blamed || karat_case_names(tested, fault->rule) || fault->kind == KARAT_BLIND_FAULT);
 }
 
+static bool is_in_suite(const karat_case *tested) {
+  return tested->origin == KARAT_LISTED || tested->origin == KARAT_LARGE ||
+         tested->origin == KARAT_HUGE_CASE;
+}
+
 static bool try_to_catch(const karat_case *tested, void *context) {
   hunt *work = context;
   guint64 matched = 0;
   for (guint i = 0; work->globs[i]; i++)
     matched |= (guint64)(fnmatch(work->globs[i], tested->id, 0) == 0) << i;
-  if (!(matched & work->open) || stage_of(tested) != work->stage) return true;
+  if (!(matched & work->open)) return true;
+  // An id can also name a fresh or a shrunk case, which is no part of the suite.
+  if (work->stage == LEAD ? !is_in_suite(tested) : stage_of(tested) != work->stage) return true;
+  work->tried++;
 
   g_auto(karat_outcome) outcome = {0};
   g_autoptr(GError) error = NULL;
@@ -51,6 +76,8 @@ static bool try_to_catch(const karat_case *tested, void *context) {
   g_assert_no_error(error);
   if (catches(work->change, tested, &outcome.verdict)) {
     g_test_message("%s %s", outcome.verdict.rule ? outcome.verdict.rule : "-", tested->id);
+    if (work->stage == LARGE || work->tried > LONG_HUNT)
+      g_test_message("lead %s %s", work->change->name, tested->id);
     work->open &= work->change->kind == KARAT_BLIND_FAULT ? 0 : ~matched;
   }
   return work->open != 0;
@@ -61,9 +88,12 @@ static void fault_is_caught(const void *data) {
   g_autoptr(karat_session) session = karat_open_planted(fault);
   g_auto(GStrv) globs = karat_globs_of(fault);
   g_assert_cmpuint(g_strv_length(globs), <, 64);
-  hunt work = {fault, session, globs, (UINT64_C(1) << g_strv_length(globs)) - 1, SAMPLE};
+  hunt work = {fault, session, globs, (UINT64_C(1) << g_strv_length(globs)) - 1, LEAD, 0};
   const karat_choice choice = {.depth = karat_needs_huge_cases(fault) ? KARAT_FULL : KARAT_QUICK,
                                .filters = globs};
+  g_auto(GStrv) leads = leads_of(fault);
+  if (*leads)
+    karat_walk_cases(&(karat_choice){.depth = choice.depth, .filters = leads}, try_to_catch, &work);
   const stage usual[] = {SAMPLE, SMALL, MEDIUM, LARGE}, large[] = {SAMPLE, MEDIUM, LARGE, SMALL};
   for (size_t turn = 0; work.open && turn < G_N_ELEMENTS(usual); turn++) {
     work.stage = (karat_needs_large_cases(fault) ? large : usual)[turn];
