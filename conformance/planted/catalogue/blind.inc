@@ -35,3 +35,6 @@
 #define ROUND 12
 #include "conformance/planted/blind/round12/faults.inc"
 #undef ROUND
+#define ROUND 13
+#include "conformance/planted/blind/round13/faults.inc"
+#undef ROUND
