@@ -199,8 +199,8 @@ static char *recipe_text(const karat_attention *call, const karat_recipe *recipe
       "band",   "prefix",        "padded_causal", "relative",     "shifted", "chosen",
       "raised", "nearly_causal", "nearly_zero",   "nearly_shared"};
   static const char *const lengths[KARAT_LENGTHS_COUNT] = {
-      "full",   "ragged",   "no_context", "staggered", "drafts",
-      "sorted", "one_long", "one_short",  "round",     "empty_tail"};
+      "full",     "ragged",    "no_context", "staggered",  "drafts",    "sorted",
+      "one_long", "one_short", "round",      "empty_tail", "new_prompt"};
   static const char *const shares[KARAT_SHARES_COUNT] = {
       "", ",mixed", ",decodes_first", ",prompts_first", ",nearly_even", ",idle_tail"};
   static const char *const pages[KARAT_PAGES_COUNT] = {
@@ -209,6 +209,7 @@ static char *recipe_text(const karat_attention *call, const karat_recipe *recipe
   static const char *const poisons[KARAT_POISON_COUNT] = {
       "",           ",nan_past_length", ",nan_in_unused_pages", ",no_page_in_table",
       ",null_page", ",stale_table"};
+  static const char *const steps[] = {"", ",next_step", ",next_step_moved", ",next_layer"};
   GString *text = g_string_new(NULL);
   g_string_printf(text, "%s,%s", scores[recipe->scores], values[recipe->values]);
   if (call->mask) g_string_append_printf(text, ",%s_mask", masks[recipe->mask]);
@@ -217,10 +218,19 @@ static char *recipe_text(const karat_attention *call, const karat_recipe *recipe
   if (call->page_table)
     g_string_append_printf(text, "%s,%s", shares[recipe->shares], pages[recipe->pages]);
   if (call->sinks && recipe->odd_sinks) g_string_append(text, ",odd_sinks");
-  if (recipe->step)
-    g_string_append(text, recipe->step == KARAT_NEXT_STEP ? ",next_step" : ",next_step_moved");
+  g_string_append(text, steps[recipe->step]);
   g_string_append(text, poisons[recipe->poison]);
   return g_string_free(text, false);
+}
+
+// Models alternate local and global layers, and each layer has scales of its own.
+static karat_case layer_before(karat_case layer, int64_t keys) {
+  karat_attention_params *params = &layer.call.params.attention;
+  if (params->causal != KARAT_CAUSAL_NONE) params->window = params->window ? 0 : keys / 8 + 1;
+  params->softcap = params->softcap != 0 ? 0 : 5;
+  params->scale /= 2;
+  params->k_scale *= 3, params->v_scale *= 3;
+  return layer;
 }
 
 void karat_emit_attention(karat_sink *sink, karat_case made, karat_recipe recipe) {
@@ -229,9 +239,14 @@ void karat_emit_attention(karat_sink *sink, karat_case made, karat_recipe recipe
   made.recipe = &recipe;
   karat_recipe before = recipe;
   before.is_step_before = true;
-  if (recipe.step) made.earlier_recipe = &before, made.changed_inputs = KARAT_ALL_INPUTS;
   made.quick_fill = true;
   made.mend = karat_mend_attention;
+  const karat_case other_layer = layer_before(made, recipe.longest);
+  if (recipe.step == KARAT_NEXT_LAYER) {
+    made.earlier = &other_layer;
+  } else if (recipe.step) {
+    made.earlier_recipe = &before, made.changed_inputs = KARAT_ALL_INPUTS;
+  }
   karat_case_tests(&made, "ATT-1 ATT-4 ATT-5");
   if (all.causal != KARAT_CAUSAL_NONE) karat_case_tests(&made, "ATT-3");
   if (all.sinks) karat_case_tests(&made, "ATT-7");

@@ -54,6 +54,7 @@ KARAT_WITH_FMA karat_means karat_means_of(const karat_head *head, const karat_so
     const int64_t end = MIN(first + CHECKPOINT, row->seen.end);
     for (int64_t key = first; key < end; key++) {
       const karat_weight *each = &row->of[key];
+      if (each->worst == 0) continue;
       const float *values = head->values + key * head->value_depth + first_column;
 #pragma GCC unroll 2
       for (int64_t half = 0; half < 2; half++) {

@@ -267,6 +267,7 @@ static void list_operation(karat_sink *sink, const karat_schema *schema) {
     list_batches(sink, schema->op, type);
     list_packed_groups(sink, schema->op, type, &rng);
     karat_list_special_attentions(sink, schema->op, type);
+    karat_list_long_attentions(sink, schema->op, type);
     karat_list_attention_traffic(sink, schema->op, type);
     if (schema->op == KARAT_ATTENTION) list_encoders(sink, type);
     for (int i = 0; i < DRAWN_CASES; i++) {

@@ -92,6 +92,7 @@ typedef enum karat_lengths {
   KARAT_ONE_SHORT,
   KARAT_ROUND,
   KARAT_EMPTY_TAIL,
+  KARAT_NEW_PROMPT,
   KARAT_LENGTHS_COUNT
 } karat_lengths;
 
@@ -142,8 +143,9 @@ typedef struct karat_recipe {
   karat_pages pages;
   bool odd_sinks;
   karat_poison poison;
-  // GEN-8: the call before was the step of decoding before, with the same pages or with others.
-  enum { KARAT_ANY_STEP, KARAT_NEXT_STEP, KARAT_NEXT_STEP_MOVED } step;
+  // GEN-8: the call before was the step of decoding before, with the same pages or with others. Or
+  // it was the layer before, which has the same batch and other options.
+  enum { KARAT_ANY_STEP, KARAT_NEXT_STEP, KARAT_NEXT_STEP_MOVED, KARAT_NEXT_LAYER } step;
   bool is_step_before;
 } karat_recipe;
 
@@ -191,6 +193,9 @@ void karat_emit_drawn_attention(karat_sink *sink, karat_attention_sizes sizes, k
 
 // Calls that servers and libraries treat apart, and which no draw of sizes would give.
 void karat_list_special_attentions(karat_sink *sink, karat_op op, karat_dtype type);
+
+// Many queries with many keys, in heads that are small for that.
+void karat_list_long_attentions(karat_sink *sink, karat_op op, karat_dtype type);
 
 // Batches, masks and tables in the forms that models and schedulers give them.
 void karat_list_attention_traffic(karat_sink *sink, karat_op op, karat_dtype type);

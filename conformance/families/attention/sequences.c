@@ -77,13 +77,23 @@ static int64_t length_in_batch(const karat_attention *call, karat_lengths kind, 
     }
     case KARAT_EMPTY_TAIL:
       return number > 2 * (count - 1) / 3 ? 0 : longest - karat_rng_below(rng, longest / 2 + 1);
+    case KARAT_NEW_PROMPT:
+      return queries == longest ? longest : karat_draw_between(rng, MIN(queries, longest), longest);
     default:
       return longest;
   }
 }
 
+static int64_t most_queries(const karat_attention *call) {
+  int64_t most = 0;
+  for (int64_t i = 0; i < call->sequences; i++)
+    most = MAX(most, karat_sequence_of(call, i).queries);
+  return most;
+}
+
 static void write_lengths(const karat_attention *call, const karat_recipe *recipe, karat_rng *rng) {
-  const int64_t longest = MIN(recipe->longest, capacity_of(call));
+  int64_t longest = MIN(recipe->longest, capacity_of(call));
+  if (recipe->lengths == KARAT_NEW_PROMPT) longest = MIN(longest, most_queries(call));
   int32_t *lengths = call->key_lengths->data;
   memset(lengths, 0, karat_byte_count(call->key_lengths));
   if (longest == 0 || call->sequences == 0) return;
@@ -102,7 +112,7 @@ void karat_write_sequences(const karat_attention *call, const karat_recipe *reci
   if (call->query_starts) write_starts(call, recipe->shares, lasting);
   if (call->key_lengths) write_lengths(call, recipe, lasting);
   if (call->page_table)
-    karat_write_table(call, recipe, recipe->step == KARAT_NEXT_STEP ? &fixed : rng);
+    karat_write_table(call, recipe, recipe->step == KARAT_NEXT_STEP_MOVED ? rng : lasting);
   for (int64_t i = 0; recipe->is_step_before && call->key_lengths && i < call->sequences; i++)
     ((int32_t *)call->key_lengths->data)[i] -= (int32_t)karat_sequence_of(call, i).queries;
 }

@@ -64,6 +64,41 @@ static void list_neighbours(karat_sink *sink, karat_op op, karat_dtype type) {
   }
 }
 
+// The layers of one step share a plan, which must not keep the options of the first.
+static void list_next_layers(karat_sink *sink, karat_op op, karat_dtype type) {
+  for (int i = 0; i < 4; i++) {
+    karat_attention_sizes of = karat_plain_sizes(op, type, 2, i < 2 ? 1 : 70, i < 2 ? 2300 : 400);
+    of.params.window = i % 2 ? of.keys / 3 : 0, of.lengths = true, of.fp8 = i % 2;
+    emit(sink, of,
+         (karat_recipe){KARAT_SCORES_MILD, .lengths = KARAT_STAGGERED, .step = KARAT_NEXT_LAYER});
+  }
+}
+
+// Square calls that are padded to their longest text, and thousands of heads of a few tokens each.
+static void list_plain_batches(karat_sink *sink, karat_dtype type) {
+  static const int64_t shapes[][4] = {// Sequences, heads, tokens, and whether there are lengths.
+                                      {4, 1, 260, 1},
+                                      {12, 2, 77, 1},
+                                      {70, 4, 7, 0},
+                                      {33, 8, 16, 0},
+                                      {130, 2, 25, 0}};
+  for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+    const int64_t *at = shapes[i];
+    karat_attention_sizes of = karat_plain_sizes(KARAT_ATTENTION, type, at[0], at[2], at[2]);
+    of.key_heads = at[1], of.group = 1, of.lengths = at[3], of.params.causal = KARAT_CAUSAL_NONE;
+    of.depth = of.value_depth = i == 4 ? 32 : 64;
+    emit(sink, of, (karat_recipe){.lengths = KARAT_SORTED});
+  }
+}
+
+// A scheduler's batch, whose longest sequence is a new prompt, beside steps of decoding.
+static void list_new_prompts(karat_sink *sink, karat_dtype type) {
+  KARAT_EACH(shares, KARAT_DECODES_FIRST, KARAT_MIXED) {
+    emit(sink, karat_plain_sizes(KARAT_PAGED_ATTENTION, type, 7, 50, 350),
+         (karat_recipe){.lengths = KARAT_NEW_PROMPT, .shares = (karat_shares)shares});
+  }
+}
+
 static void list_servers(karat_sink *sink, karat_op op, karat_dtype type) {
   emit(sink, karat_plain_sizes(op, type, 40, 1, 100),
        (karat_recipe){.scores = KARAT_SCORES_NAN_REQUEST});
@@ -90,11 +125,14 @@ void karat_list_special_attentions(karat_sink *sink, karat_op op, karat_dtype ty
   list_wide_windows(sink, op, type);
   list_wide_heads(sink, op, type);
   list_neighbours(sink, op, type);
+  list_next_layers(sink, op, type);
   list_servers(sink, op, type);
   if (op == KARAT_PAGED_ATTENTION) {
     list_cascades(sink, type);
+    list_new_prompts(sink, type);
     return;
   }
+  list_plain_batches(sink, type);
   karat_attention_sizes decoder = karat_plain_sizes(op, type, 1, 260, 260);
   decoder.params.causal = KARAT_CAUSAL_NONE, decoder.mask_dims = 007, decoder.mask_rank = 4;
   emit(sink, decoder, (karat_recipe){.mask = KARAT_MASK_CAUSAL_BIAS});

@@ -7,7 +7,7 @@
 #define MOST_WORK 0x1.2p25
 #define FIRST_DRAW 1000  // For karat_rng_for(), past the numbers of the other large cases.
 #define MASK_FORMS (KARAT_MASK_COUNT - KARAT_MASK_CAUSAL_BIAS)
-#define ROUNDS 20
+#define ROUNDS 18
 
 typedef struct range {
   int64_t least, most;
@@ -24,6 +24,7 @@ static const scene scenes[] = {
     {{2, 8}, {33, 200}, {60, 900}},   // Chunks of prompts.
     {{1, 4}, {128, 520}, {0, 0}},     // Whole prompts.
     {{8, 70}, {16, 100}, {0, 0}},     // Many short ones.
+    {{24, 600}, {2, 31}, {0, 0}},     // The frames of a video, or a crowd of requests.
 };
 
 #define SCENE_COUNT ((int64_t)G_N_ELEMENTS(scenes))
@@ -54,6 +55,14 @@ static void draw_rare_options(karat_attention_sizes *of, karat_rng *rng) {
   if (karat_one_in(rng, 8)) of->value_depth = KARAT_DRAW(rng, of->depth / 2, 2 * of->depth, 8);
   // And so has a static cache.
   if (karat_one_in(rng, 4)) of->padding = KARAT_DRAW(rng, 128, 300, 1024);
+}
+
+// The quickest kernels take only calls with no options.
+static void strip_options(karat_attention_sizes *of, karat_rng *rng) {
+  of->params.softcap = 0, of->params.window = 0, of->params.scale = 0;
+  of->sinks = of->lengths = false, of->mask_rank = -1;
+  of->depth = of->value_depth = KARAT_DRAW(rng, 64, 128);
+  if (karat_one_in(rng, 2)) of->group = 1;
 }
 
 static void draw_rare_data(karat_recipe *recipe, karat_rng *rng) {
@@ -110,6 +119,9 @@ static void emit_scene(karat_sink *sink, karat_op op, karat_dtype type, const sc
   } else if (op == KARAT_ATTENTION) {
     of.lengths = !karat_one_in(rng, 4);
   }
+  if (!masked && karat_one_in(rng, 4)) strip_options(&of, rng);
+  // Self-attention is square, padding and all.
+  if (!shape->context.most && karat_one_in(rng, 2)) of.padding = 0;
   if (of.params.causal == KARAT_CAUSAL_TOP_LEFT && shape->context.most && !karat_one_in(rng, 4))
     of.params.causal = KARAT_CAUSAL_BOTTOM_RIGHT;
   fit(&of, shape, rng);
@@ -125,6 +137,11 @@ static void emit_scene(karat_sink *sink, karat_op op, karat_dtype type, const sc
     of.spare_pages += recipe.poison == KARAT_NULL_PAGE;
     if (recipe.pages == KARAT_FORKED) recipe.lengths = KARAT_DRAFTS;
   }
+  // These would leave nothing of a long context.
+  if (shape->context.most > 1000 &&
+      (recipe.lengths == KARAT_NEW_PROMPT || recipe.lengths == KARAT_NO_CONTEXT))
+    recipe.lengths = KARAT_RAGGED;
+  if (!recipe.step && karat_one_in(rng, 8)) recipe.step = KARAT_NEXT_LAYER;
   // The step before a chunk is the chunk before.
   if ((op == KARAT_PAGED_ATTENTION || of.lengths) && of.queries > 4 && of.keys > 2 * of.queries &&
       recipe.shares == KARAT_EVEN && karat_one_in(rng, 3))

@@ -1,0 +1,54 @@
+// Calls that are long in two ways at once, as real prefills are. Kernels cut those into slices,
+// rounds and words of bits, and the second of each is where they go wrong.
+#include "conformance/families/attention/recipe.h"
+
+#define DEPTH 16
+#define NO_MASK KARAT_MASK_COUNT
+
+typedef struct long_call {
+  int64_t sequences, key_heads, queries, keys;
+  int causal;
+  int64_t window;
+  karat_masks mask;
+  karat_scores scores;
+} long_call;
+
+enum { ALL = KARAT_CAUSAL_NONE, CAUSAL = KARAT_CAUSAL_BOTTOM_RIGHT };
+
+static const long_call calls[] = {
+    // Chunks that come late in a context.
+    {3, 1, 20, 3000, CAUSAL, 0, NO_MASK, KARAT_SCORES_PATCHWORK},
+    {7, 1, 17, 1300, CAUSAL, 0, NO_MASK, KARAT_SCORES_MILD},
+    {1, 1, 70, 4500, CAUSAL, 4096, NO_MASK, KARAT_SCORES_PATCHWORK},
+    {1, 1, 130, 33000, CAUSAL, 300, NO_MASK, KARAT_SCORES_PATCHWORK},
+    {1, 1, 5, 66000, CAUSAL, 0, NO_MASK, KARAT_SCORES_PATCHWORK},
+    {1, 1, 64, 8300, ALL, 0, NO_MASK, KARAT_SCORES_FIRST},
+    // Many heads or sequences, each with whole tiles.
+    {1, 130, 33, 40, CAUSAL, 0, NO_MASK, KARAT_SCORES_PATCHWORK},
+    {270, 1, 1, 530, CAUSAL, 0, NO_MASK, KARAT_SCORES_MILD},
+    {1, 1, 8300, 40, ALL, 0, NO_MASK, KARAT_SCORES_PATCHWORK},
+    // Masks with many rows, many columns, or both.
+    {1, 1, 130, 2300, ALL, 0, KARAT_MASK_BLOCKS, KARAT_SCORES_MILD},
+    {1, 1, 64, 4300, ALL, 0, KARAT_MASK_BAND, KARAT_SCORES_MILD},
+    {2, 1, 4, 17000, ALL, 0, KARAT_MASK_BLOCKS, KARAT_SCORES_MILD},
+    {1, 1, 4200, 77, ALL, 0, KARAT_MASK_PATCHWORK, KARAT_SCORES_BELL},
+    {1, 1, 1100, 1100, ALL, 0, KARAT_MASK_DOCUMENTS, KARAT_SCORES_BELL},
+};
+
+void karat_list_long_attentions(karat_sink *sink, karat_op op, karat_dtype type) {
+  for (const long_call *call = calls; call < calls + G_N_ELEMENTS(calls); call++) {
+    const bool masked = call->mask != NO_MASK;
+    if (masked && op == KARAT_PAGED_ATTENTION) continue;
+    karat_attention_sizes of =
+        karat_plain_sizes(op, type, call->sequences, call->queries, call->keys);
+    of.key_heads = call->key_heads, of.group = 1, of.depth = of.value_depth = DEPTH;
+    of.params.scale = 0.25, of.params.causal = call->causal, of.params.window = call->window;
+    of.lengths = call->sequences > 1;
+    if (masked) of.mask_dims = 013, of.mask_rank = 4;
+    const bool has_mean = call->scores == KARAT_SCORES_FIRST;
+    karat_emit_attention(
+        sink, (karat_case){.call = karat_attention_call(&of)},
+        (karat_recipe){call->scores, has_mean ? KARAT_VALUES_OFFSET : KARAT_VALUES_PATCHWORK,
+                       call->mask, KARAT_STAGGERED, .longest = of.keys});
+  }
+}
