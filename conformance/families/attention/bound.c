@@ -6,6 +6,8 @@
 
 #define DEVIATIONS 6
 #define MOST_SAMPLES (1 << 15)
+#define PARTS 4                 // Of a large call, which are judged at once.
+#define LEAST_SHARED (1 << 20)  // Outputs times keys.
 
 typedef struct judge {
   karat_comparison *comparison;
@@ -17,6 +19,8 @@ typedef struct judge {
   double largest_value;  // In all of `v`. Negative until it is needed.
   int pool_has_nan;      // Likewise.
   bool blamed;           // Some query is wrong, so the comparison's `rule` has been set.
+
+  int64_t part, parts;
 
   // The query that is being judged.
   karat_query query;
@@ -213,7 +217,9 @@ static void judge_query(judge *work) {
     blame(work, comparison->wrong[0] > before[0], gave_nan);
 }
 
-static void judge_key_head(judge *work, karat_sequence sequence, int64_t key_head) {
+// Takes every `step`th of the queries that use this key head.
+static void judge_key_head(judge *work, karat_sequence sequence, int64_t key_head, int64_t first,
+                           int64_t step) {
   const karat_attention *call = &work->call;
   const int64_t group = call->heads / call->key_heads;
   g_auto(karat_head) head = {0};
@@ -221,7 +227,8 @@ static void judge_key_head(judge *work, karat_sequence sequence, int64_t key_hea
   work->head = &head;
   work->softmax.of = g_new0(karat_weight, head.count + 1);
   work->softmax.query = g_new0(float, head.depth + 1);
-  for (int64_t i = 0; i < group * sequence.queries && karat_goes_on(work->comparison); i++) {
+  for (int64_t i = first; i < group * sequence.queries && karat_goes_on(work->comparison);
+       i += step) {
     const int64_t member = i / sequence.queries;
     work->query =
         (karat_query){sequence,
@@ -235,6 +242,53 @@ static void judge_key_head(judge *work, karat_sequence sequence, int64_t key_hea
   work->head = NULL;
 }
 
+// The parts share the queries of a head that has many, and take the other heads in turn.
+static void *judge_part(void *part) {
+  judge *work = part;
+  const karat_attention *call = &work->call;
+  for (int64_t i = 0; call->heads > 0 && i < call->sequences * call->key_heads; i++) {
+    const karat_sequence sequence = karat_sequence_of(call, i / call->key_heads);
+    const bool shared = sequence.queries * (call->heads / call->key_heads) >= 16 * work->parts;
+    if (sequence.queries > 0 && karat_goes_on(work->comparison) &&
+        (shared || i % work->parts == work->part))
+      judge_key_head(work, sequence, i % call->key_heads, shared ? work->part : 0,
+                     shared ? work->parts : 1);
+  }
+  return NULL;
+}
+
+// A quick way to a pass. If any query is wrong, this changes nothing.
+static bool passes_in_parts(const judge *whole) {
+  karat_comparison own[PARTS];
+  judge parts[PARTS];
+  GThread *threads[PARTS];
+  for (int i = 0; i < PARTS; i++) {
+    own[i] = *whole->comparison;
+    memset(own[i].wrong, 0, sizeof own[i].wrong),
+        memset(own[i].rejected, 0, sizeof own[i].rejected);
+    own[i].unjudged = 0, own[i].hasty = true, own[i].lines = g_string_new(NULL);
+    parts[i] = *whole;
+    parts[i].comparison = &own[i], parts[i].part = i, parts[i].parts = PARTS;
+    parts[i].samples = g_array_new(false, false, sizeof(karat_sample));
+    threads[i] = g_thread_new("judge", judge_part, &parts[i]);
+  }
+  bool passes = true;
+  for (int i = 0; i < PARTS; i++) {
+    g_thread_join(threads[i]);
+    passes &= karat_goes_on(&own[i]);
+  }
+  for (int i = 0; i < PARTS; i++) {
+    if (passes) {
+      whole->comparison->unjudged += own[i].unjudged;
+      g_array_append_vals(whole->samples, parts[i].samples->data, parts[i].samples->len);
+    }
+    g_array_unref(parts[i].samples);
+    g_string_free(own[i].lines, true);
+    karat_comparison_clear(&own[i]);
+  }
+  return passes;
+}
+
 void karat_judge_attention(karat_comparison *comparison, unsigned reading) {
   g_autoptr(GArray) samples = g_array_new(false, false, sizeof(karat_sample));
   judge work = {comparison,
@@ -243,15 +297,13 @@ void karat_judge_attention(karat_comparison *comparison, unsigned reading) {
                 .samples = samples,
                 .spacing = karat_element_count(comparison->got) / MOST_SAMPLES | 1,
                 .largest_value = -1,
-                .pool_has_nan = -1};
+                .pool_has_nan = -1,
+                .parts = 1};
   work.allowed = karat_arithmetic_of(comparison, &work.call);
-  for (int64_t number = 0; work.call.heads > 0 && number < work.call.sequences; number++) {
-    const karat_sequence sequence = karat_sequence_of(&work.call, number);
-    for (int64_t key_head = 0;
-         sequence.queries > 0 && key_head < work.call.key_heads && karat_goes_on(comparison);
-         key_head++)
-      judge_key_head(&work, sequence, key_head);
-  }
+  const karat_tensor *table = work.call.page_table;
+  const double terms = (double)karat_element_count(comparison->got) * (double)work.call.page_size *
+                       (double)(table ? table->shape.at[1] : 1);
+  if (terms < LEAST_SHARED || !passes_in_parts(&work)) judge_part(&work);
   if (comparison->wrong[0] == 0) karat_judge_together(comparison, samples);
 }
 

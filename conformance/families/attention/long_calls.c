@@ -3,6 +3,7 @@
 #include "conformance/families/attention/recipe.h"
 
 #define DEPTH 16
+#define FIRST_DRAW 2000  // For karat_rng_for(), past the numbers of the other large cases.
 #define NO_MASK KARAT_MASK_COUNT
 
 typedef struct long_call {
@@ -35,6 +36,31 @@ static const long_call calls[] = {
     {1, 1, 1100, 1100, ALL, 0, KARAT_MASK_DOCUMENTS, KARAT_SCORES_BELL},
 };
 
+static void emit_plain(karat_sink *sink, karat_attention_sizes of, const long_call *call) {
+  const bool has_mean = call->scores == KARAT_SCORES_FIRST;
+  karat_emit_attention(
+      sink, (karat_case){.call = karat_attention_call(&of)},
+      (karat_recipe){call->scores, has_mean ? KARAT_VALUES_OFFSET : KARAT_VALUES_PATCHWORK,
+                     call->mask, KARAT_STAGGERED, .longest = of.keys});
+}
+
+// Sinks and a softcap are twice as likely as elsewhere, since these calls are few.
+static void emit_with_options(karat_sink *sink, karat_attention_sizes of, karat_rng *rng) {
+  const karat_attention_sizes drawn = karat_draw_options(of.op, of.type, rng);
+  const int64_t heads = of.key_heads;
+  of.sinks = drawn.sinks || karat_one_in(rng, 5);
+  of.params.softcap = karat_one_in(rng, 5) ? 30 : drawn.params.softcap;
+  of.params.k_scale = drawn.params.k_scale, of.params.v_scale = drawn.params.v_scale;
+  of.fp8 = drawn.fp8, of.page_size = drawn.page_size, of.padding = drawn.padding;
+  of.lengths |= drawn.lengths;
+  if (!of.params.window) of.params.window = drawn.params.window;
+  // A group is paid for with key heads or with queries.
+  if (heads > 1 || of.queries > 1) of.group = MIN(drawn.group, 4);
+  if (heads > 1) of.key_heads = heads / of.group + 1;
+  if (heads == 1 && of.queries > 1) of.queries = MAX(of.queries / of.group, 2);
+  karat_emit_drawn_attention(sink, of, rng);
+}
+
 void karat_list_long_attentions(karat_sink *sink, karat_op op, karat_dtype type) {
   for (const long_call *call = calls; call < calls + G_N_ELEMENTS(calls); call++) {
     const bool masked = call->mask != NO_MASK;
@@ -45,10 +71,8 @@ void karat_list_long_attentions(karat_sink *sink, karat_op op, karat_dtype type)
     of.params.scale = 0.25, of.params.causal = call->causal, of.params.window = call->window;
     of.lengths = call->sequences > 1;
     if (masked) of.mask_dims = 013, of.mask_rank = 4;
-    const bool has_mean = call->scores == KARAT_SCORES_FIRST;
-    karat_emit_attention(
-        sink, (karat_case){.call = karat_attention_call(&of)},
-        (karat_recipe){call->scores, has_mean ? KARAT_VALUES_OFFSET : KARAT_VALUES_PATCHWORK,
-                       call->mask, KARAT_STAGGERED, .longest = of.keys});
+    emit_plain(sink, of, call);
+    karat_rng rng = karat_rng_for(op, type, FIRST_DRAW + (call - calls));
+    if (call->queries < 1000 || call->keys < 1000) emit_with_options(sink, of, &rng);
   }
 }

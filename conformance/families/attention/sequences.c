@@ -54,6 +54,8 @@ static int64_t draw_length(int64_t longest, int64_t queries, karat_rng *rng) {
 static int64_t length_in_batch(const karat_attention *call, karat_lengths kind, int64_t number,
                                int64_t odd, int64_t longest, karat_rng *rng) {
   const int64_t count = call->sequences, queries = karat_sequence_of(call, number).queries;
+  // A sequence's own tokens are among its keys, unless its queries are padded too.
+  const int64_t own = call->page_table || queries < longest ? queries : 1;
   switch (kind) {
     case KARAT_NO_CONTEXT:
       return queries;
@@ -64,12 +66,12 @@ static int64_t length_in_batch(const karat_attention *call, karat_lengths kind, 
     case KARAT_RAGGED:
       return number == odd ? longest : draw_length(longest, queries, rng);
     case KARAT_SORTED:
-      return MAX(longest * (odd % 2 ? number + 1 : count - number) / count, queries);
+      return MAX(longest * (odd % 2 ? number + 1 : count - number) / count, own);
     case KARAT_ONE_LONG:
       if (number == odd) return longest;
-      return queries + (number % 2 ? 0 : karat_rng_below(rng, longest / 16 + 2));
+      return own + (number % 2 ? 0 : karat_rng_below(rng, longest / 16 + 2));
     case KARAT_ONE_SHORT:
-      return number == odd ? draw_length(longest, queries, rng) : longest;
+      return number == odd ? draw_length(longest, own, rng) : longest;
     case KARAT_ROUND: {
       const int64_t unit = KARAT_DRAW(rng, call->page_table ? call->page_size : 32, 64, 256, 512),
                     units = karat_draw_between(rng, 1, MAX(longest / unit, 1));
