@@ -38,3 +38,6 @@
 #define ROUND 13
 #include "conformance/planted/blind/round13/faults.inc"
 #undef ROUND
+#define ROUND 14
+#include "conformance/planted/blind/round14/faults.inc"
+#undef ROUND
