@@ -95,7 +95,9 @@ static bool judge_non_finite(judge *work, int64_t column) {
     return true;
   }
   // A lagging maximum leaves weights of up to 2^8.
-  const bool overflows = reach >= (work->allowed.roundoff >= 0x1p-11 ? 65504 : FLT_MAX * 0x1p-9);
+  const bool overflows = reach >= (work->allowed.roundoff >= 0x1p-11 ? 65504 : FLT_MAX * 0x1p-9) ||
+                         work->head->largest_value * fabsf(work->call.v_scale) >
+                             karat_format_of(work->call.q->dtype)->largest;
   if (isfinite(got) || (specials == 0 && !overflows)) return false;
   comparison->unjudged += karat_needs_judging(comparison, 0, index);
   return true;
@@ -109,7 +111,7 @@ static void judge_means(judge *work) {
                               : (comparison->flushes ? FLT_MIN : 0x1p-149);
   const double scale = work->call.v_scale, size = fabs(scale),
                small = ((double)work->head->count + 2) * step * MAX(size, 1) +
-                       work->allowed.flushed * size;
+                       work->allowed.flushed * size + work->allowed.value_floor;
   for (int64_t first = 0; first < depth; first += KARAT_LANES) {
     const karat_means means = karat_means_of(work->head, &work->softmax, first);
     for (int64_t i = 0; i < MIN(KARAT_LANES, depth - first); i++) {

@@ -1,4 +1,6 @@
 // A head's keys and values, and the sums over them.
+#include <xxhash.h>
+
 #include "conformance/families/attention/truth.h"
 #include "reference/element.h"
 
@@ -30,15 +32,33 @@ static void read_key(const karat_attention *call, int64_t row, int64_t key, kara
   head->largest_value = MAX(head->largest_value, largest);
 }
 
+static void count_twins(karat_head *head) {
+  g_autofree guint64 *digests = g_new(guint64, head->count + 1);
+  g_autofree int64_t *firsts = g_new(int64_t, head->count + 1);
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
+  for (int64_t key = 0; key < head->count; key++) {
+    digests[key] = XXH3_64bits_withSeed(
+        head->values + key * head->value_depth, (size_t)head->value_depth * sizeof(float),
+        XXH3_64bits(head->keys + key * head->depth, (size_t)head->depth * sizeof(float)));
+    const guint64 *first = g_hash_table_lookup(seen, &digests[key]);
+    firsts[key] = first ? first - digests : key;
+    if (first) head->twins[firsts[key]]++;
+    if (!first) g_hash_table_add(seen, &digests[key]);
+  }
+  for (int64_t key = 0; key < head->count; key++) head->twins[key] = head->twins[firsts[key]];
+}
+
 void karat_read_head(const karat_attention *call, karat_sequence sequence, int64_t key_head,
                      karat_head *head) {
   *head = (karat_head){sequence.keys, padded(call->depth), padded(call->value_depth),
                        .specials = g_array_new(false, false, sizeof(karat_special))};
-  head->keys = g_new0(float, head->count *(head->depth + head->value_depth + 1) + 1);
+  head->keys = g_new0(float, head->count *(head->depth + head->value_depth + 2) + 1);
   head->values = head->keys + head->count * head->depth;
   head->key_sizes = head->values + head->count * head->value_depth;
+  head->twins = head->key_sizes + head->count;
   for (int64_t key = 0; key < head->count; key++)
     read_key(call, karat_key_row(call, sequence.number, key_head, key), key, head);
+  count_twins(head);
 }
 
 void karat_head_clear(karat_head *head) {

@@ -28,6 +28,9 @@ static const long_call calls[] = {
     {1, 130, 33, 40, CAUSAL, 0, NO_MASK, KARAT_SCORES_PATCHWORK},
     {270, 1, 1, 530, CAUSAL, 0, NO_MASK, KARAT_SCORES_MILD},
     {1, 1, 8300, 40, ALL, 0, NO_MASK, KARAT_SCORES_PATCHWORK},
+    // 41 tiles of 64 or of 128, the fewest whose reciprocal in f32 does not divide.
+    {1, 3, 2620, 8, ALL, 0, NO_MASK, KARAT_SCORES_BELL},
+    {1, 3, 5240, 4, ALL, 0, NO_MASK, KARAT_SCORES_BELL},
     // Masks with many rows, many columns, or both.
     {1, 1, 130, 2300, ALL, 0, KARAT_MASK_BLOCKS, KARAT_SCORES_MILD},
     {1, 1, 64, 4300, ALL, 0, KARAT_MASK_BAND, KARAT_SCORES_MILD},

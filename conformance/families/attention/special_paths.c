@@ -99,6 +99,33 @@ static void list_new_prompts(karat_sink *sink, karat_dtype type) {
   }
 }
 
+// The prefills for which kernels are tuned furthest: whole tiles with no options, and operands that
+// a narrower type could not hold.
+static void list_tuned_prefills(karat_sink *sink, karat_op op, karat_dtype type) {
+  karat_attention_sizes of = karat_plain_sizes(op, type, 1, 256, 256);
+  of.group = 1;
+  emit(sink, of, (karat_recipe){KARAT_SCORES_LARGE_KEYS, .values = KARAT_VALUES_SMALL});
+  emit(sink, of, (karat_recipe){KARAT_SCORES_SMALL_KEYS, .values = KARAT_VALUES_LARGE});
+  of.queries = 128, of.keys = 1024, of.depth = of.value_depth = 128;
+  of.params.causal = KARAT_CAUSAL_NONE;
+  emit(sink, of, (karat_recipe){KARAT_SCORES_MILD, .values = KARAT_VALUES_OFFSET});
+}
+
+// More sequences that decode than a warp has lanes, or than a tile has rows.
+static void list_crowds(karat_sink *sink, karat_op op, karat_dtype type) {
+  karat_attention_sizes of = karat_plain_sizes(op, type, 130, 1, 600);
+  of.depth = of.value_depth = 16, of.lengths = true;
+  emit(sink, of, (karat_recipe){.lengths = KARAT_ONE_LONG});
+  if (op != KARAT_PAGED_ATTENTION) return;
+  of.sequences = 37, of.group = 8, of.depth = of.value_depth = 32;
+  emit(sink, of, (karat_recipe){.lengths = KARAT_STAGGERED, .pages = KARAT_ONE_PROMPT});
+  // Some sit the step out.
+  of.group = 2, of.keys = 100;
+  karat_case idle = {.call = karat_attention_call(&of)};
+  idle.call.inputs[0].shape.at[0] -= 5;
+  karat_emit_attention(sink, idle, (karat_recipe){.lengths = KARAT_STAGGERED, .longest = of.keys});
+}
+
 static void list_servers(karat_sink *sink, karat_op op, karat_dtype type) {
   emit(sink, karat_plain_sizes(op, type, 40, 1, 100),
        (karat_recipe){.scores = KARAT_SCORES_NAN_REQUEST});
@@ -126,6 +153,8 @@ void karat_list_special_attentions(karat_sink *sink, karat_op op, karat_dtype ty
   list_wide_heads(sink, op, type);
   list_neighbours(sink, op, type);
   list_next_layers(sink, op, type);
+  list_tuned_prefills(sink, op, type);
+  list_crowds(sink, op, type);
   list_servers(sink, op, type);
   if (op == KARAT_PAGED_ATTENTION) {
     list_cascades(sink, type);

@@ -47,6 +47,8 @@ typedef struct karat_arithmetic {
   double query_share, key_share, value_share;  // That a factor may lose.
   double exp_error, tanh_error;
   double flushed;  // The most that a subnormal input loses.
+  // The most that a key or a value loses if it is scaled, and then too small for the storage type.
+  double key_floor, value_floor;
 } karat_arithmetic;
 
 karat_arithmetic karat_arithmetic_of(const karat_comparison *comparison,
@@ -57,6 +59,7 @@ typedef struct karat_head {
   int64_t count, depth, value_depth;  // The depths are padded.
   float *keys, *values;
   float *key_sizes;  // The sum of each key's magnitudes, which is not finite if an element is not.
+  float *twins;      // For each key, how many others have both its bits and those of its value.
   GArray *specials;  // Of karat_special.
   double largest_value;
 } karat_head;

@@ -24,6 +24,7 @@ karat_arithmetic karat_arithmetic_of(const karat_comparison *comparison,
   // Probabilities in f16 or in fp8.
   if (share >= 0x1p-10) underflow = MAX(underflow, share >= 0x1p-3 ? 0x1p-10 : 0x1p-25);
   underflow *= 2;  // Under a maximum that is a whole number in base 2, the largest may be a half.
+  const double least = format->smallest_normal * (comparison->flushes && narrow ? 1 : storage);
   return (karat_arithmetic){
       karat_sum_roundoff(declared),
       narrow || share > 0 ? 3 : 1,
@@ -34,7 +35,9 @@ karat_arithmetic karat_arithmetic_of(const karat_comparison *comparison,
       2 * share + (is_power_of_two(call->v_scale) ? 0 : storage),
       karat_function_error(declared, narrow ? NARROW_EXP_BITS : KARAT_EXP_BITS),
       karat_function_error(declared, narrow ? NARROW_TANH_BITS : KARAT_TANH_BITS),
-      format->smallest_normal * (comparison->flushes ? 1 : share)};
+      format->smallest_normal * (comparison->flushes ? 1 : share),
+      call->k_scale == 1 || call->k_scale == 0 ? 0 : least / fabsf(call->k_scale),
+      call->v_scale == 1 ? 0 : least};
 }
 
 static karat_key_range keys_seen(karat_attention call, karat_query query, unsigned reading) {
@@ -86,7 +89,8 @@ static karat_weight score_of(const scorer *work, dot terms, double key_size, dou
                // Cutting off errs the same way at each step only as far as the terms have one sign.
       coherence = terms.size > 0 ? MIN(2 * fabs(terms.value) / terms.size, 1) : 0,
                steps = depth * (0.25 + 0.5 * allowed->step_cost * coherence * coherence) + 6,
-               flushed = (allowed->flushed + 0x1p-149) * (work->query_size + key_size + depth);
+               flushed = (allowed->flushed + 0x1p-149) * (work->query_size + key_size + depth) +
+                         allowed->key_floor * work->query_size;
   karat_weight each = {.score = terms.value * work->scale + (work->masks_first ? mask : 0)};
   each.usual = ((steps * allowed->roundoff + share / 2) * sum + flushed) * scale;
   each.worst =
@@ -188,11 +192,12 @@ static double rises_of(const karat_softmax *row) {
 }
 
 // Turns the errors of the scores into those of the terms.
-static void find_errors(const karat_arithmetic *allowed, double largest, double additions,
-                        karat_softmax *row) {
+static void find_errors(const karat_arithmetic *allowed, const karat_head *head, double largest,
+                        double additions, karat_softmax *row) {
   const double v = allowed->roundoff, rescales = (6 * rises_of(row) + 8) * v,
                worst_sum = allowed->step_cost * additions * v + rescales,
                rounding = allowed->storage + allowed->value_share;
+  const double others = (double)(row->seen.end - row->seen.first - 1);
   row->accumulation = allowed->step_cost / 2 * additions * v + rescales;
   double excess = 0, lost = 0, mean_slack = 0, squares[2] = {0, 0};
   for (int64_t key = row->seen.first; key < row->seen.end; key++) {
@@ -212,7 +217,14 @@ static void find_errors(const karat_arithmetic *allowed, double largest, double 
     // So that no square of these is subnormal, which would be slow.
     if (each->worst < 0x1p-300) *each = (karat_weight){.score = each->score};
     excess += grown, lost += each->lost, mean_slack += slack < 0.5 ? w * usual : grown;
-    squares[0] += drift * drift, squares[1] += each->usual * each->usual;
+    squares[0] += drift * drift;
+    // Twins err alike, so the errors of n add up to n times one. As drift that gets half as many
+    // deviations, and so counts twice.
+    if (head->twins[key] > 0) {
+      const double alike = 4 * MIN(head->twins[key], others) * each->usual * each->usual;
+      squares[0] += alike, each->usual = sqrt(each->usual * each->usual + alike);
+    }
+    squares[1] += each->usual * each->usual;
   }
   const double coherence = allowed->storage > 0 ? coherence_of(row, largest, allowed->storage) : 0,
                through_lse = 2 * U * fabs(row->lse) + LOG_ERROR;
@@ -259,5 +271,5 @@ void karat_weigh_keys(const karat_attention *call, const karat_arithmetic *allow
   for (int64_t key = row->seen.first; key < row->seen.end; key++)
     additions += (row->of[key].weight *= reciprocal) >= allowed->roundoff;
   row->lse = largest + log(sum);
-  find_errors(allowed, largest, additions, row);
+  find_errors(allowed, head, largest, additions, row);
 }
