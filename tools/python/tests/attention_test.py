@@ -153,3 +153,46 @@ def test_check_takes_a_declaration_of_function_bits(tmp_path):
     undeclared = karat("check", tmp_path)
     assert (undeclared.status, "`function_bits = 11`" in undeclared.out) == (1, True)
     assert karat("check", tmp_path, "--function-bits=11").statuses == {"bounded"}
+
+
+def with_half_weights(q, k, v):
+    """Attention whose weights are rounded to f16, with a scale of 1."""
+    scores = q.astype("f8") @ k.astype("f8").swapaxes(-1, -2)
+    terms = np.exp(scores - scores.max(-1, keepdims=True))
+    return terms.astype("f2").astype("f8") @ v.astype("f8") / terms.sum(-1, keepdims=True)
+
+
+def test_repeated_tokens_may_err_alike_but_not_be_lost(tmp_path):
+    rng = np.random.default_rng(16)
+    for tokens in (2, 5, 40):
+        q = (rng.standard_normal((1, 1, 64, 16)) / 8).astype("f2")
+        k, v = np.tile(rng.standard_normal((2, 1, 1, tokens, 16)).astype("f2"), (400 // tokens, 1))
+        for name, keys in (("right", 400), ("wrong", 399)):
+            output = with_half_weights(q, k[:, :, :keys], v[:, :, :keys]).astype("f2")
+            case = package.Case(
+                "attention", {"scale": 1}, {"q": q, "k": k, "v": v}, {"output": output}
+            )
+            package.save(tmp_path / f"{name}{tokens}.safetensors", case)
+    done = karat("check", ".", cwd=tmp_path)
+    verdicts = sorted((case["id"][2:7], case["status"]) for case in done.cases)
+    assert verdicts == [("right", "bounded")] * 3 + [("wrong", "fail")] * 3, done.out
+
+
+@pytest.mark.parametrize(("scale", "k_scale", "v_scale"), [(2**-2, 1, 2**-22), (2**18, 2**-20, 1)])
+def test_a_scaled_cache_may_be_rounded_to_subnormals(scale, k_scale, v_scale, tmp_path):
+    rng = np.random.default_rng(16)
+    q = rng.standard_normal((32, 1, 16)).astype("f2")
+    k, v = rng.standard_normal((2, 1, 3, 1, 16)).astype("f2")
+    keys, values = (
+        (x[0, :, 0].astype("f4") * by).astype("f2") for x, by in ((k, k_scale), (v, v_scale))
+    )
+    output = with_half_weights(scale * q.astype("f8"), keys, values).astype("f2")
+    indices = {"page_table": [[0]], "query_starts": [0, 32], "key_lengths": [3]}
+    inputs = {"q": q, "k": k, "v": v} | {name: np.int32(each) for name, each in indices.items()}
+    params = {"scale": scale, "k_scale": k_scale, "v_scale": v_scale}
+    package.save(
+        tmp_path / "case.safetensors",
+        package.Case("paged_attention", params, inputs, {"output": output}),
+    )
+    done = karat("check", tmp_path)
+    assert done.statuses == {"bounded"}, done.out
