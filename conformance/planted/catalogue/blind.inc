@@ -41,3 +41,6 @@
 #define ROUND 14
 #include "conformance/planted/blind/round14/faults.inc"
 #undef ROUND
+#define ROUND 15
+#include "conformance/planted/blind/round15/faults.inc"
+#undef ROUND
