@@ -68,7 +68,7 @@ struct karat_case {
   bool has_offsets;
   uint8_t source_offset, destination_offset;
   uint8_t offset_inputs;  // A bit for the one input that has the source's offset, or 0 for all.
-  bool shared_inputs;     // The first two inputs are equal, and in one placement the same memory.
+  uint8_t shared_input;   // Unless it is 0, this input lies on the one before in one placement.
   bool one_guard;         // It is long and one of many, and is run beside a guard on one side only.
   uint8_t threads;        // One of the numbers to run it with, if the case is about that.
   bool timed;             // A benchmark: it has one placement, with those offsets and threads.

@@ -161,8 +161,10 @@ static void append_case(GString *code, const karat_finding *finding) {
     g_string_append_printf(code, "%d, ", where->input_offsets[i]);
   for (int i = 0; i < KARAT_MAX_TENSORS; i++)
     g_string_append_printf(code, "%d, ", where->output_offsets[i]);
-  g_string_append_printf(code, "0}%s%s};\n}\n", where->in_place ? ", .in_place = true" : "",
-                         where->shared_inputs ? ", .shared_inputs = true" : "");
+  g_string_append_printf(code, "0}%s", where->in_place ? ", .in_place = true" : "");
+  if (where->shared_input)
+    g_string_append_printf(code, ", .shared_input = %d", where->shared_input);
+  g_string_append(code, "};\n}\n");
 }
 
 static GString *program_for(const karat_finding *finding, const char *path, GError **error) {

@@ -110,7 +110,7 @@ karat_placements karat_placements_for(const karat_case *tested, const karat_call
                 .poison = 0xff, .threads = 1, .optional_outputs = all.at[0].optional_outputs};
   for (int i = KARAT_MAX_TENSORS; i < karat_ops[planned->op].input_count; i++)
     all.at[0].input_offsets[i] = offset_of_input(tested, i, &rng);
-  all.at[all.count - 1].shared_inputs = tested->shared_inputs;
+  all.at[all.count - 1].shared_input = tested->shared_input;
   if (!karat_has_elements(planned)) return all;
   if (kernel->strided && karat_elements_of(planned) <= MAX_ELEMENTS_STRIDED) {
     all.at[all.count] = further;
@@ -219,8 +219,9 @@ char *karat_describe_placement(const karat_placement *placement, const karat_cal
   append_strides(text, placement, call, outputs);
   if (placement->in_place)
     g_string_append_printf(text, "; %s lies on %s", op->outputs[0], op->inputs[0]);
-  if (placement->shared_inputs)
-    g_string_append_printf(text, "; %s lies on %s", op->inputs[1], op->inputs[0]);
+  if (placement->shared_input)
+    g_string_append_printf(text, "; %s lies on %s", op->inputs[placement->shared_input],
+                           op->inputs[placement->shared_input - 1]);
   if (kernel->optional_outputs && outputs < op->output_count)
     g_string_append_printf(text, "; no %s", op->outputs[outputs]);
   return g_string_free(text, false);

@@ -106,7 +106,7 @@ void karat_put_request(karat_bytes *bytes, int64_t frame, const karat_request *r
     karat_put_int(bytes, placement->timed);
     karat_put_int(bytes, placement->strides);
     karat_put_int(bytes, placement->in_place);
-    karat_put_int(bytes, placement->shared_inputs);
+    karat_put_int(bytes, placement->shared_input);
     for (int j = 0; j < op->input_count; j++) karat_put_int(bytes, placement->input_offsets[j]);
     for (int j = 0; j < op->output_count; j++) karat_put_int(bytes, placement->output_offsets[j]);
   }
@@ -149,7 +149,8 @@ bool karat_get_request(karat_bytes *bytes, karat_request *request) {
     placement->timed = karat_get_bool(bytes);
     placement->strides = (uint32_t)karat_get_between(bytes, 0, UINT32_MAX);
     placement->in_place = karat_get_bool(bytes);
-    placement->shared_inputs = karat_get_bool(bytes);
+    placement->shared_input =
+        (uint8_t)karat_get_between(bytes, 0, op->input_count > 0 ? op->input_count - 1 : 0);
     for (int j = 0; j < op->input_count; j++) placement->input_offsets[j] = get_byte(bytes);
     for (int j = 0; j < op->output_count; j++) placement->output_offsets[j] = get_byte(bytes);
   }

@@ -95,8 +95,8 @@ typedef struct karat_placement {
   uint8_t threads;
   karat_thread_order thread_order;
   bool timed;
-  bool
-      shared_inputs;  // The second input is given the first one's memory, if their bytes are equal.
+  // Unless it is 0, this input is given the memory of the one before, if their bytes are equal.
+  uint8_t shared_input;
   // A kernel that has not declared these runs without them.
   uint32_t strides;  // What strides.h draws them from, or 0 for dense tensors.
   bool in_place;

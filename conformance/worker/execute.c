@@ -94,8 +94,10 @@ static const char *place_all(const karat_job *work, const karat_placement *place
     call->output_strides[i] = strides_of(FIRST_OUTPUT + i);
   }
   if (in_place) call->inputs[0] = call->outputs[0];
-  if (placement->shared_inputs && have_equal_bytes(&work->call->inputs[0], &work->call->inputs[1]))
-    call->inputs[1].data = call->inputs[0].data;
+  const int shared = placement->shared_input;
+  if (shared &&
+      have_equal_bytes(karat_input(work->call, shared - 1), karat_input(work->call, shared)))
+    karat_input(call, shared)->data = karat_input(call, shared - 1)->data;
   if (trouble || !work->kernel->scratch_bytes) return trouble;
   karat_describe(&call->scratch, KARAT_U8, KARAT_LIST((int64_t)work->kernel->scratch_bytes(call)));
   return place(work, placement, SCRATCH, &call->scratch);

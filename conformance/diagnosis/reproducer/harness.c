@@ -25,7 +25,8 @@ typedef struct scene {
   karat_dtype type;
   enum { BETWEEN_CANARIES, AT_END_GUARD, AT_START_GUARD } edge;
   uint8_t poison, offsets[SLOTS];
-  bool in_place, shared_inputs;
+  bool in_place;
+  int shared_input;  // Unless it is 0, it lies on the input before.
   int wrong_output;
   const int64_t *wrong;  // The elements that were wrong, and then -1.
 } scene;
@@ -156,13 +157,14 @@ static karat_status make_call(const karat_call *given, karat_call *call) {
         (karat_tensor){.dtype = KARAT_U8, .shape = {1, {(int64_t)kernel->scratch_bytes(call)}}};
     place(SLOTS - 1, &call->scratch, NULL, NULL);
   }
-  void *const own = call->inputs[1].data;
-  const size_t bytes = karat_byte_count(&given->inputs[0]);
-  if (it.shared_inputs && bytes == karat_byte_count(&given->inputs[1]) &&
-      memcmp(given->inputs[0].data, given->inputs[1].data, bytes) == 0)
-    call->inputs[1].data = call->inputs[0].data;
+  const int shared = it.shared_input;
+  void *const own = call->inputs[shared].data;
+  const size_t bytes = karat_byte_count(&given->inputs[shared]);
+  if (shared && bytes == karat_byte_count(&given->inputs[shared - 1]) &&
+      memcmp(given->inputs[shared - 1].data, given->inputs[shared].data, bytes) == 0)
+    call->inputs[shared].data = call->inputs[shared - 1].data;
   status = kernel->run(call);  // A good place for a breakpoint.
-  call->inputs[1].data = own;
+  call->inputs[shared].data = own;
   for (int i = it.in_place; i < it.input_count; i++) {
     if (karat_has_input(call, i)) collect(i, karat_input(call, i), karat_input(given, i)->data);
   }

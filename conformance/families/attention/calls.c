@@ -181,6 +181,7 @@ static void fill(const karat_case *self, karat_call *call, karat_rng *rng) {
   karat_write_sequences(&all, self->recipe, rng);
   if (all.mask) karat_write_mask(&all, self->recipe, rng);
   karat_write_heads(&all, self->recipe, rng);
+  if (self->shared_input) memcpy(all.v->data, all.k->data, karat_byte_count(all.k));
 }
 
 static char *recipe_text(const karat_attention *call, const karat_recipe *recipe) {
@@ -256,8 +257,8 @@ void karat_emit_attention(karat_sink *sink, karat_case made, karat_recipe recipe
     karat_case_tests(&made, "ATT-10");
   g_autofree char *words = karat_call_text(sink->family, &made.call, "/"),
                   *data = recipe_text(&all, &recipe);
-  karat_emit(sink, &made, "%s/%s%s", strchr(words, '/') + 1, data,
-             made.batched_inputs ? "_in_batches" : "");
+  karat_emit(sink, &made, "%s/%s%s%s", strchr(words, '/') + 1, data,
+             made.shared_input ? ",v_on_k" : "", made.batched_inputs ? "_in_batches" : "");
 }
 
 void karat_emit_drawn_attention(karat_sink *sink, karat_attention_sizes sizes, karat_rng *rng) {

@@ -51,6 +51,9 @@ static void list_cascades(karat_sink *sink, karat_dtype type) {
          (karat_recipe){KARAT_SCORES_PATCHWORK, KARAT_VALUES_PATCHWORK, .lengths = KARAT_STAGGERED,
                         .pages = KARAT_ONE_PROMPT});
   }
+  // The shortest has nothing but the prompt.
+  emit(sink, karat_plain_sizes(KARAT_PAGED_ATTENTION, type, 4, 1, 1280),
+       (karat_recipe){.lengths = KARAT_SORTED, .pages = KARAT_ONE_PROMPT});
 }
 
 // Contexts of several splits, beside others that end with a split or are empty.
@@ -126,6 +129,16 @@ static void list_crowds(karat_sink *sink, karat_op op, karat_dtype type) {
   karat_emit_attention(sink, idle, (karat_recipe){.lengths = KARAT_STAGGERED, .longest = of.keys});
 }
 
+// A latent cache is given as the keys and as the values, and kernels then load it once.
+static void list_latent_caches(karat_sink *sink, karat_op op, karat_dtype type) {
+  KARAT_EACH(queries, 1, 33) {
+    karat_attention_sizes of = karat_plain_sizes(op, type, 2, queries, queries > 1 ? 150 : 600);
+    of.group = queries > 1 ? 4 : 16;
+    karat_emit_attention(sink, (karat_case){.call = karat_attention_call(&of), .shared_input = 2},
+                         (karat_recipe){.values = KARAT_VALUES_KEYS, .longest = of.keys});
+  }
+}
+
 static void list_servers(karat_sink *sink, karat_op op, karat_dtype type) {
   emit(sink, karat_plain_sizes(op, type, 40, 1, 100),
        (karat_recipe){.scores = KARAT_SCORES_NAN_REQUEST});
@@ -155,6 +168,7 @@ void karat_list_special_attentions(karat_sink *sink, karat_op op, karat_dtype ty
   list_next_layers(sink, op, type);
   list_tuned_prefills(sink, op, type);
   list_crowds(sink, op, type);
+  list_latent_caches(sink, op, type);
   list_servers(sink, op, type);
   if (op == KARAT_PAGED_ATTENTION) {
     list_cascades(sink, type);

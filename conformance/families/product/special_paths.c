@@ -18,7 +18,7 @@ static void list_squares(karat_sink *sink, const karat_variant *variant) {
     const karat_case made = {
         .call = karat_call_for(variant, (karat_sizes){24, 24, square ? 24 : 40},
                                (karat_extras)extras, &(karat_rng){0}),
-        .shared_inputs = true};
+        .shared_input = 1};
     karat_emit_product(sink, made, "itself", -1, 0);
   }
 }
