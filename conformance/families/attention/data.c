@@ -106,7 +106,7 @@ static void write_value(writer *work, int64_t row) {
   }
   const karat_values kind = work->recipe->values;
   const float reach = reach_of(work->v.dtype);
-  if (kind == KARAT_VALUES_LARGE) scale_row(&work->v, row, reach * (size == 1 ? 2 : 16));
+  if (kind == KARAT_VALUES_LARGE) scale_row(&work->v, row, reach * (size == 1 ? 2.f : 16.f));
   if (kind == KARAT_VALUES_SMALL) scale_row(&work->v, row, 1 / reach);
   if (kind == KARAT_VALUES_UNEVEN) scale_row(&work->v, row, draw_unevenness(work->rng, 64));
   if (kind == KARAT_VALUES_KEYS)

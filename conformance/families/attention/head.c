@@ -33,9 +33,9 @@ static void read_key(const karat_attention *call, int64_t row, int64_t key, kara
 }
 
 static void count_twins(karat_head *head) {
-  g_autofree guint64 *digests = g_new(guint64, head->count + 1);
-  g_autofree int64_t *firsts = g_new(int64_t, head->count + 1);
-  g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
+  guint64 *digests = g_new(guint64, head->count + 1);
+  int64_t *firsts = g_new0(int64_t, head->count + 1);
+  GHashTable *seen = g_hash_table_new(g_int64_hash, g_int64_equal);
   for (int64_t key = 0; key < head->count; key++) {
     digests[key] = XXH3_64bits_withSeed(
         head->values + key * head->value_depth, (size_t)head->value_depth * sizeof(float),
@@ -46,6 +46,9 @@ static void count_twins(karat_head *head) {
     if (!first) g_hash_table_add(seen, &digests[key]);
   }
   for (int64_t key = 0; key < head->count; key++) head->twins[key] = head->twins[firsts[key]];
+  g_hash_table_unref(seen);
+  g_free(firsts);
+  g_free(digests);
 }
 
 void karat_read_head(const karat_attention *call, karat_sequence sequence, int64_t key_head,

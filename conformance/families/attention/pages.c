@@ -117,7 +117,7 @@ static int32_t unused_entry(const dealer *work, karat_poison poison) {
 
 void karat_write_table(const karat_attention *call, const karat_recipe *recipe, karat_rng *rng) {
   const int64_t pool = call->k->shape.at[0], first = recipe->poison == KARAT_NULL_PAGE && pool > 1;
-  g_autofree int32_t *order = g_new0(int32_t, pool + 1);
+  int32_t *order = g_new0(int32_t, pool + 1);
   dealer work = {call,
                  rng,
                  call->page_table->data,
@@ -137,4 +137,5 @@ void karat_write_table(const karat_attention *call, const karat_recipe *recipe, 
     deal_by_sequence(&work, recipe->pages == KARAT_SHARED);
   }
   for (int64_t i = 0; i < call->sequences; i++) share(&work, recipe->pages, i, longest);
+  g_free(order);
 }
