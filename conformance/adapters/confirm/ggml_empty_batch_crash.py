@@ -1,4 +1,4 @@
-"""With an empty batch, flash_attn_ext divides by zero."""
+"""With an empty batch, or with a mask and no heads, flash_attn_ext divides by zero."""
 
 import ctypes as c
 import os
@@ -20,11 +20,21 @@ def ggml(name: str, *arguments: Any) -> Any:
 library = c.CDLL(str(Path(os.getenv("KARAT_GGML", ""), "libggml-cpu.so")))
 library.ggml_cpu_init()
 context = ggml("init", Arena(2**24, None, False))
-empty = ggml("new_tensor_4d", context, 0, *map(c.c_int64, (1, 1, 1, 0)))
-if os.fork() == 0:
-    means = ggml("flash_attn_ext", context, empty, empty, empty, None, *map(c.c_float, (1, 0, 0)))
-    graph = ggml("new_graph", context)
-    ggml("build_forward_expand", graph, means)
-    library.ggml_graph_compute_with_ctx(context, graph, 1)
-    os._exit(0)
-assert os.waitstatus_to_exitcode(os.wait()[1]) == -signal.SIGFPE
+
+
+def tensor(*extents: int, kind: int = 0) -> Any:
+    return ggml("new_tensor_4d", context, kind, *map(c.c_int64, extents))
+
+
+empty, one = tensor(1, 1, 1, 0), tensor(1, 1, 1, 1)
+for inputs in (
+    (empty, empty, empty, None),
+    (tensor(1, 1, 0, 1), one, one, tensor(1, 1, 0, 1, kind=1)),
+):
+    if os.fork() == 0:
+        means = ggml("flash_attn_ext", context, *inputs, *map(c.c_float, (1, 0, 0)))
+        graph = ggml("new_graph", context)
+        ggml("build_forward_expand", graph, means)
+        library.ggml_graph_compute_with_ctx(context, graph, 1)
+        os._exit(0)
+    assert os.waitstatus_to_exitcode(os.wait()[1]) == -signal.SIGFPE
