@@ -17,4 +17,8 @@ const karat_clue *karat_clue_of(karat_op op, int number);
 // A bit for each that a failure shows.
 uint32_t karat_clues_of(const karat_judged_case *judged);
 
+// Whether the result would pass if its port declared that it flushes subnormals.
+bool karat_is_flushed(const karat_failure *failure);
+bool karat_flushing_explains(const karat_judged_case *judged);
+
 #endif  // KARAT_CONFORMANCE_DIAGNOSIS_CLUES_H_

@@ -18,7 +18,9 @@ static const char *symptom_of(const karat_judged_case *failure) {
 
 karat_signature karat_signature_of(karat_judged_case *failure) {
   const karat_grade grade = failure->outcome.verdict.grade;
-  const karat_convention_set conventions = karat_conventions_of(failure);
+  const karat_convention_set possible = karat_conventions_of(failure),
+                             doubtful = possible && karat_flushing_explains(failure) ? possible : 0,
+                             conventions = possible & ~doubtful;
   return (karat_signature){
       failure->call->op,
       grade,
@@ -27,7 +29,8 @@ karat_signature karat_signature_of(karat_judged_case *failure) {
       karat_exception_of(failure),
       failure->waivable,
       conventions || grade == KARAT_GRADE_BOUNDED ? 0 : karat_clues_of(failure),
-      grade == KARAT_GRADE_FAIL && failure->outcome.verdict.wrong && failure->outcome.passed};
+      grade == KARAT_GRADE_FAIL && failure->outcome.verdict.wrong && failure->outcome.passed,
+      doubtful};
 }
 
 // Whether a stray access fails or crashes depends only on the placement that sees it first.

@@ -15,11 +15,13 @@ typedef struct karat_signature {
   const char *exception, *waivable;  // See judged_case.h.
   uint32_t clues;
   bool by_placement;  // The values are right in another placement.
+  // Those that explain a result which flushing explains as well. `conventions` is then empty.
+  karat_convention_set doubtful;
 } karat_signature;
 
 karat_signature karat_signature_of(karat_judged_case *failure);
 
-// Whether they differ in nothing but their clues.
+// Whether they differ in nothing but their clues and their doubtful conventions.
 bool karat_look_alike(const karat_signature *a, const karat_signature *b);
 
 typedef struct karat_cluster {

@@ -144,7 +144,9 @@ static bool shows_the_signs(karat_judged_case *failure, void *context) {
                      g_strcmp0(failure->outcome.verdict.rule, made->suspect->rule) == 0)))
     return false;
   const uint32_t clues = made->suspect->clue ? karat_clues_of(failure) : 0;
-  return karat_conventions_of(failure) == made->suspect->cluster->sign.conventions &&
+  const karat_convention_set conventions = made->suspect->cluster->sign.conventions;
+  return (karat_conventions_of(failure) == conventions ||
+          (!conventions && karat_flushing_explains(failure))) &&
          karat_exception_of(failure) == karat_exception_of(example) &&
          (!made->suspect->clue || (clues >> made->clue & 1 && !(clues & made->rivals)));
 }

@@ -44,7 +44,7 @@ static bool is_arithmetic(const karat_failure *failure) {
   return is_real(failure) && !karat_ops[failure->call->op].moves_data;
 }
 
-static bool is_flushed(const karat_failure *failure) {
+bool karat_is_flushed(const karat_failure *failure) {
   if (!is_arithmetic(failure) || failure->verdict->grade != KARAT_GRADE_FAIL) return false;
   g_auto(karat_verdict) lenient =
       karat_judge_by(failure->rules, failure->call, failure->status, failure->result,
@@ -104,7 +104,7 @@ const karat_clue karat_general_clues[] = {
      "kernel's integers are that narrow, declare `integer_bits = 32`",
      needs_64_bits, 100},
     {"GEN-1", "the results would be legitimate if the port declared that it flushes subnormals",
-     is_flushed, 90},
+     karat_is_flushed, 90},
     {"GEN-6", "the output is all zeros", is_all_zeros, 80},
     {"GEN-6", "the output starts with a copy of the input", is_the_input, 60},
     {"GEN-6", "the calls that fail have an empty output", has_nothing_to_write, 95},

@@ -43,6 +43,20 @@ static void ignore_rare_dependence(GPtrArray *parts) {
   g_free(common);
 }
 
+// On tiny data, many conventions look like flushing. They count only if other failures show them.
+static void settle_doubtful_conventions(GPtrArray *parts) {
+  karat_convention_set shown[KARAT_OP_COUNT] = {0};
+  for (guint i = 0; i < parts->len; i++)
+    shown[cluster_at(parts, i)->sign.op] |= cluster_at(parts, i)->sign.conventions;
+  for (guint i = 0; i < parts->len; i++) {
+    karat_cluster *part = cluster_at(parts, i);
+    if (!(part->sign.doubtful & shown[part->sign.op])) continue;
+    part->sign.conventions = part->sign.doubtful;
+    part->sign.clues = 0;
+    memset(part->clues, 0, sizeof part->clues);
+  }
+}
+
 // A failure that lacks the clue of the rest goes with them only if its call is like theirs. Any
 // other may well be a second bug.
 static karat_cluster *take_one_cause(GPtrArray *parts, const karat_port_results *results) {
@@ -120,6 +134,7 @@ static int by_operation(const void *first, const void *second) {
 void karat_group_failures(karat_port_results *results) {
   g_autoptr(GPtrArray) parts = results->clusters;
   g_ptr_array_sort(parts, by_operation);
+  settle_doubtful_conventions(parts);
   ignore_rare_dependence(parts);
   results->clusters = g_ptr_array_new_with_free_func(karat_cluster_free);
   while (parts->len > 0) g_ptr_array_add(results->clusters, take_one_cause(parts, results));

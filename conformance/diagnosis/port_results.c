@@ -30,7 +30,9 @@ static karat_cluster *cluster_for(karat_port_results *results, karat_judged_case
     if (sign.exception && each->sign.op == sign.op && each->sign.exception &&
         ++exceptions > MOST_EXCEPTIONS)
       other.exception = each->sign.exception;
-    if (each->sign.clues == sign.clues && karat_look_alike(&each->sign, &other)) return each;
+    if (each->sign.clues == sign.clues && each->sign.doubtful == sign.doubtful &&
+        karat_look_alike(&each->sign, &other))
+      return each;
   }
   karat_cluster *cluster = karat_cluster_new(sign);
   g_ptr_array_add(results->clusters, cluster);

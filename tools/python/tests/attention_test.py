@@ -155,6 +155,16 @@ def test_check_takes_a_declaration_of_function_bits(tmp_path):
     assert karat("check", tmp_path, "--function-bits=11").statuses == {"bounded"}
 
 
+def test_a_flushed_gelu_is_not_taken_for_a_table_of_halves(tmp_path):
+    inputs = {"input": np.array([1e-39, -3e-39], "f4")}
+    case = package.Case("activation", {"function": "gelu"}, inputs, {"output": np.zeros(2, "f4")})
+    package.save(tmp_path / "gelu.safetensors", case)
+    done = karat("check", tmp_path)
+    assert done.status == 1
+    assert "declared that it flushes subnormals" in done.out
+    assert "half-table" not in done.out
+
+
 def with_half_weights(q, k, v):
     """Attention whose weights are rounded to f16, with a scale of 1."""
     scores = q.astype("f8") @ k.astype("f8").swapaxes(-1, -2)
