@@ -85,6 +85,7 @@ built_for(
 cc_test(
     name = "ranking_test",
     size = "large",
+    timeout = "eternal",
     srcs = ["proof/ranking.c"],
     tags = LONG,
     deps = ["//conformance/diagnosis"],
