@@ -129,6 +129,7 @@ def _scaled_mm(a: Any, b: Any, bias: Any, scales: tuple[Any, Any], dtype: Any) -
     return torch._scaled_mm(a, b, left, right, bias, out_dtype=dtype)
 
 
+@pytorch_calls.flushes_bf16
 @karat.kernel(strided=True)
 def matmul(
     a: Any,
@@ -165,6 +166,7 @@ def matmul(
     return torch.baddbmm(added, *stacks).unflatten(0, batch)
 
 
+@pytorch_calls.flushes_bf16
 @karat.kernel(strided=True)
 def conv2d(
     input: Any,

@@ -9,6 +9,10 @@ import karat
 DEVICE = f"CPU, PyTorch {torch.__version__}"
 
 
+# oneDNN flushes subnormals in bf16 wherever the CPU has instructions for that type.
+flushes_bf16 = karat.kernel(types="bf16", strided=True, flushes_subnormals=True)
+
+
 def tensor(array: Any) -> Any:
     """On the same memory. An input that is left out stays None."""
     return None if array is None else torch.from_dlpack(karat.dlpack(array))

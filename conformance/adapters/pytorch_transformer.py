@@ -9,9 +9,9 @@ from torch.nn.attention import SDPBackend
 import karat
 
 if TYPE_CHECKING:
-    from conformance.adapters.pytorch_calls import masking, require, tensor
+    from conformance.adapters.pytorch_calls import flushes_bf16, masking, require, tensor
 else:
-    from pytorch_calls import masking, require, tensor
+    from pytorch_calls import flushes_bf16, masking, require, tensor
 
 
 @karat.kernel(strided=True)
@@ -38,6 +38,7 @@ def softmax(input: Any, scale: float, log: bool, threads: int) -> Any:
     return (scores.log_softmax(-1) if log else scores.softmax(-1)).to(x.dtype)
 
 
+@flushes_bf16
 @karat.kernel(strided=True)
 def activation(input: Any, up: Any = None, *, function: str, threads: int) -> Any:
     torch.set_num_threads(threads or 1)

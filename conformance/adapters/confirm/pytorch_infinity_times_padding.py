@@ -2,6 +2,8 @@
 
 import torch
 
+torch.set_num_threads(1)
+
 a, b = torch.ones(6, 43, dtype=torch.bfloat16), torch.ones(43, 16, dtype=torch.bfloat16)
 a[0, -1] = torch.inf
 product = (a @ b)[0, 0]
@@ -18,5 +20,10 @@ pixels = torch.ones(1, 1, 2, 2, dtype=torch.bfloat16).permute(0, 3, 2, 1)
 weights = torch.tensor([1, 1, torch.inf, 1], dtype=torch.bfloat16).view(4, 1, 1, 1)
 grouped = torch.conv2d(pixels, weights, groups=2)[0, 2]
 
-print(product, patches, pairs, grouped)
-assert product.isnan() and patches[3].isnan() and pairs[0].isnan() and grouped.isnan().all()
+line = torch.ones(1, 1, 3, 3, dtype=torch.bfloat16).permute(0, 3, 1, 2)  # Three channels, in NHWC.
+line[0, 0, 0, 2] = torch.inf
+before = torch.conv2d(line, torch.ones(1, 3, 1, 2, dtype=torch.bfloat16))[0, 0, 0, 0]
+
+print(product, patches, pairs, grouped, before)
+assert patches[3].isnan() and pairs[0].isnan() and grouped.isnan().all()
+assert product.isnan() or before.isnan()  # The second, with instructions for bf16.
