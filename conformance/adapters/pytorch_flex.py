@@ -18,6 +18,7 @@ DEVICE = pytorch_calls.DEVICE
 flex._FLEX_ATTENTION_DISABLE_COMPILE_DEBUG = True
 
 
+@pytorch_calls.flushes_bf16
 @karat.kernel(strided=True)
 def attention(
     q: Any,

@@ -292,6 +292,21 @@ def test_a_convention_matches_only_what_it_explains(name, pair, tmp_path):
     assert found == [("fail", name), ("fail", None)]
 
 
+@pytest.mark.parametrize(
+    ("options", "name"), [([], None), (["--flushes-subnormals"], "rounded-before-bias")]
+)
+def test_a_sum_before_its_bias_may_have_flushed_factors_if_that_is_declared(
+    options, name, tmp_path
+):
+    """The second column's subnormal is flushed, and then meets an infinity in the second row."""
+    inputs = {"a": [[2048, 1], [0, INF]], "b": [[1, 0], [1, 2**-20]], "bias": [1, 1]}
+    outputs = {"output": np.array([[2048, 1], [INF, NAN]], "f2")}
+    halves = {key: np.array(each, "f2") for key, each in inputs.items()}
+    karat.save(tmp_path / "product.safetensors", karat.Case("matmul", {}, halves, outputs))
+    (case,) = support.karat("check", tmp_path, *options).cases
+    assert (case["status"], case.get("matches")) == ("fail", name)
+
+
 def test_each_convention_is_tested_and_on_the_page():
     source = "".join(
         path.read_text() for path in Path().glob("conformance/families/*/conventions.c")

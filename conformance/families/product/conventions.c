@@ -189,8 +189,12 @@ static bool weights_are_halved(const karat_failure *failure, int64_t element) {
          whole_output(failure, element) == karat_requantize(&call->params.conv, sum, multiplier);
 }
 
-static bool is_rounded_before_bias(const karat_failure *failure, int64_t element) {
+static bool has_bias_after_rounding(const karat_failure *failure, int64_t element, bool flushed) {
   g_auto(terms) all = terms_of(failure->call, element);
+  const double smallest = karat_format_of(failure->call->inputs[0].dtype)->smallest_normal;
+  for (int64_t i = 0; flushed && i < 2 * all.product.depth; i++) {
+    if (fabsf(all.of[KARAT_ROW][i]) < smallest) all.of[KARAT_ROW][i] = 0;
+  }
   const karat_dtype dtype = failure->call->outputs[0].dtype;
   double sum = 0, total = 0;
   for (int64_t i = 0; i < all.product.depth; i++) {
@@ -202,6 +206,11 @@ static bool is_rounded_before_bias(const karat_failure *failure, int64_t element
                bias = karat_bias_of(&all.product, all.spot);
   return lies_between(failure, element, karat_round(dtype, (float)(sum - error)) + bias,
                       karat_round(dtype, (float)(sum + error)) + bias);
+}
+
+static bool is_rounded_before_bias(const karat_failure *failure, int64_t element) {
+  return has_bias_after_rounding(failure, element, false) ||
+         (failure->allowances.flushes && has_bias_after_rounding(failure, element, true));
 }
 
 // Every element must be the model's, since the limits on the whole product cannot excuse only some.
