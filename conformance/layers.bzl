@@ -8,6 +8,7 @@ LAYERS = [
     "families",
     "suite",
     "driver",
+    "formulas",
     "diagnosis",
     "run",
     "bench",

@@ -34,6 +34,7 @@ static void members_keep_their_places(void) {
   EXPECT_AT(karat_kernel, in_place, 65);
   EXPECT_AT(karat_kernel, operand_bits, 72);
   EXPECT_AT(karat_kernel, batch_invariant, 96);
+  EXPECT_AT(karat_kernel, op_name, 104);
   EXPECT_AT(karat_memory, download, 24);
   EXPECT_AT(karat_device, emulated, 512);
   EXPECT_AT(karat_port, kernels, 16);

@@ -2,9 +2,9 @@
 
 #include "reference/plan.h"
 
-const char *const karat_family_names[KARAT_FAMILY_COUNT] = {
+const char *const karat_family_names[KARAT_FAMILY_USER + 1] = {
     "random", "slice",   "sparse",  "pool",       "winograd", "norm",
-    "quant",  "product", "softmax", "activation", "rope",     "attention"};
+    "quant",  "product", "softmax", "activation", "rope",     "attention", "user"};
 
 const char *const karat_dtype_names[KARAT_DTYPE_COUNT + 1] = {
     "f32",     "f16",     "bf16",    "f64",         "i32",         "u32",  "i64",
@@ -174,7 +174,7 @@ static const karat_param_info attention_params[] = {
   KARAT_FAMILY_RANDOM, PARAMS(random_params, count), INPUTS("key", "counter"), \
       OUTPUTS(1, "output", "output_counter"), .type_input = -1, .plan = karat_plan_fill
 
-const karat_op_info karat_ops[KARAT_OP_COUNT] = {
+karat_op_info karat_ops[KARAT_MAX_OPS] = {
     [KARAT_PHILOX_BLOCK] = {"philox_block", KARAT_FAMILY_RANDOM, INPUTS("keys", "counters"),
                             OUTPUTS(1, "output"), .plan = karat_plan_philox_block},
     [KARAT_RANDOM_BITS] = {"random_bits", FILL(2)},

@@ -56,7 +56,7 @@ static karat_status check_input(karat_call *call, const karat_op_info *op, int i
 }
 
 karat_status karat_plan(karat_call *call) {
-  if (call->op < 0 || call->op >= KARAT_OP_COUNT) {
+  if (call->op < 0 || call->op >= KARAT_MAX_OPS || !karat_ops[call->op].plan) {
     return karat_refuse(call, KARAT_BAD_ARGUMENT, "there is no operation %" PRId32, call->op);
   }
   const karat_op_info *op = &karat_ops[call->op];

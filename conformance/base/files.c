@@ -44,9 +44,13 @@ static bool is_stream(const char *path) {
 char **karat_read_lines(const char *path, int mebibytes, GError **error) {
   g_autofree char *text = karat_read_text(path, mebibytes, error);
   if (!text) return NULL;
-  g_autoptr(GRegex) space = g_regex_new("\\p{Zs}", 0, 0, NULL);
-  g_autofree char *plain = g_regex_replace_literal(space, text, -1, 0, " ", 0, NULL);
-  return g_regex_split_simple("\r\n|\r|\n", plain, 0, 0);
+  // A pattern in UTF-8 would check the rest of the text again after each match.
+  g_autoptr(GString) plain = g_string_new(NULL);
+  for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+    const gunichar each = g_utf8_get_char(at);
+    g_string_append_unichar(plain, g_unichar_type(each) == G_UNICODE_SPACE_SEPARATOR ? ' ' : each);
+  }
+  return g_regex_split_simple("\r\n|\r|\n", plain->str, G_REGEX_RAW, 0);
 }
 
 bool karat_has_contents(const char *path) {

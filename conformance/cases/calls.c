@@ -4,7 +4,7 @@
 #include <string.h>
 
 karat_op karat_op_named(const char *name) {
-  karat_op op = KARAT_OP_COUNT - 1;
+  karat_op op = karat_op_count() - 1;
   while (op >= 0 && strcmp(name, karat_ops[op].name) != 0) op--;
   return op;
 }

@@ -4,6 +4,8 @@
 
 #include "karat/ops.h"
 
+#include "conformance/wire/user_ops.h"
+
 // -1 if there is none of that name.
 karat_op karat_op_named(const char *name);
 int karat_input_named(karat_op op, const char *name);

@@ -7,6 +7,7 @@
 
 #include "conformance/cases/calls.h"
 #include "conformance/cases/values.h"
+#include "conformance/wire/user_ops.h"
 
 typedef enum karat_depth { KARAT_QUICK, KARAT_FULL } karat_depth;
 

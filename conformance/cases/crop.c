@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define PLAIN G_CSET_a_2_z "_"  // A name with any other character has = after it.
+
 void karat_crop_init(karat_crop *crop, const karat_case *base) {
   *crop = (karat_crop){.base = base, .call = base->call};
   for (int i = 0; i < KARAT_MAX_INPUTS; i++)
@@ -30,8 +32,9 @@ static bool parse_list(const char *text, const char *separator, karat_list *list
 
 static bool parse_change(karat_crop *crop, const char *change) {
   const karat_op_info *op = &karat_ops[crop->call.op];
-  g_autofree char *name = g_strndup(change, strspn(change, G_CSET_a_2_z "_"));
-  g_auto(GStrv) lists = g_strsplit(change + strlen(name), "@", 2);
+  const char *sign = strchr(change, '=');
+  g_autofree char *name = g_strndup(change, sign ? (gsize)(sign - change) : strspn(change, PLAIN));
+  g_auto(GStrv) lists = g_strsplit(sign ? sign + 1 : change + strlen(name), "@", 2);
   const int input = karat_input_named(crop->call.op, name);
   if (lists[0] && input >= 0)
     return parse_list(lists[0], "x", &karat_input(&crop->call, input)->shape) &&
@@ -42,7 +45,7 @@ static bool parse_change(karat_crop *crop, const char *change) {
     if (strcmp(name, info->name) != 0 || info->kind == KARAT_PARAM_CHOICE) continue;
     double real = 0;
     if (info->kind == KARAT_PARAM_REAL
-            ? lists[0][0] != '=' || !karat_parse_real(lists[0] + 1, &real)
+            ? !sign || !karat_parse_real(lists[0], &real)
             : !parse_list(lists[0], ",", &value))
       return false;
     if (info->kind == KARAT_PARAM_REAL) value.at[0] = karat_bits_of_real(real);
@@ -73,7 +76,8 @@ static void append_changes(GString *id, const karat_crop *crop) {
     const karat_list *starts = &crop->starts[i];
     if (karat_lists_equal(&karat_input(&crop->call, i)->shape, &karat_input(base, i)->shape))
       continue;
-    append_list(id, op->inputs[i], &karat_input(&crop->call, i)->shape, "x");
+    g_string_append(id, op->inputs[i]);
+    append_list(id, op->inputs[i][strspn(op->inputs[i], PLAIN)] ? "=" : "", &karat_input(&crop->call, i)->shape, "x");
     if (!karat_lists_equal(starts, &(karat_list){.length = starts->length}))
       append_list(id, "@", starts, ",");
     g_string_append_c(id, '+');

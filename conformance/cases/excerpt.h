@@ -24,6 +24,11 @@ typedef struct karat_excerpt {
   char *what;  // Such as "the 4 rows from 2 on come without the other 36".
 } karat_excerpt;
 
+// A row lies along the last axis, but in a vector each element is one.
+static inline int64_t karat_row_width(const karat_tensor *output) {
+  return output->shape.length > 1 ? output->shape.at[output->shape.length - 1] : 1;
+}
+
 void karat_excerpt_clear(karat_excerpt *part);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(karat_excerpt, karat_excerpt_clear)
 

@@ -125,7 +125,7 @@ void karat_cluster_add(karat_cluster *cluster, karat_judged_case *failure, const
 
 static void count_as_own(karat_cluster *cluster, const karat_cluster *other) {
   cluster->count += other->count;
-  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) cluster->by_op[op] += other->by_op[op];
+  for (karat_op op = 0; op < karat_op_count(); op++) cluster->by_op[op] += other->by_op[op];
   g_array_append_vals(cluster->rows, other->rows->data, other->rows->len);
   g_array_append_vals(cluster->tickets, other->tickets->data, other->tickets->len);
   karat_spread_add(&cluster->spread, &other->spread);

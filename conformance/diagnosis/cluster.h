@@ -27,7 +27,7 @@ bool karat_look_alike(const karat_signature *a, const karat_signature *b);
 typedef struct karat_cluster {
   karat_signature sign;  // That of its first failure, which a merger keeps.
 
-  int64_t count, by_op[KARAT_OP_COUNT];
+  int64_t count, by_op[KARAT_MAX_OPS];
   GArray *rows;     // Of karat_row.
   GArray *tickets;  // Of the failures that are waivable.
   karat_spread spread;

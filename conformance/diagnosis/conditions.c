@@ -12,7 +12,7 @@ typedef enum test { EQUAL, AMONG, UNEQUAL, REMAINDER, NO_MULTIPLE, AT_LEAST } te
 
 typedef struct condition {
   const karat_trait *trait;
-  int column[KARAT_OP_COUNT];  // In each operation's rows, or -1.
+  int column[KARAT_MAX_OPS];  // In each operation's rows, or -1.
   test test;
   int32_t value, modulus;
   uint64_t set;
@@ -114,9 +114,9 @@ static void describe(GString *text, const condition *each) {
 }
 
 static condition condition_on(const karat_trait *trait,
-                              const karat_traits columns[KARAT_OP_COUNT]) {
+                              const karat_traits columns[KARAT_MAX_OPS]) {
   condition each = {.trait = trait};
-  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
+  for (karat_op op = 0; op < karat_op_count(); op++) {
     each.column[op] = columns[op].count - 1;
     while (each.column[op] >= 0 && columns[op].at[each.column[op]].name != trait->name)
       each.column[op]--;
@@ -126,7 +126,7 @@ static condition condition_on(const karat_trait *trait,
 
 // Those of the operations that failed. Refused calls say nothing about calls that are not.
 static GPtrArray *comparable(const GArray *failures, const GArray *passes) {
-  bool failed[KARAT_OP_COUNT] = {false}, any_refused = false;
+  bool failed[KARAT_MAX_OPS] = {false}, any_refused = false;
   for (guint i = 0; i < failures->len; i++) {
     failed[g_array_index(failures, karat_row, i).op] = true;
     any_refused |= g_array_index(failures, karat_row, i).refused;
@@ -140,7 +140,7 @@ static GPtrArray *comparable(const GArray *failures, const GArray *passes) {
 }
 
 // Returns their number.
-static int find_conditions(const karat_traits columns[KARAT_OP_COUNT], const GArray *failures,
+static int find_conditions(const karat_traits columns[KARAT_MAX_OPS], const GArray *failures,
                            const GArray *passes, condition found[MOST_CONDITIONS],
                            int64_t *passing) {
   g_autoptr(GPtrArray) left = comparable(failures, passes);
@@ -161,7 +161,7 @@ static int find_conditions(const karat_traits columns[KARAT_OP_COUNT], const GAr
   return count;
 }
 
-char *karat_shared_conditions(const karat_traits columns[KARAT_OP_COUNT], const GArray *failures,
+char *karat_shared_conditions(const karat_traits columns[KARAT_MAX_OPS], const GArray *failures,
                               const GArray *passes, int64_t *passing) {
   condition found[MOST_CONDITIONS];
   const int count = find_conditions(columns, failures, passes, found, passing);
@@ -170,7 +170,7 @@ char *karat_shared_conditions(const karat_traits columns[KARAT_OP_COUNT], const 
   return g_string_free(text, count == 0);
 }
 
-bool karat_meet_conditions(const karat_traits columns[KARAT_OP_COUNT], const GArray *failures,
+bool karat_meet_conditions(const karat_traits columns[KARAT_MAX_OPS], const GArray *failures,
                            const GArray *passes, const GArray *others) {
   condition found[MOST_CONDITIONS];
   const int count = find_conditions(columns, failures, passes, found, &(int64_t){0});

@@ -203,7 +203,7 @@ static karat_finding finding_of(const karat_suspect *suspect, karat_port_results
                                    : karat_judged_case_ref(suspect->example);
   json_t *ops = json_array();
   json_int_t ran = 0;
-  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
+  for (karat_op op = 0; op < karat_op_count(); op++) {
     if (cluster->by_op[op] == 0) continue;
     json_array_append_new(ops, json_string(karat_ops[op].name));
     ran += results->ran[op];

@@ -45,7 +45,7 @@ static void ignore_rare_dependence(GPtrArray *parts) {
 
 // On tiny data, many conventions look like flushing. They count only if other failures show them.
 static void settle_doubtful_conventions(GPtrArray *parts) {
-  karat_convention_set shown[KARAT_OP_COUNT] = {0};
+  karat_convention_set shown[KARAT_MAX_OPS] = {0};
   for (guint i = 0; i < parts->len; i++)
     shown[cluster_at(parts, i)->sign.op] |= cluster_at(parts, i)->sign.conventions;
   for (guint i = 0; i < parts->len; i++) {

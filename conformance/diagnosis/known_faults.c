@@ -28,6 +28,7 @@ char **karat_globs_of(const karat_change *change) {
 }
 
 bool karat_change_touches(const karat_change *change, karat_op op) {
+  if (karat_is_user_op(op)) return false;
   g_auto(GStrv) globs = karat_globs_of(change);
   for (char **glob = globs; *glob; glob++) {
     (*glob)[strcspn(*glob, "/")] = '\0';

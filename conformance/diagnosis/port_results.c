@@ -8,7 +8,7 @@ karat_port_results *karat_port_results_new(void) {
   karat_port_results *results = g_new0(karat_port_results, 1);
   results->clusters = g_ptr_array_new_with_free_func(karat_cluster_free);
   results->passes = g_array_new(false, false, sizeof(karat_row));
-  for (karat_op op = 0; op < KARAT_OP_COUNT; op++)
+  for (karat_op op = 0; op < karat_op_count(); op++)
     results->passed[op] = g_ptr_array_new_with_free_func(karat_judged_case_unref);
   return results;
 }
@@ -16,7 +16,7 @@ karat_port_results *karat_port_results_new(void) {
 void karat_port_results_free(karat_port_results *results) {
   g_ptr_array_unref(results->clusters);
   g_array_unref(results->passes);
-  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) g_ptr_array_unref(results->passed[op]);
+  for (karat_op op = 0; op < karat_op_count(); op++) g_ptr_array_unref(results->passed[op]);
   g_free(results);
 }
 

@@ -6,10 +6,10 @@
 
 typedef struct karat_port_results {
   GPtrArray *clusters;
-  int64_t ran[KARAT_OP_COUNT];
-  karat_traits columns[KARAT_OP_COUNT];
+  int64_t ran[KARAT_MAX_OPS];
+  karat_traits columns[KARAT_MAX_OPS];
   GArray *passes;                     // Of karat_row.
-  GPtrArray *passed[KARAT_OP_COUNT];  // A sample of judged cases.
+  GPtrArray *passed[KARAT_MAX_OPS];  // A sample of judged cases.
 } karat_port_results;
 
 karat_port_results *karat_port_results_new(void);

@@ -7,6 +7,7 @@
 #include "conformance/base/text.h"
 #include "conformance/cases/formats.h"
 #include "conformance/wire/strides.h"
+#include "conformance/generator/call_text.h"
 
 #define HARNESS "conformance/diagnosis/reproducer/harness.c"
 #define MOST_ELEMENTS_IN_C (1 << 22)
@@ -47,6 +48,21 @@ static void append_strides(GString *code, const char *array, int index, uint32_t
   for (int64_t dim = 0; dim < tensor->shape.length; dim++)
     g_string_append_printf(code, "%s%" PRId64, dim ? ", " : "", strides.of[dim]);
   g_string_append(code, "},\n");
+}
+
+// A real one goes in as its bits, since one initialiser cannot fill two members of a union.
+static void append_user_params(GString *code, const karat_call *call) {
+  const karat_op_info *op = &karat_ops[call->op];
+  for (const karat_param_info *info = op->params; info < op->params + op->param_count; info++) {
+    const karat_list value = karat_param_get(&call->params, info);
+    g_autofree char *text = karat_param_text(info, &value);
+    for (int64_t i = 0; i < value.length; i++) {
+      g_string_append_printf(code, "    .params.reserved[%zu] = ",
+                             info->offset / sizeof(int64_t) + (size_t)i);
+      append_integers(code, &KARAT_LIST(value.at[i]));
+      g_string_append_printf(code, ",  // %s=%s\n", info->name, text);
+    }
+  }
 }
 
 static void append_params(GString *code, const karat_call *call) {
@@ -92,9 +108,9 @@ static void append_call(GString *code, const char *name, const karat_call *call,
                         karat_status status, const karat_placement *placement) {
   const karat_op_info *op = &karat_ops[call->op];
   g_string_append_printf(code, "\nstatic const karat_call %s = {\n    .op = ", name);
-  append_constant(code, op->name);
+  append_constant(code, karat_is_user_op(call->op) ? "op_named" : op->name);
   g_string_append(code, ",\n");
-  append_params(code, call);
+  (karat_is_user_op(call->op) ? append_user_params : append_params)(code, call);
   if (call->absent_inputs)
     g_string_append_printf(code, "    .absent_inputs = %#" PRIx64 ",\n", call->absent_inputs);
   for (int i = 0; i < op->input_count; i++) {
@@ -162,6 +178,8 @@ static void append_case(GString *code, const karat_finding *finding) {
   for (int i = 0; i < KARAT_MAX_TENSORS; i++)
     g_string_append_printf(code, "%d, ", where->output_offsets[i]);
   g_string_append_printf(code, "0}%s", where->in_place ? ", .in_place = true" : "");
+  if (karat_is_user_op(example->call->op))
+    g_string_append_printf(code, ", .op_name = \"%s\"", op->name);
   if (where->shared_input)
     g_string_append_printf(code, ", .shared_input = %d", where->shared_input);
   g_string_append(code, "};\n}\n");

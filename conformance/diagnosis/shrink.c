@@ -95,7 +95,8 @@ static GArray *knobs_of(const karat_call *call) {
     for (int64_t dim = 0; dim < karat_input(call, input)->shape.length; dim++)
       g_array_append_vals(knobs, &(knob){input, NULL, dim}, 1);
   }
-  for (int param = 0; param < op->param_count; param++) {
+  // A formula need not take any other value than those that its cases have.
+  for (int param = 0; !karat_is_user_op(call->op) && param < op->param_count; param++) {
     const karat_param_info *info = &op->params[param];
     const int64_t length = info->kind == KARAT_PARAM_CHOICE || info->kind == KARAT_PARAM_REAL
                                ? 0

@@ -58,6 +58,7 @@ bool karat_connection_start(karat_connection *connection, karat_port_info *port,
 
   karat_begin_frame(&connection->frame, KARAT_FRAME_START);
   karat_put_int(&connection->frame, connection->has_launcher);
+  karat_put_user_ops(&connection->frame);
   karat_end_frame(&connection->frame);
   karat_connection_send(connection, karat_time_to_start(connection->timeout));
   transfer = karat_connection_receive(connection, KARAT_FRAME_PORT, 0);

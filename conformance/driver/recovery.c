@@ -6,7 +6,7 @@
 #define MOST_CONTROL_BYTES 16384
 
 void karat_recovery_clear(karat_recovery *recovery) {
-  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
+  for (karat_op op = 0; op < karat_op_count(); op++) {
     g_clear_pointer(&recovery->ops[op].passed, g_free);
     g_clear_pointer(&recovery->ops[op].control, karat_trial_free);
   }

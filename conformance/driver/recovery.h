@@ -16,7 +16,7 @@ typedef struct karat_recovery {
     char *passed;  // The control's id, once there is one.
     const karat_kernel *kernel;
     karat_trial *control;
-  } ops[KARAT_OP_COUNT];
+  } ops[KARAT_MAX_OPS];
 } karat_recovery;
 
 void karat_recovery_clear(karat_recovery *recovery);

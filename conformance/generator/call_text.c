@@ -93,7 +93,9 @@ static char *read_word(const karat_op_def *def, const char *word, karat_call *ca
   const karat_op_info *op = &karat_ops[call->op];
   const char *value = strchr(word, '=');
   if (!value) return refuse_name(word, call->op);
-  g_autofree char *name = g_ascii_strdown(word, value++ - word);
+  g_autofree char *typed = g_strndup(word, (gsize)(value++ - word));
+  // A user's operation may have both A and a.
+  g_autofree char *name = karat_is_user_op(call->op) ? g_strdup(typed) : g_ascii_strdown(typed, -1);
   const int input = karat_input_named(call->op, name);
   if (input >= 0) {
     karat_list *shape = &karat_input(call, input)->shape;
@@ -143,15 +145,21 @@ static void complete_inputs(const karat_family_def *family, karat_call *call) {
     if (same) break;
   }
   if (chosen < 0) return;
-  const karat_dtype asked = call->inputs[0].dtype;
+  karat_tensor *typed = karat_input(call, MAX(karat_ops[call->op].type_input, 0));
+  const karat_dtype asked = typed->dtype;
   karat_set_types(schema, chosen, call);
-  call->inputs[0].dtype = asked;
+  typed->dtype = asked;
 }
 
 static char *complete(const karat_family_def *family, karat_call *call, unsigned given) {
   const karat_op_info *op = &karat_ops[call->op];
   for (int i = karat_type_param_of(call->op) != NULL; i < op->param_count; i++) {
     if (given >> i & 1) continue;
+    if (karat_is_user_op(call->op)) {
+      const char *usual = karat_schema_of(karat_def_in(family, call->op))->values[i][0];
+      g_free(karat_parse_param(&op->params[i], usual, usual, call));
+      continue;
+    }
     if (!op->params[i].optional) return REFUSE("'%s=' is missing", op->params[i].name);
     karat_param_reset(call, &op->params[i]);
   }
@@ -205,9 +213,9 @@ static char **words_of(const char *text) {
   static const char *const edits[][2] = {{"\\x{d7}", "x"},
                                          {"[\\x{2212}\\x{2013}]", "-"},
                                          {"[\\s\\p{Zs}]+", " "},
-                                         {"[,;] ?(?=[A-Za-z_]+ ?=)|[,;] ?$", " "},
-                                         {"(?<=[=,*(\\[]) (?![A-Za-z_]+ ?=)| (?=[=,*)\\]])", ""},
-                                         {"(?<=\\d) ?[xX] ?(?=\\d)", "x"}};
+                                         {"[,;] ?(?=[A-Za-z_]\\w* ?=)|[,;] ?$", " "},
+                                         {"(?<=[=,*(\\[]) (?![A-Za-z_]\\w* ?=)| (?=[=,*)\\]])", ""},
+                                         {"(?<=\\d) ?[xX] ?(?=\\d)(?!\\w+ ?=)", "x"}};
   g_autofree char *plain = g_utf8_make_valid(text, -1);
   for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
     g_autoptr(GRegex) pattern = g_regex_new(edits[i][0], 0, 0, NULL);
@@ -222,8 +230,8 @@ char *karat_parse_call(const karat_family_def *const *families, const char *text
   if (strlen(text) > LONGEST_LINE) return REFUSE("it has more than %d bytes", LONGEST_LINE);
   g_auto(GStrv) words = words_of(text);
   if (!words[0] || !words[0][0]) return REFUSE("it is empty; begin with an operation and its type");
-  const char *names[KARAT_OP_COUNT + 1] = {NULL};
-  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) names[op] = karat_ops[op].name;
+  const char *names[KARAT_MAX_OPS + 1] = {NULL};
+  for (karat_op op = 0; op < karat_op_count(); op++) names[op] = karat_ops[op].name;
   const karat_op op = (karat_op)index_in(names, words[0]);
   if (op < 0) return refuse_choice(words[0], "operation", names);
   const karat_family_def *family = karat_family_among(families, op);

@@ -143,8 +143,16 @@ void karat_emit_case(karat_sink *sink, karat_case made, const char *const *data)
   if (declared->rules) karat_case_tests(&made, declared->rules);
   g_autofree char *words = karat_call_text(sink->family, &made.call, "/"),
                   *kinds = data_text(&made.call, data, declared->has_short_ids);
-  karat_emit(sink, &made, "%s/%s%s", strchr(words, '/') + 1, kinds,
-             made.batched_inputs ? "_in_batches" : "");
+  karat_emit(sink, &made, "%s/%s%s%s", strchr(words, '/') + 1, kinds,
+             made.batched_inputs ? "_in_batches" : "", made.earlier ? "/after_usual_params" : "");
+}
+
+void karat_emit_case_after(karat_sink *sink, const karat_call *call, const karat_call *earlier,
+                           const char *const *data) {
+  const karat_declaration *declared = karat_def_in(sink->family, call->op)->declaration;
+  const karat_case before = {.call = *earlier, .fill = fill, .recipe = &(recipe){declared, data},
+                             .mend = declared->mend, .quick_fill = true};
+  karat_emit_case(sink, (karat_case){.call = *call, .earlier = &before}, data);
 }
 
 void karat_emit_call(karat_sink *sink, const karat_call *call, const char *const *data,

@@ -43,6 +43,10 @@ void karat_emit_call(karat_sink *sink, const karat_call *call, const char *const
 // The same for a case that has its call, and perhaps its circumstances.
 void karat_emit_case(karat_sink *sink, karat_case made, const char *const *data);
 
+// GEN-8: the same for a call that comes just after one with the usual parameters.
+void karat_emit_case_after(karat_sink *sink, const karat_call *call, const karat_call *earlier,
+                           const char *const *data);
+
 void karat_emit_setting(karat_sink *sink, const karat_setting *setting);
 
 // In each combination of types whose turn it is.

@@ -7,7 +7,6 @@
 #include "conformance/cases/case.h"
 
 #define KARAT_MAX_DIMS 12
-#define KARAT_MAX_PARAMS 12
 
 typedef enum karat_size_class {
   KARAT_BATCH,    // Kernels share it out among threads.
@@ -20,6 +19,7 @@ typedef struct karat_dim {
   const char *name;
   karat_size_class size_class;
   int64_t least, most, multiple;
+  const int64_t *values;  // NULL, or the only sizes that it has: rising, and up to a 0.
 } karat_dim;
 
 // Each is words with spaces between them, the most usual first. For the first input, the second
@@ -51,6 +51,8 @@ typedef struct karat_declaration {
   // A call's work is the product of its dimensions and of `unit`, for which 0 means 1.
   int64_t unit;
   int64_t most_work;  // In a large case that is drawn.
+  // In a small case, or 0 for the usual limit. With this, even the usual sizes keep to it.
+  int64_t most_small_work;
   const char *rules;  // That every sound case tests, beside those of its shape and outputs.
   // Designed data. It writes an input and returns true, if the kind is one of its own. The inputs
   // before that one have their data by then. May be NULL.

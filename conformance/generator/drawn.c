@@ -21,7 +21,7 @@ void karat_draw_declared(karat_sink *sink, karat_op op, karat_rng *rng) {
   const karat_schema *schema = karat_schema_of(karat_def_in(sink->family, op));
   karat_setting setting = karat_draw_setting(schema, rng);
   const karat_list sizes =
-      karat_draw_shape(rng, schema->dim_count, in_units(schema, (int64_t)KARAT_MOST_SMALL_WORK));
+      karat_draw_shape(rng, schema->dim_count, in_units(schema, (int64_t)karat_most_small_work(schema)));
   for (int dim = 0; dim < schema->dim_count; dim++) karat_set_size(&setting, dim, sizes.at[dim]);
   draw_special(&setting, rng);
   if (karat_one_in(rng, 12)) {
@@ -31,7 +31,7 @@ void karat_draw_declared(karat_sink *sink, karat_op op, karat_rng *rng) {
   }
 }
 
-static karat_setting draw_large(const karat_schema *schema, karat_rng *rng) {
+karat_setting karat_draw_large_setting(const karat_schema *schema, karat_rng *rng) {
   karat_setting setting = karat_draw_setting(schema, rng);
   karat_list least = {.length = schema->dim_count};
   for (int dim = 0; dim < schema->dim_count; dim++)
@@ -50,7 +50,7 @@ static karat_setting draw_large(const karat_schema *schema, karat_rng *rng) {
 }
 
 void karat_draw_declared_large(karat_sink *sink, karat_op op, karat_rng *rng) {
-  karat_setting setting = draw_large(karat_schema_of(karat_def_in(sink->family, op)), rng);
+  karat_setting setting = karat_draw_large_setting(karat_schema_of(karat_def_in(sink->family, op)), rng);
   draw_special(&setting, rng);
   karat_emit_setting(sink, &setting);
 }
@@ -110,7 +110,7 @@ static void list_large(karat_sink *sink, const karat_schema *schema) {
   for (guint number = 0; number < MAX(DRAWN_LARGE_CASES, types * kinds); number++) {
     if (!karat_takes_turn(schema, (int)(number % types), number / types)) continue;
     karat_rng rng = karat_rng_for(schema->op, 1, number);
-    karat_setting setting = draw_large(schema, &rng);
+    karat_setting setting = karat_draw_large_setting(schema, &rng);
     setting.type = (int)(number % types);
     const karat_call call = karat_call_of(&setting);
     if (number / types < kinds) {

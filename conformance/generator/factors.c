@@ -100,7 +100,7 @@ static void emit_pair(covering *work, int first, int first_level, int second, in
     if (at[i].kind == SIZE && (i == first || i == second)) kept |= 1u << at[i].index;
   }
   const karat_setting drawn = setting;
-  karat_limit_work(&setting, KARAT_MOST_SMALL_WORK, kept);
+  karat_limit_work(&setting, karat_most_small_work(work->schema), kept);
   for (int i = 0; i < work->all.count; i++) {
     if (at[i].kind == SIZE && setting.sizes[at[i].index] != drawn.sizes[at[i].index])
       levels[i] = -1;

@@ -44,6 +44,7 @@ typedef struct karat_tried_port {
   // False if the port gives no output. Otherwise the output's data is to be freed.
   bool (*compute)(void *context, const karat_call *call, karat_tensor *output);
   void *context;
+  const karat_result *result;  // What it gave for the call that failed.
 } karat_tried_port;
 
 // Which keys some queries of one head saw, and which they should have.
@@ -79,6 +80,8 @@ struct karat_family_def {
   // each id must tell it from the others.
   void (*vary)(karat_sink *sink, const karat_call *planned);
   const karat_layer_text *layers;  // Needed.
+  // Whether a case that has its id is to be made at all. It may also give it a greater depth.
+  bool (*admit)(const karat_family_def *family, karat_case *made);
 
   // Gives a call whose type is set the inputs that it lacks and that follow from the rest, and
   // gives each input its type. Those that it lacks have KARAT_NO_RANK.

@@ -23,8 +23,6 @@ void karat_vary_declared(karat_sink *sink, const karat_call *planned);
 
 // For those functions.
 
-#define KARAT_MOST_SMALL_WORK 0x1p14
-
 // Runs a list for each of the sink's declared operations that may be wanted.
 void karat_for_each_schema(karat_sink *sink,
                            void (*list)(karat_sink *sink, const karat_schema *schema));
@@ -41,5 +39,8 @@ void karat_draw_malformed(karat_sink *sink, karat_setting setting, karat_rng *rn
 
 // Draws everything but the sizes.
 karat_setting karat_draw_setting(const karat_schema *schema, karat_rng *rng);
+
+// Draws large sizes too.
+karat_setting karat_draw_large_setting(const karat_schema *schema, karat_rng *rng);
 
 #endif  // KARAT_CONFORMANCE_GENERATOR_GENERATED_H_

@@ -15,7 +15,7 @@ static void *read_layers(void *def) {
 }
 
 const karat_layer *karat_layers_of(const karat_family_def *family, size_t *count) {
-  static GOnce once[KARAT_FAMILY_COUNT];
+  static GOnce once[KARAT_FAMILY_USER + 1];
   const GArray *layers = g_once(&once[family->id], read_layers, (void *)family);
   *count = layers->len;
   return (const karat_layer *)layers->data;

@@ -83,6 +83,6 @@ static void *read_declaration(void *op_def) {
 }
 
 const karat_schema *karat_schema_of(const karat_op_def *def) {
-  static GOnce once[KARAT_OP_COUNT];
+  static GOnce once[KARAT_MAX_OPS];
   return def->declaration ? g_once(&once[def->op], read_declaration, (void *)def) : NULL;
 }

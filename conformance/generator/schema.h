@@ -63,6 +63,7 @@ void karat_set_size(karat_setting *setting, int dim, int64_t size);
 bool karat_takes_turn(const karat_schema *schema, int type, uint64_t turn);
 
 double karat_work_of(const karat_setting *setting);
+double karat_most_small_work(const karat_schema *schema);
 
 // Halves the largest dimensions until the work is at most this. `kept` has a bit for each to spare.
 void karat_limit_work(karat_setting *setting, double most, unsigned kept);

@@ -9,6 +9,9 @@ void karat_set_size(karat_setting *setting, int dim, int64_t size) {
   const int64_t multiple = MAX(range->multiple, 1);
   setting->sizes[dim] =
       (CLAMP(size, range->least, range->most) + multiple - 1) / multiple * multiple;
+  const int64_t *listed = range->values;
+  while (listed && *listed < setting->sizes[dim]) listed++;
+  if (listed) setting->sizes[dim] = *listed;
 }
 
 karat_setting karat_usual_setting(const karat_schema *schema) {
@@ -23,6 +26,7 @@ karat_setting karat_usual_setting(const karat_schema *schema) {
   for (int i = 0; i < schema->info->input_count; i++) setting.data[i] = schema->data[i][0];
   for (int i = 0; i < schema->info->param_count; i++)
     setting.values[i] = schema->values[i] ? schema->values[i][0] : NULL;
+  if (schema->declared->most_small_work) karat_limit_work(&setting, karat_most_small_work(schema), 0);
   return setting;
 }
 
@@ -44,6 +48,10 @@ double karat_work_of(const karat_setting *setting) {
   for (int dim = 0; dim < setting->schema->dim_count; dim++)
     work *= (double)MAX(setting->sizes[dim], 1);
   return work;
+}
+
+double karat_most_small_work(const karat_schema *schema) {
+  return schema->declared->most_small_work ? (double)schema->declared->most_small_work : 0x1p14;
 }
 
 void karat_limit_work(karat_setting *setting, double most, unsigned kept) {

@@ -99,6 +99,7 @@ static void hand_over(karat_sink *sink, const karat_case *self, const char *star
         self->source_offset, self->destination_offset);
   }
   if (sink->origin != KARAT_LISTED) g_string_append_printf(id, "/%s", sink->tag);
+  if (sink->family->admit && id->len >= sizeof self->id) return;
   g_assert(id->len < sizeof self->id);
   if (sink->ended || !karat_sink_admits(sink, id->str)) return;
 
@@ -106,6 +107,9 @@ static void hand_over(karat_sink *sink, const karat_case *self, const char *star
   g_strlcpy(named.id, id->str, sizeof named.id);
   named.origin = sink->origin;
   if (sink->origin == KARAT_ENUMERATED || sink->origin == KARAT_HUGE_CASE) named.depth = KARAT_FULL;
+  if (sink->family->admit &&
+      !(sink->family->admit(sink->family, &named) && karat_sink_wants(sink, named.depth)))
+    return;
   settle(sink->family, &named);
   sink->ended = !sink->visit(&named, sink->context);
 }

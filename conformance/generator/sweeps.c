@@ -32,7 +32,7 @@ static void list_tails(karat_sink *sink, const karat_schema *schema) {
     for (int64_t size = 0; size <= LONGEST_TAIL; size++) {
       karat_setting setting = karat_usual_setting(schema);
       karat_set_size(&setting, dim, size);
-      karat_limit_work(&setting, KARAT_MOST_SMALL_WORK, 1u << dim);
+      karat_limit_work(&setting, karat_most_small_work(schema), 1u << dim);
       if (setting.sizes[dim] == size) emit_size(sink, setting, dim);
     }
   }
@@ -57,7 +57,7 @@ void karat_list_thresholds(karat_sink *sink, const karat_schema *schema, bool la
         karat_setting setting = karat_usual_setting(schema);
         karat_set_size(&setting, dim, power + side * MAX(range->multiple, 1));
         karat_limit_work(&setting, (double)schema->declared->most_work / 8, 1u << dim);
-        if ((karat_work_of(&setting) > KARAT_MOST_SMALL_WORK) != large) continue;
+        if ((karat_work_of(&setting) > karat_most_small_work(schema)) != large) continue;
         emit_size(sink, setting, dim);
         if (range->size_class == KARAT_REDUCED) emit_telling(sink, setting, turn++);
       }
@@ -71,7 +71,7 @@ static karat_setting sized(const karat_schema *schema, int64_t size) {
   for (int dim = 0; dim < schema->dim_count; dim++) {
     if (!is_batch(schema, dim)) karat_set_size(&setting, dim, size);
   }
-  karat_limit_work(&setting, KARAT_MOST_SMALL_WORK, 0);
+  karat_limit_work(&setting, karat_most_small_work(schema), 0);
   return setting;
 }
 

@@ -57,7 +57,7 @@ void karat_verdict_settle(karat_verdict *verdict, karat_level level) {
   verdict->grade = KARAT_GRADE_UNSUPPORTED;
   verdict->why = KARAT_WHY_UNJUDGED;
   verdict->rule = NULL;
-  g_string_assign(verdict->detail, "the bound has nothing to say on any of its elements\n");
+  g_string_assign(verdict->detail, verdict->too_wide ? "the bound is too wide to mean anything on most of an output\n" : "the bound has nothing to say on any of its elements\n");
 }
 
 void karat_verdict_add(karat_verdict *verdict, karat_grade grade, const char *rule,
@@ -103,15 +103,20 @@ void karat_make_nans_canonical(karat_call *computed) {
     make_canonical(&computed->outputs[i]);
 }
 
+static karat_status (*run_formula)(karat_call *planned);
+
+void karat_use_formulas(karat_status (*run)(karat_call *planned)) { run_formula = run; }
+
 karat_status karat_expect(karat_call *call, bool compute) {
   karat_status status = karat_plan(call);
   if (status != KARAT_OK) return status;
-  if (!compute) return karat_reference_screen(call);
+  const bool is_own = karat_is_user_op(call->op);
+  if (!compute) return is_own ? KARAT_OK : karat_reference_screen(call);
   for (int i = 0; i < karat_ops[call->op].output_count; i++) {
     call->outputs[i].data = g_try_malloc(karat_byte_count(&call->outputs[i]) + 1);  // Never NULL.
     if (!call->outputs[i].data) return KARAT_FAILED;
   }
-  status = karat_reference_run(call);
+  status = is_own ? run_formula(call) : karat_reference_run(call);
   if (status == KARAT_OK) karat_make_nans_canonical(call);
   return status;
 }
@@ -219,7 +224,8 @@ static bool follows_first_output(const karat_comparison *comparison, int output)
 static bool add_findings(const karat_op_rules *rules, const karat_comparison *comparison,
                          karat_grade grade, const char *finding, karat_verdict *verdict) {
   const karat_call *call = comparison->call;
-  const char *rule = comparison->too_noisy ? karat_output_rule(rules, call, 0) : NULL;
+  const char *rule = !comparison->too_noisy ? NULL
+ : karat_is_user_op(call->op) ? comparison->rule : karat_output_rule(rules, call, 0);
   for (int i = 0; i < comparison->output_count; i++) {
     if (comparison->wrong[i] == 0) continue;
     const bool is_main = strcmp(karat_ops[call->op].outputs[i], "output") == 0;
@@ -281,7 +287,8 @@ static void judge_values(const karat_op_rules *rules, const karat_call *call,
   if (add_findings(rules, decisive, KARAT_GRADE_FAIL, "differ", verdict)) {
     if (only_values && !allowances.undiagnosed) verdict->excusable = wrong_in_any_output(decisive);
   } else if (only_values) {
-    verdict->nothing_judged = bounded.unjudged >= karat_element_count(result->outputs);
+    verdict->too_wide = bounded.too_wide;
+    verdict->nothing_judged = karat_is_user_op(call->op) ? bounded.too_wide : bounded.unjudged >= karat_element_count(result->outputs);
     if (bounded.cause)
       karat_verdict_add(verdict, KARAT_GRADE_BOUNDED, bounded.cause_rule, "%s", bounded.cause);
     add_findings(rules, &bitwise, KARAT_GRADE_BOUNDED, "differ, within the bound", verdict);

@@ -53,7 +53,8 @@ typedef struct karat_verdict {
   const char *more_rules[KARAT_MAX_TENSORS + 1];  // Others that it breaks, up to a NULL.
   bool witnessed;       // The worker saw the rule being broken, so it may explain wrong values.
   int64_t unjudged;     // Elements on which the bound has nothing to say,
-  bool nothing_judged;  // and whether that is all of them.
+  bool nothing_judged;  // and whether that is all of them,
+  bool too_wide;  // or for a formula, most of an output.
   GString *detail;      // Lines that say what differs. They may quote a port or a file.
   karat_excuses excuses;
   // For each element of the first output that has any wrong, or inexact: whether it is. Or NULL.
@@ -95,8 +96,11 @@ static inline bool karat_falls_short(karat_grade grade, karat_level level) {
 }
 
 // Plans and screens a call and, if `compute`, allocates and writes its outputs. Returns the spec's
-// status, or KARAT_FAILED if memory runs out.
+// status, or KARAT_FAILED if memory runs out or a formula fails; the call's `note` then says so.
 karat_status karat_expect(karat_call *call, bool compute);
+
+// What stands in there for the reference, in a user's own operations.
+void karat_use_formulas(karat_status (*run)(karat_call *planned));
 
 // Whether a result claims the outputs' types and shapes that the planned call has.
 bool karat_shapes_agree(const karat_call *planned, const karat_result *result);

@@ -2,5 +2,8 @@ load("//conformance:layers.bzl", "layer")
 
 layer(
     name = "run",
-    deps = ["//conformance/diagnosis"],
+    deps = [
+        "//conformance/diagnosis",
+        "//conformance/formulas",
+    ],
 )

@@ -140,6 +140,17 @@ bool karat_computed_nothing(json_t *operations, const karat_tally *total) {
   return karat_tally_ran(total) == 0 || (offered && !computed && !failed);
 }
 
+const char *karat_mostly_unjudged(json_t *operations) {
+  const char *name;
+  json_t *counts;
+  json_object_foreach(operations, name, counts) {
+    if (g_str_has_prefix(name, KARAT_USER_PREFIX) &&
+        karat_number_at(counts, "unjudged") > karat_number_at(counts, "computed"))
+      return name;
+  }
+  return NULL;
+}
+
 // By family, then by number.
 static int compare_rules(const void *first, const void *second) {
   const char *a = *(const char *const *)first, *b = *(const char *const *)second;

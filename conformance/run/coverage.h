@@ -29,4 +29,8 @@ json_t *karat_untested_rules(json_t *operations);
 // `operations` may be NULL.
 bool karat_computed_nothing(json_t *operations, const karat_tally *total);
 
+// One of the user's operations whose bound meant nothing in most of the cases, or NULL.
+const char *karat_mostly_unjudged(json_t *operations);
+#define KARAT_TOO_WIDE "the bound of %s is too wide to mean anything in most cases, which is no pass"
+
 #endif  // KARAT_CONFORMANCE_RUN_COVERAGE_H_

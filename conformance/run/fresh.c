@@ -26,8 +26,8 @@ bool karat_fresh_can_match(const karat_run_config *config, GError **error) {
   for (char **filter = config->choice.filters; filter && *filter; filter++) {
     const karat_choice alone = {.filters = (char *[]){*filter, NULL}};
     karat_op op = 0;
-    while (op < KARAT_OP_COUNT && !gives_any(&alone, op)) op++;
-    if (op == KARAT_OP_COUNT)
+    while (op < karat_op_count() && !gives_any(&alone, op)) op++;
+    if (op == karat_op_count())
       return KARAT_FAIL(error,
                         "no fresh case matches the filter '%s'; try OP/* or OP/TYPE/*, or repeat "
                         "one case without --fresh",
@@ -49,7 +49,7 @@ static bool pass_on(const karat_case *drawn, void *context) {
 
 void karat_walk_fresh(const karat_run_config *config, const karat_port_info *port,
                       karat_visitor visit, void *context, GError **error) {
-  bool wanted[KARAT_OP_COUNT] = {false}, going = false;
+  bool wanted[KARAT_MAX_OPS] = {false}, going = false;
   for (int i = 0; i < port->kernel_count; i++) {
     const karat_op op = port->kernels[i].op;
     wanted[op] = gives_any(&config->choice, op);
@@ -58,12 +58,12 @@ void karat_walk_fresh(const karat_run_config *config, const karat_port_info *por
   }
   g_autoptr(GTimer) clock = g_timer_new();
   // By name, so that a new operation leaves the others' sequences as they are.
-  karat_rng numbers[KARAT_OP_COUNT];
-  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) numbers[op] = karat_rng_for(op, config->seed, 0);
+  karat_rng numbers[KARAT_MAX_OPS];
+  for (karat_op op = 0; op < karat_op_count(); op++) numbers[op] = karat_rng_for(op, config->seed, 0);
   // Whole rounds, so that even the shortest run has a case of each operation.
   for (int64_t round = 1; going; round++) {
     const bool large = round % ROUNDS_FOR_A_LARGE_ONE == 0;
-    for (karat_op op = 0; going && op < KARAT_OP_COUNT; op++) {
+    for (karat_op op = 0; going && op < karat_op_count(); op++) {
       const uint64_t number = karat_rng_next(&numbers[op]);
       if (wanted[op])
         going = karat_visit_fresh(&config->choice, op, large, number, pass_on,

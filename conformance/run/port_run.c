@@ -144,7 +144,7 @@ static void *run_thread(void *context) {
   if ((is_stopped(self, self->error != NULL) || self->number > 0) && self->session)
     karat_session_reset(self->session);
   // Its other failures are still to be diagnosed.
-  for (karat_op op = 0; self->session && op < KARAT_OP_COUNT; op++)
+  for (karat_op op = 0; self->session && op < karat_op_count(); op++)
     karat_session_skip(self->session, op, false);
   karat_known_faults_clear(&self->faults);
   g_queue_clear(&self->places);

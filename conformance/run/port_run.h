@@ -15,8 +15,8 @@ typedef struct karat_port_run {
   const GPtrArray *waivers;  // Those for this port.
   karat_recorder *recorder;
   bool stopped;                                // By --fail-fast, or by an error.
-  int timeouts[KARAT_OP_COUNT], all_timeouts;  // That no waiver covers.
-  bool given_up[KARAT_OP_COUNT];
+  int timeouts[KARAT_MAX_OPS], all_timeouts;  // That no waiver covers.
+  bool given_up[KARAT_MAX_OPS];
 
   GArray *ranks;  // For --within: see ranking.h.
   gint64 deadline;

@@ -2,6 +2,7 @@
 
 #include "conformance/base/text.h"
 #include "conformance/run/coverage.h"
+#include "conformance/formulas/formulas.h"
 
 karat_port_totals *karat_port_totals_new(const char *name) {
   karat_port_totals *totals = g_new0(karat_port_totals, 1);
@@ -58,7 +59,7 @@ json_t *karat_port_totals_json(const karat_port_totals *totals, const karat_port
     json_array_append_new(
         kernels,
         json_pack(
-            "{ss so ss sI sI sb sb sb sb so* so* so* so* so* so* so*}", "op",
+            "{ss so ss sI sI sb sb sb sb so* so* so* so* so* so* so* ss*}", "op",
             karat_ops[kernel->op].name, "types", types_of(kernel), "level",
             karat_level_name(kernel->level), "alignment", (json_int_t)kernel->alignment,
             "overread_bytes", (json_int_t)kernel->overread_bytes, "flushes_subnormals",
@@ -68,7 +69,7 @@ json_t *karat_port_totals_json(const karat_port_totals *totals, const karat_port
             kernel->strided ? json_true() : NULL, "in_place", kernel->in_place ? json_true() : NULL,
             "operand_bits", bits_of(kernel->operand_bits), "accumulator_bits",
             bits_of(kernel->accumulator_bits), "function_bits", bits_of(kernel->function_bits),
-            "batch_invariant", kernel->batch_invariant ? json_true() : NULL));
+            "batch_invariant", kernel->batch_invariant ? json_true() : NULL, "formula", karat_formula_digest(kernel->op)));
   }
   g_autofree char *digest = totals->digest ? g_strconcat("sha256:", totals->digest, NULL) : NULL;
   return json_pack("{so sb ss* si so sb sb so so sO so}", "name", karat_json_text(totals->name),

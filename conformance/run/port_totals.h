@@ -14,7 +14,7 @@ typedef struct karat_port_totals {
   int drops;      // See karat_session_drops().
   // With a limit on time: the cases that it has a kernel for, and those of them that were run.
   guint ranked, reached;
-  karat_tally total, by_family[KARAT_FAMILY_COUNT];
+  karat_tally total, by_family[KARAT_FAMILY_USER + 1];
   json_t *operations;  // See conformance/run/coverage.h.
 } karat_port_totals;
 

@@ -93,7 +93,7 @@ bool karat_recorder_add(karat_recorder *recorder, karat_judged_case *judged,
     waiver->needed = true;
     g_hash_table_insert(
         recorder->wrong_parts, waiver,
-        GSIZE_TO_POINTER(wrong_parts_of(recorder, waiver) | (gsize)1 << judged->call->op));
+        GSIZE_TO_POINTER(wrong_parts_of(recorder, waiver) | (gsize)!karat_is_user_op(judged->call->op) << judged->call->op % KARAT_OP_COUNT));
   }
   if (cover->whole) {
     waive(cover->used, verdict->grade, fields);

@@ -4,10 +4,18 @@
 #include "conformance/judge/judge.h"
 #include "conformance/suite/walk.h"
 
+static void append_globs(GString *command, const char *option, char **globs) {
+  for (char **glob = globs; glob && *glob; glob++) {
+    karat_append_word(command, option);
+    karat_append_word(command, *glob);
+  }
+}
+
 char *karat_port_command(const karat_run_config *config, const char *port) {
   GString *command = g_string_new("karat run");
   g_autofree char *path = port && port[0] == '-' ? g_strconcat("./", port, NULL) : NULL;
   if (port) karat_append_word(command, path ? path : port);
+  append_globs(command, "--ops", config->ops);
   const char *const settings[][2] = {{"--worker", config->worker},
                                      {"--launcher", config->launcher}};
   for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
@@ -23,13 +31,6 @@ char *karat_port_command(const karat_run_config *config, const char *port) {
   if (config->has_level)
     g_string_append_printf(command, " --level %s", karat_level_name(config->level));
   return g_string_free(command, false);
-}
-
-static void append_globs(GString *command, const char *option, char **globs) {
-  for (char **glob = globs; glob && *glob; glob++) {
-    karat_append_word(command, option);
-    karat_append_word(command, *glob);
-  }
 }
 
 char *karat_whole_command(const karat_run_config *config, const char *port_command) {

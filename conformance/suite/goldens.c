@@ -73,6 +73,8 @@ static GHashTable *manifest_of(karat_family family, GError **error) {
 
 static bool compute(const char *id, karat_call *call, karat_status *status, GError **error) {
   *status = karat_expect(call, true);
+  if (*status == KARAT_FAILED && karat_is_user_op(call->op) && call->note[0])
+    return KARAT_FAIL(error, "%s; that was in the case %s", call->note, id);
   return *status != KARAT_FAILED || KARAT_FAIL(error, "the reference ran out of memory on %s", id);
 }
 
@@ -125,7 +127,8 @@ static bool check_group(const karat_case *member, GError **error) {
 }
 
 bool karat_has_golden(const karat_case *tested) {
-  return tested->origin == KARAT_LISTED || tested->origin == KARAT_LARGE;
+  return !karat_is_user_op(tested->call.op) &&
+         (tested->origin == KARAT_LISTED || tested->origin == KARAT_LARGE);
 }
 
 bool karat_adopt_result(const karat_case *built, karat_call *call, const karat_result *result) {
@@ -177,6 +180,7 @@ static bool check_if_small(const karat_case *visited, void *error) {
 
 bool karat_check_reference(karat_op op, GError **error) {
   static bool checked[KARAT_OP_COUNT];
+  if (karat_is_user_op(op)) return true;  // Its formula is all that there is.
   LOCKED();
   if (checked[op]) return true;
   g_autofree char *filter = g_strconcat(karat_ops[op].name, "/*", NULL);

@@ -4,7 +4,7 @@
 #include "conformance/families/all.inc"
 #undef FAMILY
 
-static const karat_family_def *const registered[] = {
+static const karat_family_def *registered[KARAT_FAMILY_USER + 2] = {
 #define FAMILY(name) &karat_##name##_family,
 #include "conformance/families/all.inc"
 #undef FAMILY
@@ -52,6 +52,10 @@ const karat_family_def *const *karat_families(void) {
   static GOnce once = G_ONCE_INIT;
   (void)g_once(&once, check_registry, NULL);
   return registered;
+}
+
+void karat_register_user_family(const karat_family_def *family) {
+  registered[KARAT_FAMILY_USER] = family;
 }
 
 const karat_op *karat_parts_of(karat_op op) {

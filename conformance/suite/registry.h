@@ -8,6 +8,9 @@
 // In the order of karat_family, up to a NULL. An incomplete family ends the process.
 const karat_family_def *const *karat_families(void);
 
+// It comes after the others, once a user's operations have been loaded.
+void karat_register_user_family(const karat_family_def *family);
+
 // What a list of families lacks, or NULL. Free the text with g_free().
 char *karat_find_omission(const karat_family_def *const *families);
 

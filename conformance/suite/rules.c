@@ -21,7 +21,7 @@ static void *read_rules(void *unused) {
   (void)unused;
   GArray *rules = g_array_new(true, true, sizeof(karat_rule));
   read_page("README", rules);
-  for (karat_family family = 0; family < KARAT_FAMILY_COUNT; family++)
+  for (karat_family family = 0; family <= KARAT_FAMILY_USER; family++)
     read_page(karat_family_names[family], rules);
   return rules;
 }

@@ -24,9 +24,13 @@ bool karat_visit_fresh(const karat_choice *choice, karat_op op, bool large, uint
   return !sink.ended;
 }
 
+static const karat_family_def *const *first_family(const karat_choice *choice) {
+  return karat_families() + (choice->only_own ? KARAT_FAMILY_USER : 0);
+}
+
 // Gives the sink each family in turn.
 #define EACH_FAMILY(sink) \
-  for (const karat_family_def *const *each = karat_families(); ((sink)->family = *each); each++)
+  for (const karat_family_def *const *each = first_family((sink)->choice); ((sink)->family = *each); each++)
 
 // The slowest cases come last, so that a port hears of its common faults first.
 static void walk_suite(karat_sink *sink) {

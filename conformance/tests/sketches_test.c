@@ -66,7 +66,7 @@ static const karat_param_info attention_info[] = {
     {"scale", offsetof(attention_params, scale), KARAT_PARAM_REAL, .optional = true, .fallback = 1},
     {"window", offsetof(attention_params, window), KARAT_PARAM_INT, .optional = true}};
 
-const karat_op_info karat_ops[KARAT_OP_COUNT] = {
+karat_op_info karat_ops[KARAT_MAX_OPS] = {
     {"matmul", .param_count = 3, .input_count = 5, .output_count = 1, .required_outputs = 1,
      .optional_inputs = 3, .params = matmul_info,
      .inputs = {"a", "b", "bias", "a_scale", "b_scale"}, .outputs = {"output"},

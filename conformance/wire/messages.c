@@ -57,7 +57,7 @@ bool karat_get_port_info(karat_bytes *bytes, karat_port_info *port) {
   port->kernel_count = (int)karat_get_between(bytes, 0, KARAT_MAX_KERNELS);
   for (int i = 0; i < port->kernel_count; i++) {
     karat_kernel *kernel = &port->kernels[i];
-    *kernel = (karat_kernel){.op = (karat_op)karat_get_between(bytes, 0, KARAT_OP_COUNT - 1)};
+    *kernel = (karat_kernel){.op = (karat_op)karat_get_between(bytes, 0, karat_op_count() - 1)};
     kernel->level = (karat_level)karat_get_between(bytes, KARAT_BOUNDED, KARAT_EXACT);
     kernel->types = (uint64_t)karat_get_int(bytes);
     kernel->alignment = (uint32_t)karat_get_between(bytes, 0, UINT32_MAX);
@@ -94,6 +94,7 @@ void karat_put_request(karat_bytes *bytes, int64_t frame, const karat_request *r
     karat_put_tensor(bytes, &input);
     if (!input.data) karat_put_source(bytes, &request->sources[i]);
   }
+  if (karat_is_user_op(call->op)) karat_put_user_plan(bytes, call);
   for (int i = 0; i < op->output_count; i++) karat_put_int(bytes, request->held[i]);
   karat_put_int(bytes, placements->count);
   for (int i = 0; i < placements->count; i++) {
@@ -120,7 +121,7 @@ static uint8_t get_byte(karat_bytes *bytes) {
 bool karat_get_request(karat_bytes *bytes, karat_request *request) {
   karat_call *call = &request->call;
   karat_placements *placements = &request->placements;
-  karat_call_init(call, (karat_op)karat_get_between(bytes, 0, KARAT_OP_COUNT - 1));
+  karat_call_init(call, (karat_op)karat_get_between(bytes, 0, karat_op_count() - 1));
   const karat_op_info *op = &karat_ops[call->op];
   for (int i = 0; i < op->param_count; i++) {
     karat_list value;
@@ -136,6 +137,7 @@ bool karat_get_request(karat_bytes *bytes, karat_request *request) {
     if (!karat_input(call, i)->data)
       karat_get_source(bytes, karat_input(call, i)->dtype, &request->sources[i]);
   }
+  if (karat_is_user_op(call->op)) karat_get_user_plan(bytes, call);
   for (int i = 0; i < op->output_count; i++) request->held[i] = karat_get_bool(bytes);
   placements->count = (int)karat_get_between(bytes, 1, KARAT_MAX_PLACEMENTS);
   for (int i = 0; i < placements->count; i++) {

@@ -1,7 +1,7 @@
 // What the driver and the worker say to each other.
 //
 //   worker: GREETING
-//   driver: START, which says whether a launcher stands between them
+//   driver: START, which says whether a launcher stands between them, and has the user's operations
 //   worker: PORT, once the port is loaded
 //   driver: perhaps EARLIER_CALL, a call that is run and not answered
 //   driver: CALL, which lists the placements to run the call in
@@ -23,8 +23,9 @@
 
 #include "conformance/wire/source.h"
 #include "karat/ops.h"
+#include "conformance/wire/user_ops.h"
 
-#define KARAT_WIRE_VERSION 5
+#define KARAT_WIRE_VERSION 6
 #define KARAT_MAX_KERNELS 512
 #define KARAT_MAX_PLACEMENTS 8
 #define KARAT_MAX_THREADS 8

@@ -59,7 +59,15 @@ static bool add_kernel(const karat_port *port, unsigned index, karat_port_info *
   karat_kernel kernel;
   copy_known(&kernel, sizeof kernel,
              (const char *)port->kernels + (size_t)index * port->kernel_size, port->kernel_size);
-  if (kernel.op >= KARAT_OP_COUNT) return true;  // From a later release.
+  if (kernel.op == KARAT_OP_NAMED) {
+    if (!kernel.op_name) return reject(info, "kernel %u lacks its `op_name`", index);
+    kernel.op = karat_user_op_named(kernel.op_name);
+    if (kernel.op < 0)
+      return reject(info, "it has a kernel for %s; name the file that defines that with --ops",
+                    kernel.op_name);
+  } else if (kernel.op >= KARAT_OP_COUNT) {
+    return true;  // From a later release.
+  }
   if (kernel.op < 0 || !kernel.run) return reject(info, "kernel %u lacks `op` or `run`", index);
   if (kernel.level != KARAT_BOUNDED && kernel.level != KARAT_EXACT) {
     return reject(info, "kernel %u claims the unknown level %d", index, (int)kernel.level);

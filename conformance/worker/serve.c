@@ -67,6 +67,7 @@ void karat_worker_serve(const char *library, const char *file) {
     karat_worker_die("the driver did not start it; build both from one release");
   // Before the port is loaded, whose threads and devices a child could not share.
   const bool watched = karat_get_bool(&frame) && karat_watch_worker();
+  if (!karat_get_user_ops(&frame)) karat_worker_die("the driver sent a malformed frame");
 
   static karat_port_info info;
   karat_port port = {0};

@@ -34,7 +34,8 @@ static GArray *choose_workloads(const karat_choice *choice, GError **error) {
   for (guint i = all->len; i-- > 0;) {
     const char *id = g_array_index(all, karat_case, i).id;
     if ((choice->filters && !karat_matches_any(choice->filters, id)) ||
-        karat_matches_any(choice->excluded, id))
+        karat_matches_any(choice->excluded, id) ||
+        (choice->only_own && !choice->calls && !g_str_has_prefix(id, KARAT_USER_PREFIX)))
       g_array_remove_index(all, i);
   }
   return all->len > 0 || KARAT_FAIL(error, "--exclude leaves no workload") ? g_steal_pointer(&all)

@@ -11,13 +11,14 @@
 #include "tools/cli/options.h"
 #include "tools/cli/progress.h"
 #include "tools/report/formats.h"
+#include "conformance/formulas/formulas.h"
 
 typedef struct checker {
   const karat_options *options;
   karat_report *report;
   karat_port_results *results;
   karat_progress *progress;
-  karat_tally total, by_op[KARAT_OP_COUNT];
+  karat_tally total, by_op[KARAT_MAX_OPS];
   bool *matched;  // For each filter.
   int64_t from_reference;
 } checker;
@@ -124,6 +125,8 @@ static bool check_file(checker *work, const char *path, GError **error) {
       (karat_allowances){options->flushes,
                          {options->operand_bits, options->accumulator_bits, options->function_bits},
                          .poison = -1});
+  if (!judged && karat_is_user_op(op) && file.call.note[0])
+    return KARAT_FAIL(error, "%s: %s", path, file.call.note);
   if (!judged) return KARAT_FAIL(error, "the reference ran out of memory");
   karat_verdict_settle(&judged->outcome.verdict, work->options->config.level);
   work->from_reference +=
@@ -138,6 +141,10 @@ static void diagnose(const checker *work) {
   const karat_options *options = work->options;
   g_autoptr(GString) command = g_string_new("karat check");
   if (options->config.level == KARAT_EXACT) g_string_append(command, " --level exact");
+  for (char **path = options->config.ops; path && *path; path++) {
+    karat_append_word(command, "--ops");
+    karat_append_word(command, *path);
+  }
   if (options->flushes) g_string_append(command, " --flushes-subnormals");
   if (options->operand_bits)
     g_string_append_printf(command, " --operand-bits %d", options->operand_bits);
@@ -163,7 +170,7 @@ static int conclude(const checker *work, GError **error) {
                        "nothing could be judged: the bound has nothing to say on any element");
     return KARAT_EXIT_TROUBLE;
   }
-  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
+  for (karat_op op = 0; op < karat_op_count(); op++) {
     g_autofree char *counts = karat_tally_text(&work->by_op[op]);
     if (counts[0]) printf("%-25s%s\n", karat_ops[op].name, counts);
   }
@@ -203,6 +210,6 @@ int karat_check(const karat_options *options, GError **error) {
   diagnose(&work);
   json_object_set_new(report.head, "counts", karat_tally_json(&work.total));
   json_object_set_new(report.head, "from_reference", json_integer(work.from_reference));
-  whole = whole && check_filters(&work, error);
+  whole = whole && check_filters(&work, error) && karat_formulas_have_answered(error);
   return karat_report_finish(&report, whole ? conclude(&work, error) : KARAT_EXIT_TROUBLE, error);
 }

@@ -34,7 +34,7 @@ typedef struct exporter {
 
 static bool write_case(exporter *work, const karat_case *visited, karat_call *call) {
   karat_status status;
-  if (work->options->unchecked) {
+  if (work->options->unchecked && !karat_is_user_op(call->op)) {
     status = karat_expect(call, true);
     if (status == KARAT_FAILED)
       return KARAT_FAIL(work->error, "the reference ran out of memory on %s", visited->id);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tools/cli/calls.h"
+#include "conformance/formulas/formulas.h"
 
 // 0 for the first word or for none, 1 for the second, and -1 with an error for any other.
 static int choose(const char *option, const char *value, const char *first, const char *second,
@@ -53,13 +54,29 @@ static bool spares_inputs(const karat_options *options, char **call_files, GErro
                                  options->chart};
   for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
     bool is_input = karat_is_same_file(outputs[i], options->config.waivers);
-    char **const inputs[] = {options->arguments, options->peers, call_files};
+    char **const inputs[] = {options->arguments, options->peers, call_files, options->config.ops};
     for (size_t list = 0; list < G_N_ELEMENTS(inputs); list++) {
       for (char **path = inputs[list]; path && *path; path++)
         is_input |= g_file_test(*path, G_FILE_TEST_EXISTS) && karat_is_same_file(outputs[i], *path);
     }
     if (is_input) return KARAT_FAIL(error, "%s is an input, and would be replaced", outputs[i]);
   }
+  return true;
+}
+
+static bool load_formulas(const karat_command *command, karat_options *options, GError **error) {
+  karat_run_config *config = &options->config;
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  char **const lists[] = {options->arguments, options->peers, config->required};
+  for (size_t i = 0; command->takes & KARAT_TAKES_PORTS && i < G_N_ELEMENTS(lists); i++) {
+    if (lists[i]) g_strv_builder_addv(builder, (const char **)lists[i]);
+  }
+  g_auto(GStrv) ports = g_strv_builder_end(builder);
+  if (!karat_load_formulas(config->ops, ports, config->timeout, &config->choice.only_own, error))
+    return false;
+  // A filter may name any operation. So may a report, or a port that is linked into its worker.
+  config->choice.only_own &= !config->choice.filters && !(command->takes & KARAT_TAKES_LIBRARY) &&
+                             (ports[0] || !(command->takes & KARAT_TAKES_SUITE));
   return true;
 }
 
@@ -103,6 +120,9 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
         "CALL"}},
       {KARAT_TAKES_DEPTH | KARAT_TAKES_BENCH,
        {"calls", 0, 0, texts, &call_files, "The same for a file with a call on each line", "FILE"}},
+      {KARAT_TAKES_FILTER,
+       {"ops", 0, 0, texts, &options->config.ops,
+        "A Python file that defines operations of your own; may be repeated", "FILE"}},
       {KARAT_TAKES_DEPTH, {"depth", 0, 0, text, &depth, "How many cases [quick]", "quick|full"}},
       {KARAT_TAKES_VERDICTS,
        {"level", 0, 0, text, &level, "The least that passes [the port's claim; for check, bounded]",
@@ -221,6 +241,7 @@ bool karat_parse_options(const karat_command *command, char **words, karat_optio
     return KARAT_FAIL(error, "--chart needs times, which --dry-run does not give");
   if (options->config.jobs < 1 || options->config.jobs > KARAT_MAX_JOBS)
     return KARAT_FAIL(error, "--jobs takes a number from 1 to %d", KARAT_MAX_JOBS);
+  if (!load_formulas(command, options, error)) return false;
   if ((calls || call_files) &&
       !(options->config.choice.calls = karat_read_calls(calls, call_files, error)))
     return false;

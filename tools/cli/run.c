@@ -14,6 +14,7 @@
 #include "tools/cli/run_text.h"
 #include "tools/report/formats.h"
 #include "tools/report/summary.h"
+#include "conformance/formulas/formulas.h"
 
 typedef struct runner {
   const karat_run_config *config;
@@ -59,6 +60,7 @@ static void end_port(void *context, const karat_port_totals *totals) {
 static int conclude(const runner *work) {
   int64_t ran = 0, short_of_level = 0, waived = 0, not_run = 0, ranked = 0, reached = 0;
   const karat_port_totals *idle = NULL;
+  const char *unjudged = NULL;
   for (guint i = 0; i < work->record.totals->len; i++) {
     const karat_port_totals *totals = work->record.totals->pdata[i];
     ran += karat_tally_ran(&totals->total);
@@ -68,6 +70,12 @@ static int conclude(const runner *work) {
     waived += totals->total.grades[KARAT_GRADE_WAIVED];
     not_run += totals->total.unsupported[KARAT_WHY_NOT_RUN];
     if (totals->named && karat_computed_nothing(totals->operations, &totals->total)) idle = totals;
+    if (!unjudged) unjudged = karat_mostly_unjudged(totals->operations);
+  }
+  if (!karat_formulas_have_answered(work->error)) return KARAT_EXIT_TROUBLE;
+  if (unjudged && short_of_level == 0) {
+    (void)KARAT_FAIL(work->error, KARAT_TOO_WIDE, unjudged);
+    return KARAT_EXIT_TROUBLE;
   }
   if (ran == 0) {
     (void)KARAT_FAIL(work->error, KARAT_NO_CASE_RAN ": no port supports any of the chosen cases");

@@ -64,7 +64,7 @@ void karat_print_totals(const karat_port_totals *totals) {
 
 // With all families it would be too wide for a terminal, so a later one needs a case that ran.
 static bool has_column(const GPtrArray *all_totals, karat_family family) {
-  bool ran = family <= KARAT_FAMILY_WINOGRAD;
+  bool ran = family <= KARAT_FAMILY_WINOGRAD && karat_op_count() == KARAT_OP_COUNT;
   for (guint i = 0; !ran && i < all_totals->len; i++) {
     g_autofree char *cell =
         karat_tally_cell(&((const karat_port_totals *)all_totals->pdata[i])->by_family[family]);
@@ -82,13 +82,13 @@ void karat_print_table(const GPtrArray *all_totals) {
     width = MAX(width, g_utf8_strlen(names->pdata[i], -1));
   }
   printf("\n%-*s", (int)width, "port");
-  for (karat_family family = 0; family < KARAT_FAMILY_COUNT; family++) {
+  for (karat_family family = 0; family <= KARAT_FAMILY_USER; family++) {
     if (has_column(all_totals, family)) printf(" %13s", karat_family_names[family]);
   }
   for (guint i = 0; i < all_totals->len; i++) {
     printf("\n%s%*s", (const char *)names->pdata[i],
            (int)(width - g_utf8_strlen(names->pdata[i], -1)), "");
-    for (karat_family family = 0; family < KARAT_FAMILY_COUNT; family++) {
+    for (karat_family family = 0; family <= KARAT_FAMILY_USER; family++) {
       const karat_port_totals *totals = all_totals->pdata[i];
       g_autofree char *cell = karat_tally_cell(&totals->by_family[family]);
       if (has_column(all_totals, family)) printf(" %13s", totals->skipped ? "skipped" : cell);

@@ -1,5 +1,6 @@
 """What `karat run PORT.py` starts: worker.py [MODULE...] PORT.py, where the port needs the modules.
 
+With --formulas in place of the port, it runs users' formulas for the driver.
 The package lies beside it, or else is installed.
 """
 
@@ -14,4 +15,7 @@ needed = dict.fromkeys([*modules, "numpy", "ml_dtypes", "safetensors"])
 missing = " and ".join(name for name in needed if not importlib.util.find_spec(name))
 if missing:
     sys.exit(f"{sys.executable} lacks {missing}: install it, or set KARAT_PYTHON")
-importlib.import_module("karat._serving").serve(Path(port))
+if port == "--formulas":
+    importlib.import_module("karat._user.server").serve()
+else:
+    importlib.import_module("karat._serving").serve(Path(port))

@@ -121,7 +121,7 @@ char *karat_coverage_text(const json_t *port) {
   json_t *operations = json_object_get(port, "operations");
   g_autoptr(json_t) all_rules = karat_all_rules_of(operations);
   GString *text = g_string_new(NULL);
-  for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
+  for (karat_op op = 0; op < karat_op_count(); op++) {
     json_t *counts = json_object_get(operations, karat_ops[op].name);
     append_operation(text, karat_ops[op].name, counts, all_rules);
     append_invariance(text, karat_ops[op].name, json_object_get(counts, "invariance"));

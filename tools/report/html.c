@@ -79,14 +79,15 @@ static const char *class_of(const karat_tally *tally) {
 }
 
 static void write_families(GString *page, const json_t *ports, const GArray *columns) {
+  const karat_family families = KARAT_FAMILY_COUNT + (karat_op_count() > KARAT_OP_COUNT);
   g_string_append(page, "<table><tr><th>Port");
-  for (karat_family family = 0; family < KARAT_FAMILY_COUNT; family++)
+  for (karat_family family = 0; family < families; family++)
     karat_append_markup(page, "<th>%s", karat_family_names[family]);
   g_string_append(page, "<th>Unsupported\n");
   EACH_COLUMN(each, columns) {
     karat_append_markup(page, "<tr><th>%s%s", each->name,
                         json_is_true(json_object_get(each->port, "emulated")) ? " (emulated)" : "");
-    for (karat_family family = 0; family < KARAT_FAMILY_COUNT; family++) {
+    for (karat_family family = 0; family < families; family++) {
       const karat_tally *tally = &each->summary.by_family[family];
       g_autofree char *cell = karat_tally_cell(tally), *counts = karat_tally_text(tally);
       karat_append_markup(page, "<td class=\"%s\" title=\"%s\">%s", class_of(tally), counts, cell);
@@ -101,7 +102,7 @@ static void write_families(GString *page, const json_t *ports, const GArray *col
     const json_t *port = json_array_get(ports, i);
     if (json_object_get(port, "skipped"))
       karat_append_markup(page, "<tr><th>%s<td class=\"quiet\" colspan=\"%d\">skipped: %s\n",
-                          karat_text_at(port, "name"), KARAT_FAMILY_COUNT + 1,
+                          karat_text_at(port, "name"), families + 1,
                           karat_text_at(port, "skipped"));
   }
   g_string_append(page, "</table>\n");

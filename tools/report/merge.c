@@ -277,7 +277,7 @@ static void count_findings(json_t *findings, const char *port, const karat_summa
     json_t *finding = json_array_get(findings, i);
     if (strcmp(karat_text_at(finding, "port"), port) != 0) continue;
     json_int_t ran = 0;
-    for (karat_op op = 0; op < KARAT_OP_COUNT; op++) {
+    for (karat_op op = 0; op < karat_op_count(); op++) {
       g_autoptr(json_t) name = json_string(karat_ops[op].name);
       if (holds(json_object_get(finding, "ops"), name)) ran += summary->ran[op];
     }
@@ -289,7 +289,7 @@ static int conclude(karat_report *merged, const char *unfinished, GError **error
   const json_t *ports = json_object_get(merged->head, "ports"),
                *wanted = json_object_get(merged->head, "case_list");
   int64_t ran = 0, short_of_level = 0;
-  const char *idle = NULL;
+  const char *idle = NULL, *unjudged = NULL;
   if (unfinished) (void)KARAT_FAIL(error, "%s is incomplete", unfinished);
   for (size_t i = 0; i < json_array_size(ports); i++) {
     json_t *port = json_array_get(ports, i);
@@ -307,8 +307,10 @@ static int conclude(karat_report *merged, const char *unfinished, GError **error
     if (json_is_true(json_object_get(port, "named")) &&
         karat_computed_nothing(json_object_get(port, "operations"), &summary.total))
       idle = name;
+    if (!unjudged) unjudged = karat_mostly_unjudged(json_object_get(port, "operations"));
   }
   if (ran == 0 && !*error) (void)KARAT_FAIL(error, "no case ran in any of the reports");
+  if (unjudged && !short_of_level && !*error) (void)KARAT_FAIL(error, KARAT_TOO_WIDE, unjudged);
   if (idle && !*error)
     (void)KARAT_FAIL(error, "%s computed no element in any of the reports", idle);
   return *error ? KARAT_EXIT_TROUBLE : short_of_level ? KARAT_EXIT_FELL_SHORT : KARAT_EXIT_PASSED;

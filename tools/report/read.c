@@ -23,6 +23,12 @@ bool karat_report_is_intact(const karat_report *report) {
                    json_is_true(json_object_get(report->head, "unsealed"));
 }
 
+// A report is read without the formulas that made it, so these get rows that have only a name.
+static void note_user_op(const char *name) {
+  if (g_str_has_prefix(name, KARAT_USER_PREFIX) && karat_user_op_named(name) < 0)
+    (void)karat_add_user_op((karat_op_info){.name = g_intern_string(name)});
+}
+
 static bool take_over(karat_report *report, json_t *whole, GError **error) {
   const json_t *version = json_object_get(whole, "format_version"),
                *cases = json_object_get(whole, "cases");
@@ -43,6 +49,7 @@ static bool take_over(karat_report *report, json_t *whole, GError **error) {
     const karat_entry *entry = &g_array_index(report->entries, karat_entry, i);
     if (!entry->id[0] || entry->grade == KARAT_GRADE_COUNT)
       return KARAT_FAIL(error, "entry %zu of its `cases` lacks an `id` or a known `status`", i);
+    note_user_op(karat_text_at(json_array_get(cases, i), "op"));
     const bool known =
         (i > 0 && entry->port == entry[-1].port) || karat_report_port(report, entry->port);
     if (!known && strcmp(command, "run") == 0)

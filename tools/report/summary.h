@@ -6,8 +6,8 @@
 
 // One port's cases. Those of `karat check` have the port "".
 typedef struct karat_summary {
-  karat_tally total, by_family[KARAT_FAMILY_COUNT];
-  int64_t ran[KARAT_OP_COUNT];
+  karat_tally total, by_family[KARAT_FAMILY_USER + 1];
+  int64_t ran[KARAT_MAX_OPS];
   GHashTable *rules;  // From a rule's id to the number of cases that name it and ran.
   GPtrArray *ids;     // Of all of them, in no order.
 } karat_summary;

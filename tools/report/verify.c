@@ -8,6 +8,7 @@
 #include "tools/report/formats.h"
 #include "tools/report/stored.h"
 #include "tools/report/summary.h"
+#include "conformance/formulas/formulas.h"
 
 typedef struct audit {
   const karat_report *report;
@@ -47,7 +48,7 @@ static karat_op op_of(const char *id) {
 // A report lacks the operations that came after it, and loses nothing by that if its port has no
 // kernel for them.
 static GPtrArray *ids_needed(const audit *work, const json_t *port, const GPtrArray *present) {
-  bool needed[KARAT_OP_COUNT] = {false};
+  bool needed[KARAT_MAX_OPS] = {false};
   const json_t *kernels = json_object_get(port, "kernels");
   for (size_t i = 0; i < json_array_size(kernels); i++) {
     const karat_op op = karat_op_named(karat_text_at(json_array_get(kernels, i), "op"));
@@ -64,6 +65,20 @@ static GPtrArray *ids_needed(const audit *work, const json_t *port, const GPtrAr
   return ids;
 }
 
+static void check_formulas(audit *work, const json_t *port) {
+  const json_t *kernels = json_object_get(port, "kernels");
+  for (size_t i = 0; i < json_array_size(kernels); i++) {
+    const json_t *kernel = json_array_get(kernels, i);
+    const char *name = karat_text_at(kernel, "op"), *digest = karat_formula_digest(karat_op_named(name));
+    if (!g_str_has_prefix(name, KARAT_USER_PREFIX)) continue;
+    if (!digest) GAP(work, "nothing says which cases %s has; name its file with --ops", name);
+    if (digest && strcmp(digest, karat_text_at(kernel, "formula")) != 0)
+      GAP(work, "%s was judged by another file than the one that --ops names", name);
+  }
+  const char *unjudged = karat_mostly_unjudged(json_object_get(port, "operations"));
+  if (unjudged) GAP(work, KARAT_TOO_WIDE, unjudged);
+}
+
 static void check_port(audit *work, const json_t *port) {
   const char *name = karat_text_at(port, "name");
   if (json_object_get(port, "skipped")) {
@@ -77,6 +92,7 @@ static void check_port(audit *work, const json_t *port) {
   karat_print_line("  %s",
                    json_object_get(port, "digest") ? karat_text_at(port, "digest") : "no digest");
   karat_print_coverage(port);
+  check_formulas(work, port);
   // A run of every built-in port may have chosen cases that one of them has no kernel for.
   if (!json_is_false(json_object_get(port, "named")) &&
       karat_computed_nothing(json_object_get(port, "operations"), &summary.total))

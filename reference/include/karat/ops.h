@@ -24,7 +24,8 @@ typedef enum karat_family {
   KARAT_FAMILY_ACTIVATION,
   KARAT_FAMILY_ROPE,
   KARAT_FAMILY_ATTENTION,
-  KARAT_FAMILY_COUNT
+  KARAT_FAMILY_COUNT,
+  KARAT_FAMILY_USER = KARAT_FAMILY_COUNT  // Of a user's own operations. It is not counted.
 } karat_family;
 
 // How a parameter is stored in karat_params.
@@ -72,9 +73,12 @@ typedef struct karat_status_info {
   const char *index_name;  // "row", "dim", or NULL if `error_index` means nothing.
 } karat_status_info;
 
-extern const karat_op_info karat_ops[KARAT_OP_COUNT];
+// Only Karat's own programs fill the rows after the built-in ones, with a user's operations.
+#define KARAT_MAX_USER_OPS 64
+#define KARAT_MAX_OPS (KARAT_OP_COUNT + KARAT_MAX_USER_OPS)
+extern karat_op_info karat_ops[KARAT_MAX_OPS];
 extern const karat_status_info karat_statuses[KARAT_STATUS_COUNT];
-extern const char *const karat_family_names[KARAT_FAMILY_COUNT];
+extern const char *const karat_family_names[KARAT_FAMILY_USER + 1];
 extern const char *const karat_dtype_names[KARAT_DTYPE_COUNT + 1];  // Ends with NULL.
 
 // Any parameter as a list of integers, and back; a real one as its bits. A list to be stored must

@@ -135,6 +135,9 @@ enum {
   KARAT_OP_COUNT
 };
 
+// For a kernel of one of your own operations, which its `op_name` names (docs/own-operations.md).
+#define KARAT_OP_NAMED INT32_MAX
+
 // Parameters, with defaults filled in. A member that an operation does not have is zero.
 
 typedef struct karat_random_params {
@@ -240,6 +243,8 @@ typedef struct karat_attention_params {
 
 typedef union karat_params {
   int64_t reserved[256];  // Fixes the size, so that new operations move nothing.
+  // An operation of your own has its parameters in order: a real one here, and others above.
+  double reals[256];
   karat_random_params random;
   karat_slice_params slice;
   karat_strided_slice_params strided_slice;
@@ -376,6 +381,7 @@ typedef struct karat_kernel {
   int64_t accumulator_bits;  // Kept while summing: 14 for Hopper's fp8, and 11 for a sum in f16.
   int64_t function_bits;     // Correct in exp, tanh and erf.
   bool batch_invariant;      // A row has the same bits in any batch, or the kernel fails (GEN-12).
+  const char *op_name;  // If `op` is KARAT_OP_NAMED: such as "user.add_rms_norm".
 } karat_kernel;
 
 // Memory that the host cannot address. Karat puts its offsets, canaries and poison there. A copy

@@ -13,7 +13,9 @@ from karat import _native
 from karat._arrays import TYPE_NAMES, Array, as_array, describe, dtype, type_name, view_of
 from karat._errors import KINDS, Error, Unsupported
 from karat._native import Call, library
-from karat._ops import Op, op_named
+from karat._ops import OPS, Op, op_named
+from karat._user.as_op import as_op
+from karat._user.operation import PREFIX, Operation, operation_named
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -42,6 +44,7 @@ class Declaration:
     accumulator_bits: int = 0
     function_bits: int = 0
     batch_invariant: bool = False
+    operation: Operation | None = None  # If it is a user's own.
 
 
 @overload
@@ -51,7 +54,7 @@ def kernel(function: Function, /) -> Function: ...
 @overload
 def kernel(
     *,
-    op: str | None = None,
+    op: str | Operation | None = None,
     types: Iterable[Any] = (),
     level: Literal["bounded", "exact"] = "bounded",
     plans: bool = False,
@@ -70,7 +73,7 @@ def kernel(
 
 
 def kernel(
-    function: Any = None, /, *, op: str | None = None, types: Iterable[Any] = (), **claims: Any
+    function: Any = None, /, *, op: str | Operation | None = None, types: Iterable[Any] = (), **claims: Any
 ) -> Any:
     """Makes a function a kernel, and declares more about it. It may be applied several times.
 
@@ -84,11 +87,28 @@ def kernel(
         raise ValueError(f"level is 'bounded' or 'exact', not {claimed.level!r}")
 
     def declare(function: Function) -> Function:
-        declared = replace(claimed, op=op_named(op or function.__name__).name)
+        named = op or function.__name__
+        if isinstance(named, str) and named not in OPS:
+            named = operation_named(named) or named
+        if isinstance(named, Operation):
+            _check_types(names, named)
+            declared = replace(claimed, op=named.name, operation=named)
+        elif not isinstance(named, str):
+            raise TypeError("`op` is an operation's name, or a formula under @karat.operation")
+        elif named.startswith(PREFIX):
+            raise ValueError(f"{named} is not defined here: import its formula first")
+        else:
+            declared = replace(claimed, op=op_named(named).name)
         setattr(function, DECLARATIONS, (declared, *getattr(function, DECLARATIONS, ())))
         return function
 
     return declare(function) if function else declare
+
+
+def _check_types(names: tuple[str, ...], operation: Operation) -> None:
+    """A kernel's type that has no cases would go untested without a word."""
+    if others := [name for name in names if name not in operation.types]:
+        raise ValueError(f"{operation.name} lacks the type {others[0]}: add it to its own `types`")
 
 
 def _keywords(op: Op, function: Callable[..., Any]) -> set[str]:
@@ -112,11 +132,14 @@ class PythonKernel:
 
     def __init__(self, function: Callable[..., Any], declared: Declaration) -> None:
         self._function, self._declared = function, declared
-        self._op = op = op_named(declared.op)
+        self._op = op = (
+            as_op(declared.operation) if declared.operation else op_named(declared.op)
+        )
         self._taken = _keywords(op, function)
         self._sound = True
         self.native = _native.Kernel(
             op=op.number,
+            op_name=op.name.encode(),
             level=_LEVELS.index(declared.level),
             types=sum(1 << TYPE_NAMES.index(name) for name in set(declared.types)),
             plan=_native.Step(self._plan) if declared.plans else _native.Step(),

@@ -10,6 +10,7 @@ MAX_INPUTS = 8
 TEXT_SIZE = 256
 INTERFACE_VERSION = 1
 OK, UNSUPPORTED, FAILED = range(3)
+OP_NAMED = 2**31 - 1
 COPY, VIEW_UNSTATED = -1, -2
 
 
@@ -94,6 +95,7 @@ class Kernel(c.Structure):
         ("accumulator_bits", c.c_int64),
         ("function_bits", c.c_int64),
         ("batch_invariant", c.c_bool),
+        ("op_name", c.c_char_p),
     )
 
 

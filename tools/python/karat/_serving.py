@@ -3,32 +3,17 @@
 import ast
 import ctypes as c
 import difflib
-import importlib.util
 import os
 import sys
-import traceback
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from karat import _native
-from karat._kernels import DECLARATIONS, Declaration, PythonKernel
+from karat._kernels import Declaration, PythonKernel
+from karat._loading import BOUND_BY_NAME, declarations_in, import_file, trouble_with
 from karat._ops import OPS
-
-# A function with one of these names is a kernel as it stands. Any later operation needs
-# @karat.kernel, or a new one would take over a port's helper or import of the same name.
-_BOUND_BY_NAME = [name for name, op in OPS.items() if op.number <= OPS["winograd_conv2d"].number]
-
-
-def _import(path: Path) -> ModuleType:
-    # Not under its own name: a port may be called after the library that it imports. For the same
-    # reason its folder is searched last.
-    spec = importlib.util.spec_from_file_location("karat_port", path)
-    assert spec and spec.loader  # It ends in .py.
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    sys.path.append(str(path.absolute().parent))
-    spec.loader.exec_module(module)
-    return module
+from karat._user.operation import DEFINED, PREFIX
 
 
 def _refuse_misspelt(path: Path, declared: dict[str, tuple[Declaration, ...]]) -> None:
@@ -36,7 +21,7 @@ def _refuse_misspelt(path: Path, declared: dict[str, tuple[Declaration, ...]]) -
     tree = ast.parse(path.read_bytes())
     used = {each.id for each in ast.walk(tree) if isinstance(each, ast.Name)}
     offered = {each.op for declarations in declared.values() for each in declarations}
-    spellings = {name.replace("_", ""): name for name in _BOUND_BY_NAME}
+    spellings = {name.replace("_", ""): name for name in BOUND_BY_NAME}
     for function in (each for each in tree.body if isinstance(each, ast.FunctionDef)):
         name = function.name
         near = difflib.get_close_matches(name.lower().replace("_", ""), spellings, 1, 0.85)
@@ -63,15 +48,14 @@ def _hint_for(module: ModuleType, declared: dict[str, tuple[Declaration, ...]]) 
 
 def _kernels_of(module: ModuleType, path: Path) -> tuple[list[PythonKernel], str]:
     """With a hint for the user, which may be empty."""
-    functions = {name: value for name, value in vars(module).items() if callable(value)}
-    declared = {
-        name: getattr(value, "__dict__", {}).get(
-            DECLARATIONS, (Declaration(name),) if name in _BOUND_BY_NAME else ()
-        )
-        for name, value in functions.items()
-    }
-    kernels = [PythonKernel(functions[name], each) for name in declared for each in declared[name]]
+    declared = declarations_in(module)
+    kernels = [
+        PythonKernel(getattr(module, name), each) for name in declared for each in declared[name]
+    ]
     hint = _hint_for(module, declared)
+    if not kernels and DEFINED:
+        name = DEFINED[0].name.removeprefix(PREFIX)
+        raise ValueError(f"it has no kernel: put @karat.kernel(op={name}) before one")
     if not kernels:
         raise ValueError(hint or "it has no function with an operation's name, such as max_pool2d")
     _refuse_misspelt(path, declared)
@@ -88,15 +72,12 @@ class _Port:
         name = self._path.stem
         self._kernels: list[PythonKernel] = []
         try:
-            module = _import(self._path)
+            module = import_file(self._path)
             self._kernels, self._hint = _kernels_of(module, self._path)
             name = str(getattr(module, "NAME", name))
             self._device = str(getattr(module, "DEVICE", self._device))
         except BaseException as fault:
-            frames = traceback.extract_tb(fault.__traceback__)
-            lines = [each.lineno for each in frames if Path(each.filename).name == self._path.name]
-            place = f"line {lines[-1]}: " if lines else ""
-            self._trouble = f"{place}{type(fault).__name__}: {fault}"
+            self._trouble = trouble_with(self._path, fault)
         count = len(self._kernels)
         self._native = _native.Port(
             interface_version=_native.INTERFACE_VERSION,

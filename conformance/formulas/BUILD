@@ -1,0 +1,6 @@
+load("//conformance:layers.bzl", "layer")
+
+layer(
+    name = "formulas",
+    deps = ["//conformance/driver"],
+)

@@ -1,0 +1,1 @@
+"""Runs a user's formula on numbers that carry a bound on their error (docs/spec/user.md)."""

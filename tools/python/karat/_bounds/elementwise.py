@@ -1,0 +1,111 @@
+"""Arithmetic on bounded numbers. Each rule leaves room for the ways in which kernels rearrange."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from karat._arrays import Array
+from karat._bounds.arithmetic import current
+from karat._bounds.bounded import Bounded, Specials, combined, lift, unknown_where
+
+
+def _whole(reach: float) -> float:
+    return reach if reach * current().arithmetic.roundoff <= 1 else math.inf
+
+
+def rounding(count: float) -> Callable[[Array], Any]:
+    """The error of so many roundings. Underflow takes no more than the number itself."""
+    arithmetic = current().arithmetic
+    return lambda size: count * arithmetic.roundoff * size + np.minimum(size, arithmetic.underflow)
+
+
+def negative(x: Bounded) -> Bounded:
+    return replace(x, value=np.asarray(-x.value), unrounded=None)
+
+
+def absolute(x: Bounded) -> Bounded:
+    return Bounded(np.asarray(x.size), x.errors, reach=x.reach)
+
+
+def add(a: Bounded, b: Bounded) -> Bounded:
+    """Each operand may pass through all of the other's additions, or be scaled by itself."""
+    arithmetic = current().arithmetic
+    u, v = arithmetic.roundoff, arithmetic.sum_roundoff
+
+    def own(size: Array) -> Any:
+        error = (u + max(u, v * b.terms)) * a.size + (u + max(u, v * a.terms)) * b.size
+        if arithmetic.flushes_subnormals:
+            return error + np.minimum(a.size + b.size, arithmetic.underflow)
+        return error
+
+    reach = _whole(a.reach + b.reach) if (a.reach + b.reach) * v <= 1 else math.inf
+    return combined(
+        a.value + b.value, own, (a, None), (b, None), terms=a.terms + b.terms, reach=reach
+    )
+
+
+def subtract(a: Bounded, b: Bounded) -> Bounded:
+    return add(a, negative(b))
+
+
+def may_be_zero(x: Bounded) -> Array:
+    return ~(x.size > x.worst)
+
+
+def _is_power_of_two(x: Bounded) -> bool:
+    return x.value.size == 1 and not x.errors and abs(math.frexp(x.value.item())[0]) == 0.5
+
+
+def _scaling(by: Bounded, count: float) -> Callable[[Array], Any]:
+    if not _is_power_of_two(by):
+        return rounding(count)
+    least = current().arithmetic.underflow
+    return lambda size: np.where(size < least * 2**24, np.minimum(size, least), 0)
+
+
+def multiply(a: Bounded, b: Bounded) -> Bounded:
+    def overrides(given: Specials) -> Specials:
+        return replace(given, unknown=given.unknown | may_be_zero(a) | may_be_zero(b))
+
+    along_b = a.size + a.worst if a.errors and b.errors else a.size
+    return combined(
+        a.value * b.value,
+        _scaling(a if a.value.size == 1 else b, 2),
+        (a, b.size),
+        (b, along_b),
+        overrides=overrides,
+        reach=_whole(a.reach * b.reach),
+        exponential=a.exponential or b.exponential,
+    )
+
+
+def divide(a: Bounded, b: Bounded) -> Bounded:
+    """The divisor's reciprocal may be off by two ULP."""
+    value = a.value / b.value
+    inverse = 1 / np.maximum(b.size - b.worst, 0)
+
+    def overrides(given: Specials) -> Specials:
+        return replace(given, unknown=given.unknown | may_be_zero(b))
+
+    result = combined(
+        value,
+        _scaling(b, 6),
+        (a, inverse),
+        (b, np.abs(value) * inverse if b.errors else None),
+        overrides=overrides,
+        exponential=a.exponential,
+    )
+    # The reciprocal of a subnormal overflows, and that of a number above 2^126 may be flushed.
+    extreme = (b.size < 2.0**-126) | (b.size > 2.0**126) & (b.size < np.inf)
+    return unknown_where(result, extreme) if extreme.any() else result
+
+
+def square(x: Bounded) -> Bounded:
+    return multiply(x, x)
+
+
+def reciprocal(x: Bounded) -> Bounded:
+    return divide(lift(1), x)
