@@ -69,7 +69,7 @@ void karat_call_init(karat_call *call, karat_op op) {
 
 karat_dtype karat_call_type(const karat_call *call) {
   const karat_op_info *op = &karat_ops[call->op];
-  if (op->type_input >= 0) return call->inputs[op->type_input].dtype;
+  if (op->type_input >= 0) return karat_input(call, op->type_input)->dtype;
   return *(const karat_dtype *)((const char *)&call->params + op->params[0].offset);
 }
 

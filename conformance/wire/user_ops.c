@@ -63,7 +63,7 @@ static int get_names(karat_bytes *bytes, int most, char (*texts)[KARAT_TEXT_SIZE
 static karat_op_info get_row(karat_bytes *bytes, row_storage *kept) {
   karat_op_info row = {kept->name, .params = kept->params, .plan = plan_as_sent};
   karat_get_text(bytes, kept->name);
-  row.type_input = (int)karat_get_between(bytes, 0, KARAT_MAX_TENSORS - 1);
+  row.type_input = (int)karat_get_between(bytes, 0, KARAT_MAX_INPUTS - 1);
   row.in_place = karat_get_bool(bytes);
   row.input_count = get_names(bytes, KARAT_MAX_INPUTS, kept->tensors, row.inputs);
   row.output_count =

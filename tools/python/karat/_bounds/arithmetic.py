@@ -63,7 +63,7 @@ class Arithmetic:
 
     @cached_property
     def stored(self) -> np.dtype[Any]:
-        return dtype(self.storage)
+        return dtype(self.storage if self.storage in ("f16", "bf16") else "f32")
 
     @cached_property
     def roundoff(self) -> float:

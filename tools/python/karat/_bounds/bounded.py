@@ -31,7 +31,9 @@ class Bounded:
     # Finite if it is whole numbers that no order has to round; then the largest partial sum. Its
     # errors still count once it is scaled, since a kernel may scale the terms first.
     reach: float = math.inf
+    factor: float = 0  # If it is a product: its largest factor, which may be applied last.
     exponential: bool = False  # A kernel may hold it under another maximum.
+    selected: bool = False  # It is the largest or the smallest of some elements, and so one of them.
     unrounded: "tuple[np.dtype[Any], Bounded] | None" = None  # If it has just been cast.
 
     @property
@@ -41,6 +43,12 @@ class Bounded:
     @cached_property
     def size(self) -> Array:
         return np.abs(self.value)
+
+    @cached_property
+    def largest(self) -> float:
+        """Of its finite magnitudes."""
+        top = float(self.size.max(initial=0))
+        return top if top < math.inf else float(self.size.max(where=self.size < np.inf, initial=0))
 
     @property
     def worst(self) -> Array:
@@ -129,7 +137,9 @@ def moved(
         errors,
         max(each.terms for each in operands),
         max(_reach_of(value) if fill else 0, *(each.reach for each in operands)),
+        max(each.factor for each in operands),
         any(each.exponential for each in operands),
+        all(each.selected for each in operands),
     )
 
 

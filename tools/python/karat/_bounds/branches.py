@@ -26,6 +26,8 @@ def compare(relation: Callable[[Array, Array], Any], a: Bounded, b: Bounded) -> 
         return _truth(value, False)
     margin = a.worst + b.worst
     close = ~(np.abs(a.value - b.value) > margin) & (margin > 0)
+    if a.selected or b.selected:  # Such as x == x.max(), for the very element.
+        close &= (a.value != b.value) | (a.worst != b.worst) | np.isinf(margin)
     return _truth(value, close & ~specials_of(a).nan & ~specials_of(b).nan)
 
 

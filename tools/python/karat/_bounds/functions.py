@@ -9,7 +9,7 @@ import numpy as np
 
 from karat._arrays import Array
 from karat._bounds.arithmetic import U, current
-from karat._bounds.bounded import Bounded, Specials, combined, lift, unknown_where, widened
+from karat._bounds.bounded import Bounded, Specials, combined, lift, settled, specials_of, unknown_where, widened
 from karat._bounds.branches import compare, maximum, select, step
 from karat._bounds.elementwise import (
     absolute,
@@ -194,6 +194,19 @@ def power(x: Bounded, y: Bounded) -> Bounded:
 
 def logaddexp(a: Bounded, b: Bounded) -> Bounded:
     return add(maximum(a, b), log(add(lift(1), exp(negative(absolute(subtract(a, b)))))))
+
+
+def running_logaddexp(x: Bounded, axis: int) -> Bounded:
+    """Each step may round the logarithm so far, and an error in the terms is averaged."""
+    value = np.logaddexp.accumulate(x.value, axis)
+    steps = np.cumsum(np.ones(x.shape), axis)
+    largest = np.maximum.accumulate(np.where(np.isfinite(value), np.abs(value), 0), axis)
+    each, once = 2 * current().arithmetic.roundoff * (largest + 4), 4 * _off(EXP_BITS) + 8 * U * largest
+    carried = np.maximum.accumulate(np.broadcast_to(x.worst, x.shape), axis) + once
+    # Two infinities of one sign give a NaN in most ways to compute it.
+    specials = lambda: Specials(np.True_, np.logical_or.accumulate(specials_of(x).nan, axis), np.False_)  # noqa: E731
+    errors = [carried + steps * each, carried + np.sqrt(steps) * each + np.minimum(steps * each, 0.5 * steps * U * largest)]
+    return settled(value, np.abs(value), [errors[0], np.minimum(*errors)], specials)
 
 
 def copysign(a: Bounded, b: Bounded) -> Bounded:

@@ -14,7 +14,7 @@ from karat._bounds import branches, ordering, sums
 from karat._bounds.arithmetic import is_float, refusal
 from karat._bounds.bounded import Bounded, lift, moved, unknown_where
 from karat._bounds.elementwise import add, negative
-from karat._bounds.functions import error_function, sqrt
+from karat._bounds.functions import error_function, running_logaddexp, sqrt
 from karat._bounds.numpy_array import (
     FUNCTIONS,
     UFUNCS,
@@ -110,6 +110,17 @@ def _by_name(method: str, names: dict[str, str]) -> Handler:
     return handler
 
 
+def _accumulate(ufunc: np.ufunc, x: Any, axis: int = 0, dtype: Any = None) -> Any:
+    running: dict[str, Callable[[Bounded, int], Bounded]] = {
+        "logaddexp": running_logaddexp,
+        "maximum": ordering.running_largest,
+        "minimum": lambda x, axis: negative(ordering.running_largest(negative(x), axis)),
+    }
+    if ufunc.__name__ in running:
+        return _typed(running[ufunc.__name__](*_along(x, axis)), x, dtype)
+    return _by_name("accumulate", {"add": "cumsum", "multiply": "cumprod"})(ufunc, x, axis, dtype=dtype)
+
+
 def _outer(ufunc: np.ufunc, a: Any, b: Any) -> Any:
     return ufunc(np.reshape(a, np.shape(a) + (1,) * np.ndim(b)), b)
 
@@ -138,7 +149,7 @@ _REDUCTIONS = {"add": "sum", "multiply": "prod", "maximum": "max", "minimum": "m
 UFUNCS.update(
     __call__=_call,
     reduce=_by_name("reduce", _REDUCTIONS | {"logical_or": "any", "logical_and": "all"}),
-    accumulate=_by_name("accumulate", {"add": "cumsum", "multiply": "cumprod"}),
+    accumulate=_accumulate,
     outer=_outer,
     at=_at,
     reduceat=_reduceat,

@@ -27,11 +27,16 @@ def largest(x: Bounded, axes: Axes, keepdims: bool = False) -> Bounded:
         x,
         fill=lambda _: value,
     )
-    return replace(result, terms=1)
+    return replace(result, terms=1, selected=True)
 
 
 def smallest(x: Bounded, axes: Axes, keepdims: bool = False) -> Bounded:
     return negative(largest(negative(x), axes, keepdims))
+
+
+def running_largest(x: Bounded, axis: int) -> Bounded:
+    accumulate = lambda array: np.maximum.accumulate(array, axis)  # noqa: E731
+    return replace(moved(accumulate, x), terms=1)
 
 
 def place_of_largest(x: Bounded, axis: int, keepdims: bool = False) -> Bounded:

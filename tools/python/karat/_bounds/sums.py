@@ -40,6 +40,7 @@ def _finish(
     carried: Sequence[Any],
     specials: Callable[[], Specials],
     whole: bool,
+    unscaled: Any = 1,
 ) -> Bounded:
     """`own` is the worst and the usual error of the sum, and `carried` that of its terms."""
     arithmetic = current().arithmetic
@@ -53,7 +54,7 @@ def _finish(
         errors.append(np.fmin(drift, errors[WORST]))
     reach = float(total.max(initial=0)) if whole else math.inf
     exact = reach * arithmetic.sum_roundoff <= 1
-    return settled(value, total, errors, specials, terms=longest, reach=reach if exact else math.inf)
+    return settled(value, total * unscaled, errors, specials, terms=longest, reach=reach if exact else math.inf)
 
 
 def linear(
@@ -80,7 +81,7 @@ def linear(
         return Specials(*(apply(each.astype(np.float64)) > 0 for each in masks))
 
     whole = x.reach < math.inf and not weighted
-    return _finish(value, total, terms, (worst, usual), carried, specials, whole)
+    return _finish(value, total, terms, (worst, usual), carried, specials, whole, terms if weighted else 1)
 
 
 def total(x: Bounded, axes: Axes, keepdims: bool = False) -> Bounded:
@@ -176,7 +177,7 @@ def product_along(x: Bounded, function: Callable[[Array], Any], terms: int) -> B
     top = np.asarray(function(x.size + x.worst))
     largest = np.asarray(function(np.maximum(x.size + x.worst, 1)))
     error = top * math.exp((terms + 1) * arithmetic.roundoff) - np.abs(value)
-    error = error + np.minimum(top, arithmetic.underflow * terms * largest)
+    error = error + arithmetic.underflow * terms * largest
 
     def specials() -> Specials:
         nan = np.isnan(function(np.where(specials_of(x).nan, np.nan, 1)))

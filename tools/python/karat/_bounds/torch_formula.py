@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch._decomp import decomposition_table
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
@@ -52,6 +53,11 @@ def _describe(overload: Any) -> tuple[str, Any, bool]:
     return name[:-1], getattr(twins, overload._overloadname, twins), False
 
 
+@functools.cache
+def _is_composite(overload: Any) -> bool:
+    return bool(overload.has_kernel_for_dispatch_key(torch.DispatchKey.CompositeImplicitAutograd))
+
+
 def _result_type(operator: _Operator, arguments: Sequence[Any], tensors: list[Any]) -> Any:
     if operator.options.get("dtype"):
         return operator.options["dtype"]
@@ -72,6 +78,11 @@ def _tensors_of(result: Any, kind: Any) -> Any:
 
 
 class _Bounding(TorchDispatchMode):  # type: ignore[misc]
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        """Or else the first operator would import the compiler, which takes seconds."""
+        return False
+
     def __init__(self) -> None:
         super().__init__()
         self._taken_apart: list[Any] = []
@@ -85,6 +96,9 @@ class _Bounding(TorchDispatchMode):  # type: ignore[misc]
             raise refusal("a view of a tensor's bits")
         if torch.Tag.nondeterministic_seeded in overload.tags and "attention" not in name:
             raise refusal(f"the random numbers of torch.{name}", "make them an input")
+        if is_view and _is_composite(overload):  # Such as `to`, which only may be a view.
+            with self:
+                return overload.decompose(*arguments, **options)
         if is_view or name in _MAKERS:
             return overload(*arguments, **options)
         if name in _EMPTY:
@@ -168,6 +182,18 @@ class _Bounding(TorchDispatchMode):  # type: ignore[misc]
             self._taken_apart.pop()
 
 
+class _Guarding(TorchFunctionMode):  # type: ignore[misc]
+    """These would read a tensor's own data, which means nothing, without any operator."""
+
+    _ESCAPES = frozenset(("__array__", "__dlpack__", "data_ptr", "numpy", "tolist"))
+
+    def __torch_function__(self, function: Any, _: Any, arguments: Any = (), options: Any = None) -> Any:
+        name = getattr(function, "__name__", "")
+        if name in self._ESCAPES and is_tracked(arguments[0]):
+            raise refusal(f"what is done with Tensor.{name}", "keep to PyTorch's own functions")
+        return function(*arguments, **options or {})
+
+
 class _Rounded(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(_: Any, x: torch.Tensor) -> torch.Tensor:
@@ -187,7 +213,7 @@ def run(
 ) -> list[tuple[Bounded, np.dtype[Any]]]:
     """Each result, with the type that it has."""
     given = [make(lift(each), tensor_of(each).dtype) for each in inputs]
-    with torch.autocast("cpu", enabled=False), sdpa_kernel(SDPBackend.MATH), _Bounding():
+    with torch.autocast("cpu", enabled=False), sdpa_kernel(SDPBackend.MATH), _Guarding(), _Bounding():
         returned = formula(*given, **params)
     results = returned if isinstance(returned, tuple | list) else (returned,)
     for each in results:

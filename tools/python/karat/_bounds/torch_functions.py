@@ -74,6 +74,11 @@ def _div(a: Any, b: Any, rounding_mode: str | None = None) -> Bounded:
     return branches.step(getattr(np, rounding_mode), quotient) if rounding_mode else quotient
 
 
+@_handles("hardshrink_backward", "softshrink_backward")
+def _shrink_backward(gradient: Bounded, x: Bounded, limit: float) -> Bounded:
+    return branches.select(branches.compare(np.less_equal, absolute(x), lift(limit)), lift(0), gradient)
+
+
 @_handles("round")
 def _round(x: Bounded, decimals: int = 0) -> Bounded:
     scale = 10.0**decimals
@@ -114,6 +119,17 @@ def _place(sign: Callable[[Bounded], Bounded]) -> Handler:
     return handler
 
 
+def _running(x: Bounded, dim: int, sign: Callable[[Bounded], Bounded]) -> Any:
+    """Of equal numbers, PyTorch takes the last."""
+    axis = axes_of(x, dim)[0]
+    best = ordering.running_largest(sign(x), axis)
+    places = torch.cummax(tensor_of(sign(x).value), axis).indices.numpy()
+    before = moved(lambda array: np.insert(np.delete(array, -1, axis), 0, 0, axis), best)
+    close = branches.compare(np.less, sign(x), before).worst > 0
+    in_doubt = np.logical_or.accumulate(np.broadcast_to(close, x.shape), axis)
+    return [sign(best), (unknown_where(lift(places), in_doubt), torch.int64)]
+
+
 def _extreme(values: str, places: str, of_two: str) -> Handler:
     def handler(x: Bounded, dim: Any = None, keepdim: bool = False) -> Any:
         if isinstance(dim, Bounded):
@@ -136,6 +152,9 @@ HANDLERS.update(
     argmin=_place(negative),
     max=_extreme("amax", "argmax", "maximum"),
     min=_extreme("amin", "argmin", "minimum"),
+    logcumsumexp=lambda x, dim: functions.running_logaddexp(x, axes_of(x, dim)[0]),
+    cummax=lambda x, dim: _running(x, dim, lambda same: same),
+    cummin=lambda x, dim: _running(x, dim, negative),
     cumsum=lambda x, dim, dtype=None: sums.running_total(x, axes_of(x, dim)[0]),
     cumprod=lambda x, dim, dtype=None: sums.product_along(
         x, lambda array: array.cumprod(dim), x.shape[dim]
@@ -144,14 +163,28 @@ HANDLERS.update(
 
 
 @_handles("var")
-def _var(x: Bounded, dim: Any = None, *, correction: Any = None, keepdim: bool = False) -> Bounded:
-    return sums.variance(x, axes_of(x, dim), keepdim, 1 if correction is None else correction)
+def _var(
+    x: Bounded, dim: Any = None, unbiased: bool = True, keepdim: bool = False, correction: Any = None
+) -> Bounded:
+    return sums.variance(x, axes_of(x, dim), keepdim, unbiased if correction is None else correction)
 
 
 @_handles("var_mean")
-def _var_mean(x: Bounded, dim: Any = None, *, correction: Any = None, keepdim: bool = False) -> Any:
-    mean = sums.mean(x, axes_of(x, dim), keepdim)
-    return [_var(x, dim, correction=correction, keepdim=keepdim), mean]
+def _var_mean(
+    x: Bounded, dim: Any = None, unbiased: bool = True, keepdim: bool = False, correction: Any = None
+) -> Any:
+    return [_var(x, dim, unbiased, keepdim, correction), sums.mean(x, axes_of(x, dim), keepdim)]
+
+
+@_handles("native_layer_norm")
+def _layer_norm(x: Bounded, shape: list[int], weight: Any, bias: Any, epsilon: float) -> Any:
+    axes = tuple(range(len(x.shape) - len(shape), len(x.shape)))
+    mean = sums.mean(x, axes, True)
+    centred = subtract(x, mean)
+    scale = functions.rsqrt(add(sums.mean(square(centred), axes, True), lift(epsilon)))
+    result = multiply(centred, scale)
+    result = result if weight is None else multiply(result, weight)
+    return [result if bias is None else add(result, bias), mean, scale]
 
 
 @_handles("linalg_vector_norm")

@@ -182,6 +182,14 @@ def _interpolates(operator: Handler, x: torch.Tensor, size: list[int], *rest: An
     return widened(result, moves)
 
 
+@_handles("upsample_linear1d_backward upsample_bilinear2d_backward upsample_trilinear3d_backward")
+def _interpolates_back(operator: Handler, gradient: torch.Tensor, *rest: Any) -> Bounded:
+    axes, size = len(rest[0]), rest[1]
+    result = _linear(operator, (gradient, *rest), gradient, 2**axes * _shares(gradient.shape, size))
+    largest = read(gradient).size.max(tuple(range(-axes, 0)), keepdims=True)
+    return widened(result, 8 * U * sum(size[-axes:]) * 2**axes * _shares(gradient.shape, size) * largest)
+
+
 @_handles("max_pool2d_with_indices max_pool3d_with_indices adaptive_max_pool2d adaptive_max_pool3d")
 def _max_pool(operator: Handler, x: torch.Tensor, *rest: Any) -> Any:
     pool, given = _on_arrays(operator, (x, *rest), x), read(x)

@@ -63,10 +63,13 @@ class Operation(Declared):
             raise AttributeError(f"{self.name} has no backward operation: give it gradient=True")
         return self._backward
 
+    def with_backward(self) -> list["Operation"]:
+        return [self, self._backward] if self._backward else [self]
+
     @property
     def type_input(self) -> int:
-        """The first input that has the call's type."""
-        return [term.type for term in self.inputs.values()].index(None)
+        """The first input that has no type of its own, or else the first. The call has its type."""
+        return next((i for i, term in enumerate(self.inputs.values()) if not term.type), 0)
 
 
 # In the order of their definition. A name may come twice, as when a test is run again.
@@ -117,8 +120,6 @@ def _check_names(made: Operation) -> None:
     for count, most, what in limits:
         if count > most:
             raise ValueError(f"it has {count} {what}, and the limit is {most}")
-    if None not in [term.type for term in made.inputs.values()][: _native.MAX_TENSORS]:
-        raise ValueError("one of its first four inputs must have the call's type, and none of its own")
 
 
 def _sizes_of(dims: Iterable[str], outputs: list[Term], given: Mapping[str, Any]) -> dict[str, Sizes]:
@@ -152,6 +153,11 @@ def _declare(
             raise ValueError(f"there is no {what} {min(unknown)}; it has {', '.join(known)}")
     if not types or set(types) - set(FLOAT_TYPES):
         raise ValueError(f"its types must be among {', '.join(FLOAT_TYPES)}")
+    if inputs[0].type and all(term.type for term in inputs):
+        if len(types) > 1:
+            raise ValueError("with several `types`, some input must have no type of its own")
+        outputs = [replace(term, type=term.type or types[0]) for term in outputs]
+        types = (inputs[0].type,)
     if not output_names:
         word = "result" if "output" in named else "output"
         output_names = [word] if len(outputs) == 1 else [f"{word}_{i}" for i in range(len(outputs))]
@@ -176,7 +182,7 @@ def _is_real(term: Term) -> bool:
     return is_float(dtype(term.type or "f32"))
 
 
-def _gradient_of(forward: Operation, wanted: list[str]) -> Operation:
+def gradient_of(forward: Operation, wanted: list[str]) -> Operation:
     """It takes a gradient for each floating-point output, and then all that `forward` takes."""
     real = [name for name, term in forward.inputs.items() if _is_real(term)]
     if unknown := set(wanted) - set(real):
@@ -255,12 +261,12 @@ def operation(
             made = _declare(formula, signature, called, kinds, sizes or {}, domains or {}, _words(outputs))
             _check_names(made)
             if gradient:
-                made._backward = _gradient_of(made, [] if gradient is True else _words(gradient))
+                made._backward = gradient_of(made, [] if gradient is True else _words(gradient))
                 _check_names(made._backward)
         except ValueError as fault:
             raise ValueError(f"the operation {called}: {fault}") from None
         functools.update_wrapper(made, formula, updated=())
-        DEFINED.extend([made, made._backward] if made._backward else [made])
+        DEFINED.extend(made.with_backward())
         return made
 
     return declare

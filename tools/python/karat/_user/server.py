@@ -3,6 +3,7 @@
 A frame holds a JSON text and then tensors, all in the encoding of conformance/wire/bytes.h.
 """
 
+import ctypes
 import inspect
 import json
 import math
@@ -23,7 +24,7 @@ from karat._bounds.verdict import Truth, Verdict, judge, reason
 from karat._loading import import_file, kernels_in, trouble_with
 from karat._user.advice import advise
 from karat._user.description import describe
-from karat._user.operation import DEFINED, PREFIX, Operation
+from karat._user.operation import Operation
 from karat._user.survey import Survey, check_shapes
 
 Message = dict[str, Any]
@@ -32,6 +33,7 @@ Answer = tuple[Message, Sequence[Array]]
 _FRAME = 1
 _MOST_KEPT_ELEMENTS = 2**23  # The driver asks for what is expected well before it has a result.
 _REASONS = 3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def _read_frame(stream: BinaryIO) -> list[Array]:
@@ -78,22 +80,24 @@ class _Server:
 
     def load(self, message: Message, _: Sequence[Array]) -> Answer:
         path = Path(os.fsdecode(bytes.fromhex(message["path"])))
-        before = len(DEFINED)
         try:
             module = import_file(path)
-            kernels = [each.op for each in kernels_in(module)]
+            kernels = kernels_in(module)
         except BaseException as fault:
             return {"unloadable": trouble_with(path, fault)}, ()
+        named = [each for each in vars(module).values() if isinstance(each, Operation)]
+        found = [member for each in named for member in each.with_backward()]
+        found += [each.operation for each in kernels if each.operation]
         added = []
-        for each in DEFINED[before:]:
-            known = self._operations.setdefault(each.name, each)
-            if known is each:
+        for each in found:
+            known = self._operations.get(each.name)
+            if known is None:
+                self._operations[each.name] = each
                 added.append({"name": each.name, "place": each.place})
-            elif not _are_the_same(known, each):
+            elif known is not each and not _are_the_same(known, each):
                 raise FormulaError(f"finds {each.name} at {known.place} and again at {each.place}")
-        defines = len(DEFINED) > before or any(isinstance(each, Operation) for each in vars(module).values())
-        only_own = bool(kernels) and all(each.startswith(PREFIX) for each in kernels)
-        return {"operations": added, "defines": defines, "only_own": only_own}, ()
+        only_own = bool(kernels) and all(each.operation for each in kernels)
+        return {"operations": added, "defines": bool(found), "only_own": only_own}, ()
 
     def describe(self, message: Message, _: Sequence[Array]) -> Answer:
         survey = self._surveys[message["op"]] = Survey(self._operations[message["op"]])
@@ -162,6 +166,9 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
+    # The C library would hand each large array back to the system, and clear its pages again.
+    for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+        ctypes.CDLL(None).mallopt(option, 2**25 if option == _M_MMAP_THRESHOLD else 2**29)
     server = _Server()
     while arrays := _read_frame(requests):
         message = json.loads(arrays[0].tobytes())
