@@ -3,8 +3,8 @@
 #include "reference/plan.h"
 
 const char *const karat_family_names[KARAT_FAMILY_USER + 1] = {
-    "random", "slice",   "sparse",  "pool",       "winograd", "norm",
-    "quant",  "product", "softmax", "activation", "rope",     "attention", "user"};
+    "random",  "slice",   "sparse",     "pool", "winograd",  "norm", "quant",
+    "product", "softmax", "activation", "rope", "attention", "user"};
 
 const char *const karat_dtype_names[KARAT_DTYPE_COUNT + 1] = {
     "f32",     "f16",     "bf16",    "f64",         "i32",         "u32",  "i64",

@@ -54,11 +54,11 @@ install_debian() {
 
 conda_client() { command -v micromamba || command -v mamba || command -v conda; }
 
-# install_conda FOLDER PACKAGE: fails without a word where there is no conda client.
+# install_conda FOLDER PACKAGE...: fails without a word where there is no conda client.
 install_conda() {
   local client
   client=$(conda_client) || return
-  attempt "$client" create --quiet --yes --prefix "$cache/$1" --override-channels --channel conda-forge "$2"
+  attempt "$client" create --quiet --yes --prefix "$cache/$1" --override-channels --channel conda-forge "${@:2}"
 }
 
 # install_python FOLDER REQUIREMENTS: a copy of the requirements marks the environment as complete.

@@ -2,9 +2,8 @@
 #ifndef KARAT_CONFORMANCE_CASES_CALLS_H_
 #define KARAT_CONFORMANCE_CASES_CALLS_H_
 
-#include "karat/ops.h"
-
 #include "conformance/wire/user_ops.h"
+#include "karat/ops.h"
 
 // -1 if there is none of that name.
 karat_op karat_op_named(const char *name);

@@ -13,7 +13,7 @@ typedef struct karat_choice {
   char **excluded;      // And none of these.
   int shard, shards;    // If there are any: only this one, from 0.
   const GArray *calls;  // Of karat_call. If not NULL, their cases take the place of the suite's.
-  bool only_own;  // Only the user's own operations.
+  bool only_own;        // Only the user's own operations.
 } karat_choice;
 
 bool karat_matches_any(char **globs, const char *id);

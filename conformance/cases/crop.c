@@ -44,9 +44,8 @@ static bool parse_change(karat_crop *crop, const char *change) {
     karat_list value = karat_param_get(&crop->call.params, info);
     if (strcmp(name, info->name) != 0 || info->kind == KARAT_PARAM_CHOICE) continue;
     double real = 0;
-    if (info->kind == KARAT_PARAM_REAL
-            ? !sign || !karat_parse_real(lists[0], &real)
-            : !parse_list(lists[0], ",", &value))
+    if (info->kind == KARAT_PARAM_REAL ? !sign || !karat_parse_real(lists[0], &real)
+                                       : !parse_list(lists[0], ",", &value))
       return false;
     if (info->kind == KARAT_PARAM_REAL) value.at[0] = karat_bits_of_real(real);
     karat_param_set(&crop->call.params, info, &value);
@@ -77,7 +76,8 @@ static void append_changes(GString *id, const karat_crop *crop) {
     if (karat_lists_equal(&karat_input(&crop->call, i)->shape, &karat_input(base, i)->shape))
       continue;
     g_string_append(id, op->inputs[i]);
-    append_list(id, op->inputs[i][strspn(op->inputs[i], PLAIN)] ? "=" : "", &karat_input(&crop->call, i)->shape, "x");
+    append_list(id, op->inputs[i][strspn(op->inputs[i], PLAIN)] ? "=" : "",
+                &karat_input(&crop->call, i)->shape, "x");
     if (!karat_lists_equal(starts, &(karat_list){.length = starts->length}))
       append_list(id, "@", starts, ",");
     g_string_append_c(id, '+');

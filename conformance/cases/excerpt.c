@@ -24,8 +24,8 @@ bool karat_slice_of_batch(int64_t batch, int number, int64_t *first, int64_t *co
 bool karat_excerpt_of_batch(const karat_call *planned, unsigned batched_inputs, int number,
                             karat_excerpt *part) {
   const karat_list *shape = &planned->outputs[0].shape;
-  const int64_t batch = shape->at[0],
-                rows = karat_element_count(planned->outputs) / batch / karat_row_width(planned->outputs);
+  const int64_t batch = shape->at[0], rows = karat_element_count(planned->outputs) / batch /
+                                             karat_row_width(planned->outputs);
   int64_t first, count;
   if (!karat_slice_of_batch(batch, number, &first, &count, &part->kind)) return false;
   part->call = *planned;

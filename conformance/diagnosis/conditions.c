@@ -113,8 +113,7 @@ static void describe(GString *text, const condition *each) {
   g_string_append_printf(text, " %s %d", signs[each->test], each->value);
 }
 
-static condition condition_on(const karat_trait *trait,
-                              const karat_traits columns[KARAT_MAX_OPS]) {
+static condition condition_on(const karat_trait *trait, const karat_traits columns[KARAT_MAX_OPS]) {
   condition each = {.trait = trait};
   for (karat_op op = 0; op < karat_op_count(); op++) {
     each.column[op] = columns[op].count - 1;

@@ -41,8 +41,9 @@ char *karat_measure_port(const karat_suspect *suspect, karat_session *session) {
     const karat_judged_case *failure = i == 0 ? suspect->example : samples->pdata[samples->len - i];
     if (!can_be_run_again(failure, family)) continue;
     runner work = {session, failure->outcome.where, clock};
-    char *measured = family->measure(failure->call,
-                                     &(karat_tried_port){failure->outcome.kernel, compute, &work, failure->outcome.result});
+    char *measured = family->measure(
+        failure->call,
+        &(karat_tried_port){failure->outcome.kernel, compute, &work, failure->outcome.result});
     // A wider bound passes one result of many a bug, so a formula's advice must suit them all.
     if (!karat_is_user_op(cluster->sign.op) ? measured != NULL : !measured) return measured;
     g_free(advice);
@@ -104,7 +105,8 @@ json_t *karat_picture_keys(const karat_suspect *suspect, const karat_judged_case
     runner work = {session, failure->outcome.where, clock};
     karat_key_picture picture;
     if (!family->probe_keys(failure->call, element,
-                            &(karat_tried_port){failure->outcome.kernel, compute, &work, NULL}, &picture))
+                            &(karat_tried_port){failure->outcome.kernel, compute, &work, NULL},
+                            &picture))
       continue;
     const int64_t merit = MIN(picture.queries, 16) * MIN(picture.keys, 16) +
                           (first_difference(&picture) < 0 ? 0 : 1000);

@@ -8,7 +8,7 @@ typedef struct karat_port_results {
   GPtrArray *clusters;
   int64_t ran[KARAT_MAX_OPS];
   karat_traits columns[KARAT_MAX_OPS];
-  GArray *passes;                     // Of karat_row.
+  GArray *passes;                    // Of karat_row.
   GPtrArray *passed[KARAT_MAX_OPS];  // A sample of judged cases.
 } karat_port_results;
 

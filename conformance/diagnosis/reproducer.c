@@ -6,8 +6,8 @@
 #include "conformance/base/saving.h"
 #include "conformance/base/text.h"
 #include "conformance/cases/formats.h"
-#include "conformance/wire/strides.h"
 #include "conformance/generator/call_text.h"
+#include "conformance/wire/strides.h"
 
 #define HARNESS "conformance/diagnosis/reproducer/harness.c"
 #define MOST_ELEMENTS_IN_C (1 << 22)
@@ -57,8 +57,8 @@ static void append_user_params(GString *code, const karat_call *call) {
     const karat_list value = karat_param_get(&call->params, info);
     g_autofree char *text = karat_param_text(info, &value);
     for (int64_t i = 0; i < value.length; i++) {
-      g_string_append_printf(code, "    .params.reserved[%zu] = ",
-                             info->offset / sizeof(int64_t) + (size_t)i);
+      g_string_append_printf(
+          code, "    .params.reserved[%zu] = ", info->offset / sizeof(int64_t) + (size_t)i);
       append_integers(code, &KARAT_LIST(value.at[i]));
       g_string_append_printf(code, ",  // %s=%s\n", info->name, text);
     }

@@ -13,8 +13,7 @@ typedef struct check {
 } check;
 
 static int64_t count_changes(const check *work, const karat_excerpt *part, karat_tensor output) {
-  const int64_t width = karat_row_width(&output),
-                rows = karat_element_count(&output) / width;
+  const int64_t width = karat_row_width(&output), rows = karat_element_count(&output) / width;
   const size_t size = (size_t)width * karat_dtype_size(output.dtype);
   karat_call before = work->whole;
   const karat_comparison comparison = {.call = &before, .got = &output};

@@ -34,8 +34,8 @@ struct karat_session {
   karat_port_info port;
   uint64_t warm[KARAT_MAX_OPS];  // The types in which the present worker has computed each.
   uint64_t used[KARAT_MAX_OPS];  // Those in which any worker has.
-  bool compiles;                  // A first call has been slow.
-  bool hangs;  // The time for a first call has not helped, and nothing has since.
+  bool compiles;                 // A first call has been slow.
+  bool hangs;                    // The time for a first call has not helped, and nothing has since.
   bool too_slow[KARAT_MAX_OPS];  // For long loops.
   bool skipped[KARAT_MAX_OPS];
   int drops;

@@ -103,7 +103,8 @@ static void list_batches(karat_sink *sink, const karat_schema *schema) {
       karat_set_size(&setting, batch, rows);
       karat_limit_work(&setting, (double)schema->declared->most_work / 8, 1u << batch);
       setting.type = type;
-      karat_emit_case(sink, (karat_case){.call = karat_call_of(&setting), .batched_inputs = batched},
+      karat_emit_case(sink,
+                      (karat_case){.call = karat_call_of(&setting), .batched_inputs = batched},
                       setting.data);
     }
   }
@@ -134,9 +135,9 @@ void karat_list_user_workloads(karat_workloads *all) {
     for (int dim = 0; dim < schema->dim_count; dim++) {
       if (schema->declared->dims[dim].size_class == KARAT_REDUCED) widest = dim;
     }
-    karat_setting setting = schema->dim_count
-                                ? around(schema, widest, 4096, 4 * (double)schema->declared->most_work)
-                                : karat_usual_setting(schema);
+    karat_setting setting =
+        schema->dim_count ? around(schema, widest, 4096, 4 * (double)schema->declared->most_work)
+                          : karat_usual_setting(schema);
     for (setting.type = 0; schema->types[setting.type]; setting.type++) {
       karat_call call = karat_call_of(&setting), planned = call;
       if (karat_plan(&planned) == KARAT_OK) karat_add_own_workload(all, &call);
@@ -151,9 +152,9 @@ static double cost_of(const karat_call *planned) {
   double cost = karat_elements_of(planned) / 3;
   for (size_t i = 0; i < json_array_size(products); i++) {
     const json_t *factors = json_array_get(products, i);
-    double product = (double)json_integer_value(json_array_get(factors, 0));
-    for (size_t j = 1; j < json_array_size(factors); j++)
-      product *= (double)sizes.of[json_integer_value(json_array_get(factors, j))];
+    double product = 1;
+    for (size_t j = 0; j < json_array_size(factors); j++)
+      product *= (double)karat_value_of(json_array_get(factors, j), &sizes);
     cost = fmax(cost, product);
   }
   return cost;
@@ -188,6 +189,7 @@ bool karat_admit_user_case(const karat_family_def *family, karat_case *made) {
   const double cost = cost_of(&planned), least = least_cost_of(schema),
                allowed = fmax(large ? LARGE_COST : SMALL_COST, least / 16),
                lot = (double)(karat_rng_from(made->id).state >> 11) * 0x1p-53;
-  if (lot * cost > allowed && !(made->batched_inputs && cost <= LARGE_COST)) made->depth = KARAT_FULL;
+  if (lot * cost > allowed && !(made->batched_inputs && cost <= LARGE_COST))
+    made->depth = KARAT_FULL;
   return cost <= fmax(MOST_COST, 4 * least) && has_listed_params(schema, &planned);
 }

@@ -52,7 +52,9 @@ static void write_steps(karat_tensor *row, int least, int most, float step, kara
 
 static void write_positive(karat_tensor *row, karat_rng *rng) { write_bell(row, 1.5f, 0.48f, rng); }
 static void write_fraction(karat_tensor *row, karat_rng *rng) { write_bell(row, 0.5f, 0.16f, rng); }
-static void write_halves(karat_tensor *row, karat_rng *rng) { write_steps(row, -20, 20, 0.5f, rng); }
+static void write_halves(karat_tensor *row, karat_rng *rng) {
+  write_steps(row, -20, 20, 0.5f, rng);
+}
 
 static void write_large_integers(karat_tensor *row, karat_rng *rng) {
   write_steps(row, -100, 100, 1, rng);
@@ -154,12 +156,14 @@ static void keep_reals(karat_tensor *tensor, double low, double high) {
     const double value = karat_load(tensor, i);
     if (isfinite(value) && value >= low && value <= high) continue;
     const double size = fabs(value), width = high - low;
-    const double folded = isfinite(width) ? low + (width > 3 ? fmod(size, width) : width * fmod(size, 1))
+    const double folded = isfinite(width)
+                              ? low + (width > 3 ? fmod(size, width) : width * fmod(size, 1))
                           : isfinite(low) ? low + size
                                           : high - size;
     karat_store(tensor, i, (float)folded);
     const double stored = karat_load(tensor, i);
-    if (!(isfinite(stored) && stored >= low && stored <= high)) karat_store(tensor, i, (float)inside);
+    if (!(isfinite(stored) && stored >= low && stored <= high))
+      karat_store(tensor, i, (float)inside);
   }
 }
 

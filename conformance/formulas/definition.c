@@ -20,9 +20,9 @@ const karat_definition *karat_definition_of(karat_op op) {
 }
 
 static void read_params(karat_definition *self, karat_op_info *row) {
-  static const char *const kinds[] = {[KARAT_PARAM_INT] = "int",    [KARAT_PARAM_ARRAY] = "tuple",
-                                      [KARAT_PARAM_LIST] = "",      [KARAT_PARAM_BOOL] = "bool",
-                                      [KARAT_PARAM_CHOICE] = "str", [KARAT_PARAM_REAL] = "float"};
+  static const char *const kinds[] = {
+      [KARAT_PARAM_INT] = "int",   [KARAT_PARAM_ARRAY] = "tuple", [KARAT_PARAM_LIST] = "",
+      [KARAT_PARAM_BOOL] = "bool", [KARAT_PARAM_CHOICE] = "str",  [KARAT_PARAM_REAL] = "float"};
   const json_t *params = json_object_get(self->described, "params");
   size_t offset = 0;
   for (; row->param_count < (int)json_array_size(params); row->param_count++) {
@@ -125,8 +125,10 @@ static void set_limits(karat_definition *self) {
   const double share = (double)karat_number_at(self->described, "most_dims") / dims;
   double least = 1;
   for (size_t i = 0; i < json_array_size(self->dims); i++) least *= (double)declared->dims[i].least;
-  declared->most_small_work = (int64_t)fmin(fmax(exp2(fmin(SMALL_BITS / share, 20)), 8 * least), 0x1p40);
-  declared->most_work = (int64_t)fmin(fmax(exp2(fmin(LARGE_BITS / share, 26)), 256 * least), 0x1p48);
+  declared->most_small_work =
+      (int64_t)fmin(fmax(exp2(fmin(SMALL_BITS / share, 20)), 8 * least), 0x1p40);
+  declared->most_work =
+      (int64_t)fmin(fmax(exp2(fmin(LARGE_BITS / share, 26)), 256 * least), 0x1p48);
   // With many dimensions, each size meets one of three types.
   declared->turns = dims > 3 && __builtin_popcountll(self->types) == 3 ? 3 : 1;
 }

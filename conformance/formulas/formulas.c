@@ -42,14 +42,13 @@ static bool define(const json_t *found, double timeout, GError **error) {
   }
   const karat_op op = karat_define(g_steal_pointer(&answer.message));
   if (op < 0) return KARAT_FAIL(error, "there are more than %d operations", KARAT_MAX_USER_OPS);
-  ops[op - KARAT_OP_COUNT] =
-      (karat_op_def){op,
-                     "reserved",
-                     {"USER-1",
-                      {"USER-2", "USER-2", "USER-2", "USER-2"},
-                      .errors = errors,
-                      .bound = karat_bound_by_formula},
-                     .declaration = &karat_definition_of(op)->declaration};
+  ops[op - KARAT_OP_COUNT] = (karat_op_def){op,
+                                            "reserved",
+                                            {"USER-1",
+                                             {"USER-2", "USER-2", "USER-2", "USER-2"},
+                                             .errors = errors,
+                                             .bound = karat_bound_by_formula},
+                                            .declaration = &karat_definition_of(op)->declaration};
   karat_register_user_family(&family);
   return true;
 }

@@ -38,13 +38,13 @@ static bool ask(const char *question, const karat_call *call, const karat_tensor
   for (int i = 0; i < op->input_count; i++) tensors[i] = *karat_input(call, i);
   memcpy(tensors + op->input_count, outputs, (size_t)op->output_count * sizeof *outputs);
   g_autofree char *digest = digest_of(call);
-  json_t *message = json_pack(
-      "{ss ss ss so s{ss sb sI sI sI}}", "ask", question, "op", op->name, "digest", digest, "params",
-      karat_params_to_json(call), "arithmetic", "storage", karat_dtype_names[karat_call_type(call)],
-      "flushes_subnormals", declared.flushes, "operand_bits",
-      (json_int_t)declared.narrowing.operand_bits, "accumulator_bits",
-      (json_int_t)declared.narrowing.accumulator_bits, "function_bits",
-      (json_int_t)declared.narrowing.function_bits);
+  json_t *message =
+      json_pack("{ss ss ss so s{ss sb sI sI sI}}", "ask", question, "op", op->name, "digest",
+                digest, "params", karat_params_to_json(call), "arithmetic", "storage",
+                karat_dtype_names[karat_call_type(call)], "flushes_subnormals", declared.flushes,
+                "operand_bits", (json_int_t)declared.narrowing.operand_bits, "accumulator_bits",
+                (json_int_t)declared.narrowing.accumulator_bits, "function_bits",
+                (json_int_t)declared.narrowing.function_bits);
   const double seconds = timeout * (1 + karat_elements_of(call) / ELEMENTS_A_TIMEOUT);
   if (karat_ask(message, op->input_count + op->output_count, tensors, seconds, answer, error))
     return true;
@@ -65,7 +65,8 @@ karat_status karat_compute_by_formula(karat_call *planned) {
     return KARAT_FAILED;
   }
   for (int i = 0; i < count; i++) {
-    g_assert(i < answer.count && karat_byte_count(&answer.tensors[i]) == karat_byte_count(&forms[i]));
+    g_assert(i < answer.count &&
+             karat_byte_count(&answer.tensors[i]) == karat_byte_count(&forms[i]));
     memcpy(planned->outputs[i].data, answer.tensors[i].data, karat_byte_count(&forms[i]));
   }
   return KARAT_OK;

@@ -150,8 +150,11 @@ void karat_emit_case(karat_sink *sink, karat_case made, const char *const *data)
 void karat_emit_case_after(karat_sink *sink, const karat_call *call, const karat_call *earlier,
                            const char *const *data) {
   const karat_declaration *declared = karat_def_in(sink->family, call->op)->declaration;
-  const karat_case before = {.call = *earlier, .fill = fill, .recipe = &(recipe){declared, data},
-                             .mend = declared->mend, .quick_fill = true};
+  const karat_case before = {.call = *earlier,
+                             .fill = fill,
+                             .recipe = &(recipe){declared, data},
+                             .mend = declared->mend,
+                             .quick_fill = true};
   karat_emit_case(sink, (karat_case){.call = *call, .earlier = &before}, data);
 }
 

@@ -20,8 +20,8 @@ static void draw_special(karat_setting *setting, karat_rng *rng) {
 void karat_draw_declared(karat_sink *sink, karat_op op, karat_rng *rng) {
   const karat_schema *schema = karat_schema_of(karat_def_in(sink->family, op));
   karat_setting setting = karat_draw_setting(schema, rng);
-  const karat_list sizes =
-      karat_draw_shape(rng, schema->dim_count, in_units(schema, (int64_t)karat_most_small_work(schema)));
+  const karat_list sizes = karat_draw_shape(
+      rng, schema->dim_count, in_units(schema, (int64_t)karat_most_small_work(schema)));
   for (int dim = 0; dim < schema->dim_count; dim++) karat_set_size(&setting, dim, sizes.at[dim]);
   draw_special(&setting, rng);
   if (karat_one_in(rng, 12)) {
@@ -50,7 +50,8 @@ karat_setting karat_draw_large_setting(const karat_schema *schema, karat_rng *rn
 }
 
 void karat_draw_declared_large(karat_sink *sink, karat_op op, karat_rng *rng) {
-  karat_setting setting = karat_draw_large_setting(karat_schema_of(karat_def_in(sink->family, op)), rng);
+  karat_setting setting =
+      karat_draw_large_setting(karat_schema_of(karat_def_in(sink->family, op)), rng);
   draw_special(&setting, rng);
   karat_emit_setting(sink, &setting);
 }

@@ -26,7 +26,8 @@ karat_setting karat_usual_setting(const karat_schema *schema) {
   for (int i = 0; i < schema->info->input_count; i++) setting.data[i] = schema->data[i][0];
   for (int i = 0; i < schema->info->param_count; i++)
     setting.values[i] = schema->values[i] ? schema->values[i][0] : NULL;
-  if (schema->declared->most_small_work) karat_limit_work(&setting, karat_most_small_work(schema), 0);
+  if (schema->declared->most_small_work)
+    karat_limit_work(&setting, karat_most_small_work(schema), 0);
   return setting;
 }
 

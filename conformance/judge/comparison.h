@@ -29,7 +29,7 @@ struct karat_comparison {
   const char *cause, *cause_rule;  // Why a legitimate result is not exact, if the bound can tell.
   const char *rule;                // That the wrong elements break, if it is not their output's.
   bool too_noisy;                  // No element is wrong, but their errors together are.
-  bool too_wide;  // A formula's bound means nothing on most of an output.
+  bool too_wide;                   // A formula's bound means nothing on most of an output.
 };
 
 void karat_comparison_clear(karat_comparison *comparison);

@@ -57,7 +57,10 @@ void karat_verdict_settle(karat_verdict *verdict, karat_level level) {
   verdict->grade = KARAT_GRADE_UNSUPPORTED;
   verdict->why = KARAT_WHY_UNJUDGED;
   verdict->rule = NULL;
-  g_string_assign(verdict->detail, verdict->too_wide ? "the bound is too wide to mean anything on most of an output\n" : "the bound has nothing to say on any of its elements\n");
+  g_string_assign(verdict->detail,
+                  verdict->too_wide
+                      ? "the bound is too wide to mean anything on most of an output\n"
+                      : "the bound has nothing to say on any of its elements\n");
 }
 
 void karat_verdict_add(karat_verdict *verdict, karat_grade grade, const char *rule,
@@ -224,8 +227,9 @@ static bool follows_first_output(const karat_comparison *comparison, int output)
 static bool add_findings(const karat_op_rules *rules, const karat_comparison *comparison,
                          karat_grade grade, const char *finding, karat_verdict *verdict) {
   const karat_call *call = comparison->call;
-  const char *rule = !comparison->too_noisy ? NULL
- : karat_is_user_op(call->op) ? comparison->rule : karat_output_rule(rules, call, 0);
+  const char *rule = !comparison->too_noisy       ? NULL
+                     : karat_is_user_op(call->op) ? comparison->rule
+                                                  : karat_output_rule(rules, call, 0);
   for (int i = 0; i < comparison->output_count; i++) {
     if (comparison->wrong[i] == 0) continue;
     const bool is_main = strcmp(karat_ops[call->op].outputs[i], "output") == 0;
@@ -288,7 +292,9 @@ static void judge_values(const karat_op_rules *rules, const karat_call *call,
     if (only_values && !allowances.undiagnosed) verdict->excusable = wrong_in_any_output(decisive);
   } else if (only_values) {
     verdict->too_wide = bounded.too_wide;
-    verdict->nothing_judged = karat_is_user_op(call->op) ? bounded.too_wide : bounded.unjudged >= karat_element_count(result->outputs);
+    verdict->nothing_judged = karat_is_user_op(call->op)
+                                  ? bounded.too_wide
+                                  : bounded.unjudged >= karat_element_count(result->outputs);
     if (bounded.cause)
       karat_verdict_add(verdict, KARAT_GRADE_BOUNDED, bounded.cause_rule, "%s", bounded.cause);
     add_findings(rules, &bitwise, KARAT_GRADE_BOUNDED, "differ, within the bound", verdict);

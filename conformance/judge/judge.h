@@ -54,7 +54,7 @@ typedef struct karat_verdict {
   bool witnessed;       // The worker saw the rule being broken, so it may explain wrong values.
   int64_t unjudged;     // Elements on which the bound has nothing to say,
   bool nothing_judged;  // and whether that is all of them,
-  bool too_wide;  // or for a formula, most of an output.
+  bool too_wide;        // or for a formula, most of an output.
   GString *detail;      // Lines that say what differs. They may quote a port or a file.
   karat_excuses excuses;
   // For each element of the first output that has any wrong, or inexact: whether it is. Or NULL.

@@ -11,7 +11,7 @@
 typedef struct karat_run_config {
   char **ports;     // Up to a NULL. With none, each built-in port that can run here.
   char **required;  // The same, or NULL.
-  char **ops;  // Files of formulas, likewise.
+  char **ops;       // Files of formulas, likewise.
   char *worker, *launcher;
   karat_choice choice;
   double fresh;  // Seconds, or 0 for the fixed cases.

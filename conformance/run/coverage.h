@@ -31,6 +31,7 @@ bool karat_computed_nothing(json_t *operations, const karat_tally *total);
 
 // One of the user's operations whose bound meant nothing in most of the cases, or NULL.
 const char *karat_mostly_unjudged(json_t *operations);
-#define KARAT_TOO_WIDE "the bound of %s is too wide to mean anything in most cases, which is no pass"
+#define KARAT_TOO_WIDE \
+  "the bound of %s is too wide to mean anything in most cases, which is no pass"
 
 #endif  // KARAT_CONFORMANCE_RUN_COVERAGE_H_

@@ -59,7 +59,8 @@ void karat_walk_fresh(const karat_run_config *config, const karat_port_info *por
   g_autoptr(GTimer) clock = g_timer_new();
   // By name, so that a new operation leaves the others' sequences as they are.
   karat_rng numbers[KARAT_MAX_OPS];
-  for (karat_op op = 0; op < karat_op_count(); op++) numbers[op] = karat_rng_for(op, config->seed, 0);
+  for (karat_op op = 0; op < karat_op_count(); op++)
+    numbers[op] = karat_rng_for(op, config->seed, 0);
   // Whole rounds, so that even the shortest run has a case of each operation.
   for (int64_t round = 1; going; round++) {
     const bool large = round % ROUNDS_FOR_A_LARGE_ONE == 0;

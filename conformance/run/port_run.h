@@ -14,7 +14,7 @@ typedef struct karat_port_run {
 
   const GPtrArray *waivers;  // Those for this port.
   karat_recorder *recorder;
-  bool stopped;                                // By --fail-fast, or by an error.
+  bool stopped;                               // By --fail-fast, or by an error.
   int timeouts[KARAT_MAX_OPS], all_timeouts;  // That no waiver covers.
   bool given_up[KARAT_MAX_OPS];
 

@@ -1,8 +1,8 @@
 #include "conformance/run/port_totals.h"
 
 #include "conformance/base/text.h"
-#include "conformance/run/coverage.h"
 #include "conformance/formulas/formulas.h"
+#include "conformance/run/coverage.h"
 
 karat_port_totals *karat_port_totals_new(const char *name) {
   karat_port_totals *totals = g_new0(karat_port_totals, 1);
@@ -69,7 +69,8 @@ json_t *karat_port_totals_json(const karat_port_totals *totals, const karat_port
             kernel->strided ? json_true() : NULL, "in_place", kernel->in_place ? json_true() : NULL,
             "operand_bits", bits_of(kernel->operand_bits), "accumulator_bits",
             bits_of(kernel->accumulator_bits), "function_bits", bits_of(kernel->function_bits),
-            "batch_invariant", kernel->batch_invariant ? json_true() : NULL, "formula", karat_formula_digest(kernel->op)));
+            "batch_invariant", kernel->batch_invariant ? json_true() : NULL, "formula",
+            karat_formula_digest(kernel->op)));
   }
   g_autofree char *digest = totals->digest ? g_strconcat("sha256:", totals->digest, NULL) : NULL;
   return json_pack("{so sb ss* si so sb sb so so sO so}", "name", karat_json_text(totals->name),

@@ -37,7 +37,10 @@ static bool read_call(const karat_archive *archive, karat_case_file *file, GErro
   }
   if (!name) return KARAT_FAIL(error, "its metadata has no `op`");
   const karat_op op = karat_op_named(name);
-  if (op < 0) return KARAT_FAIL(error, "there is no operation `%s`%s", name, g_str_has_prefix(name, KARAT_USER_PREFIX) ? "; name its file with --ops" : "");
+  if (op < 0)
+    return KARAT_FAIL(
+        error, "there is no operation `%s`%s", name,
+        g_str_has_prefix(name, KARAT_USER_PREFIX) ? "; name its file with --ops" : "");
   karat_call_init(&file->call, op);
   file->has_op = true;
   // The default of `dtype` follows from the first input's type.

@@ -29,8 +29,9 @@ static const karat_family_def *const *first_family(const karat_choice *choice) {
 }
 
 // Gives the sink each family in turn.
-#define EACH_FAMILY(sink) \
-  for (const karat_family_def *const *each = first_family((sink)->choice); ((sink)->family = *each); each++)
+#define EACH_FAMILY(sink)                                                  \
+  for (const karat_family_def *const *each = first_family((sink)->choice); \
+       ((sink)->family = *each); each++)
 
 // The slowest cases come last, so that a port hears of its common faults first.
 static void walk_suite(karat_sink *sink) {

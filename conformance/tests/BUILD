@@ -12,6 +12,7 @@ filegroup(
     ],
     visibility = [
         "//conformance:__subpackages__",
+        "//examples:__pkg__",
         "//golden:__pkg__",
         "//tools:__subpackages__",
     ],

@@ -22,8 +22,8 @@
 #define KARAT_CONFORMANCE_WIRE_MESSAGES_H_
 
 #include "conformance/wire/source.h"
-#include "karat/ops.h"
 #include "conformance/wire/user_ops.h"
+#include "karat/ops.h"
 
 #define KARAT_WIRE_VERSION 6
 #define KARAT_MAX_KERNELS 512

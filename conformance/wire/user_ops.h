@@ -4,7 +4,6 @@
 #define KARAT_CONFORMANCE_WIRE_USER_OPS_H_
 
 #include "conformance/wire/bytes.h"
-
 #include "karat/ops.h"
 
 #define KARAT_USER_PREFIX "user."

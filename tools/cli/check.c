@@ -7,11 +7,11 @@
 #include "conformance/base/interrupt.h"
 #include "conformance/base/text.h"
 #include "conformance/diagnosis/findings.h"
+#include "conformance/formulas/formulas.h"
 #include "conformance/suite/goldens.h"
 #include "tools/cli/options.h"
 #include "tools/cli/progress.h"
 #include "tools/report/formats.h"
-#include "conformance/formulas/formulas.h"
 
 typedef struct checker {
   const karat_options *options;

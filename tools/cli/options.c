@@ -3,8 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "tools/cli/calls.h"
 #include "conformance/formulas/formulas.h"
+#include "tools/cli/calls.h"
 
 // 0 for the first word or for none, 1 for the second, and -1 with an error for any other.
 static int choose(const char *option, const char *value, const char *first, const char *second,

@@ -6,6 +6,7 @@
 
 #include "conformance/base/interrupt.h"
 #include "conformance/base/text.h"
+#include "conformance/formulas/formulas.h"
 #include "conformance/run/coverage.h"
 #include "conformance/run/fresh.h"
 #include "conformance/run/waivers.h"
@@ -14,7 +15,6 @@
 #include "tools/cli/run_text.h"
 #include "tools/report/formats.h"
 #include "tools/report/summary.h"
-#include "conformance/formulas/formulas.h"
 
 typedef struct runner {
   const karat_run_config *config;

@@ -16,7 +16,10 @@ cc_binary(
 # The package, for the karat command and for tests.
 filegroup(
     name = "package",
-    data = glob(["karat/**/*.py", "karat/py.typed"]) + [
+    data = glob([
+        "karat/**/*.py",
+        "karat/py.typed",
+    ]) + [
         "karat/libkarat.so",
         "worker.py",
         "//conformance/adapters:by_name",

@@ -45,5 +45,5 @@ def test_it_judges_a_python_port_with_its_own_libraries(wheel, tmp_path):
     (tmp_path / "my_kernels.py").write_text(example)
     alone = {"PATH": str(tmp_path / "new/bin")}
     done = run(["karat", "run", "my_kernels.py"], tmp_path, **alone)
-    assert (done.returncode, "Finding 1 of 1: POOL-4" in done.stdout) == (1, True)
+    assert (done.returncode, "Finding 1 of 1: USER-2" in done.stdout) == (1, True)
     assert run(["karat", "run", "numpy", "--filter=slice/f32/*"], tmp_path, **alone).returncode == 0

@@ -4,11 +4,11 @@
 
 #include "conformance/base/text.h"
 #include "conformance/driver/target.h"
+#include "conformance/formulas/formulas.h"
 #include "conformance/run/coverage.h"
 #include "tools/report/formats.h"
 #include "tools/report/stored.h"
 #include "tools/report/summary.h"
-#include "conformance/formulas/formulas.h"
 
 typedef struct audit {
   const karat_report *report;
@@ -69,7 +69,8 @@ static void check_formulas(audit *work, const json_t *port) {
   const json_t *kernels = json_object_get(port, "kernels");
   for (size_t i = 0; i < json_array_size(kernels); i++) {
     const json_t *kernel = json_array_get(kernels, i);
-    const char *name = karat_text_at(kernel, "op"), *digest = karat_formula_digest(karat_op_named(name));
+    const char *name = karat_text_at(kernel, "op"),
+               *digest = karat_formula_digest(karat_op_named(name));
     if (!g_str_has_prefix(name, KARAT_USER_PREFIX)) continue;
     if (!digest) GAP(work, "nothing says which cases %s has; name its file with --ops", name);
     if (digest && strcmp(digest, karat_text_at(kernel, "formula")) != 0)

@@ -1,6 +1,6 @@
 """Helpers for targets that need an optional toolchain, another platform, or Python."""
 
-load("@karat_machine//:facts.bzl", "MISSING", "PYTHON")
+load("@karat_machine//:facts.bzl", "MISSING", "PYTHON", "TORCH_PYTHON")
 
 # The tags of a test in the long tier, and of what only such tests need. `//...` leaves them out,
 # and the root's BUILD file lists the tests in //:long.
@@ -44,7 +44,7 @@ def _python_command(rule, name, command, data, capabilities, env = {}, tags = []
         srcs = [Label(":python.sh")],
         args = command,
         data = data + [Label("//:pyproject.toml")],
-        env = env | {"KARAT_PYTHON": PYTHON},
+        env = env | {"KARAT_PYTHON": TORCH_PYTHON if "torch" in capabilities else PYTHON},
         tags = tags + ["no-remote-exec"],  # The interpreter and its packages are this machine's.
         target_compatible_with = needs("python", *capabilities),
         **kwargs
@@ -60,7 +60,7 @@ def python_test(name, data = [], capabilities = [], src = None, long_part = None
     Args:
       name: of the test.
       data: what it reads.
-      capabilities: those of machine.bzl that it needs.
+      capabilities: those of machine.bzl that it needs. With "torch" it runs in PyTorch's environment.
       src: the file of tests, by default NAME.py.
       long_part: the name of a second test, in the long tier, which takes those with `pytest.mark.long`.
       **kwargs: for the test.

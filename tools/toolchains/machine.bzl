@@ -25,6 +25,7 @@ _ADVICE = {
     "opencl_device": "no OpenCL driver (apt-get install pocl-opencl-icd)",
     "python": "no Python environment (run tools/bazel once)",
     "sshd": "no sshd and ssh (tools/bazel takes them from conda-forge, if there is a conda client)",
+    "torch": "no PyTorch (tools/bazel takes it from conda-forge, if there is a conda client)",
     "qemu": "no qemu-aarch64 (apt-get install qemu-user)",
 } | {
     name: "no toolchain for the {} build (apt-get install {})".format(name, build.packages)
@@ -123,6 +124,11 @@ def _python(ctx):
     ctx.watch(environment + "/requirements.txt")  # tools/bazel copies it there last.
     return environment + "/bin/python" if ctx.path(environment + "/requirements.txt").exists else None
 
+def _torch_python(ctx):
+    interpreter = cache_folder(ctx) + "/torch/bin/python"
+    ctx.watch(interpreter)
+    return interpreter if ctx.path(interpreter).exists else None
+
 def _impl(ctx):
     arm_host = ctx.os.arch in ["aarch64", "arm64"]
     compiler, archiver = find_program(ctx, ctx.getenv("CC") or "gcc"), find_program(ctx, "ar")
@@ -149,6 +155,7 @@ def _impl(ctx):
         "python": python,
         "qemu": arm_host or find_program(ctx, "qemu-aarch64"),
         "sshd": _sshd(ctx),
+        "torch": _torch_python(ctx),
         "x86": not arm_host and _builds(ctx, compiler, "-fopenmp", "-mavx512vl"),
     }
     missing = {name: _ADVICE[name] for name in present if not present[name]}
@@ -182,6 +189,7 @@ def _impl(ctx):
         "MSAN_LAUNCHER": host.fixed_addresses,
         "PYTHON": python or "",
         "SSHD": present["sshd"] or "",
+        "TORCH_PYTHON": present["torch"] or "",
     }
     ctx.file("facts.bzl", "".join(["{} = {}\n".format(name, repr(value)) for name, value in facts.items()]))
 

@@ -29,7 +29,7 @@ typedef struct scene {
   int shared_input;  // Unless it is 0, it lies on the input before.
   int wrong_output;
   const int64_t *wrong;  // The elements that were wrong, and then -1.
-  const char *op_name;  // If it is one of your own.
+  const char *op_name;   // If it is one of your own.
 } scene;
 
 void describe_case(scene *it);  // At the end of this file.
@@ -220,9 +220,8 @@ static bool flushes(void) {
 
 // A kernel may leave out the "user." of its operation's name.
 static bool is_for_the_call(const karat_kernel *each) {
-  return each->op == it.call.op &&
-         (!it.op_name || strcmp(each->op_name, it.op_name) == 0 ||
-          strcmp(each->op_name, strchr(it.op_name, '.') + 1) == 0);
+  return each->op == it.call.op && (!it.op_name || strcmp(each->op_name, it.op_name) == 0 ||
+                                    strcmp(each->op_name, strchr(it.op_name, '.') + 1) == 0);
 }
 
 int main(void) {
@@ -234,8 +233,7 @@ int main(void) {
   for (uint32_t i = 0; !kernel && i < port->kernel_count; i++) {
     const karat_kernel *each =
         (const karat_kernel *)((const char *)port->kernels + (size_t)i * port->kernel_size);
-    if (is_for_the_call(each) && (!each->types || each->types & KARAT_TYPE(it.type)))
-      kernel = each;
+    if (is_for_the_call(each) && (!each->types || each->types & KARAT_TYPE(it.type))) kernel = each;
   }
   require(kernel, "the port has no kernel for this call");
 

@@ -27,10 +27,15 @@ def in_f32(op: karat.Operation, function: Function) -> Function:
 
     def kernel(*inputs: torch.Tensor, **params: Any) -> list[torch.Tensor]:
         stored = inputs[op.type_input].dtype
-        wide = [each.float().clone() if each.is_floating_point() else each.clone() for each in inputs]
+        wide = [
+            each.float().clone() if each.is_floating_point() else each.clone() for each in inputs
+        ]
         returned = function(*wide, **params)
         results = returned if isinstance(returned, tuple | list) else (returned,)
-        kinds = [term.type and getattr(torch, karat.dtype(term.type).name) for term in op.outputs.values()]
+        kinds = [
+            term.type and getattr(torch, karat.dtype(term.type).name)
+            for term in op.outputs.values()
+        ]
         return [each.detach().to(kind or stored) for each, kind in zip(results, kinds, strict=True)]
 
     return kernel

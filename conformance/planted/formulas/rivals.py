@@ -29,7 +29,9 @@ def _inputs(op: karat.Operation, type_name: str, draw: Callable[..., Any]) -> li
             values = domain.low + (domain.high - domain.low) * torch.rand(shape)
         elif domain and max(-domain.low, domain.high) > 0 and not domain.low < 0 < domain.high:
             size = draw(shape).abs()
-            values = (domain.low + size if domain.low >= 0 else domain.high - size).clamp(domain.low, domain.high)
+            values = (domain.low + size if domain.low >= 0 else domain.high - size).clamp(
+                domain.low, domain.high
+            )
         else:
             values = draw(shape).clamp(domain.low, domain.high) if domain else draw(shape)
         tensors.append(values.to(kind))

@@ -35,14 +35,24 @@ def run(folder: Path, kind: str, op: str, names: list[str]) -> dict[str, Any]:
     report = folder / f"{kind}.{op}.json"
     report.unlink(missing_ok=True)
     options = ["--fail-fast", "--no-diagnosis"] if kind == "fault" else [f"--waivers={WAIVERS}"]
-    words = ["run", *ports, f"--ops={definition}", f"--filter={op}/*", f"--json={report}", "--timeout=120", *options]
+    words: list[str | Path] = [
+        "run",
+        *ports,
+        f"--ops={definition}",
+        f"--filter={op}/*",
+        f"--json={report}",
+        "--timeout=120",
+        *options,
+    ]
     searched = os.pathsep.join(map(os.path.abspath, sys.path))
     with report.with_suffix(".txt").open("w") as log:
         settings = environment() | {"PYTHONPATH": searched}
         subprocess.run([program(), *words], env=settings, stdout=log, stderr=log, check=False)
-    result: dict[str, Any] = json.loads(report.read_text()) if report.exists() else {}
-    if "error" in result or not result:
+    if not report.exists():
         sys.exit(f"{op} could not be run: see {report.with_suffix('.txt')}")
+    result: dict[str, Any] = json.loads(report.read_text())
+    if "error" in result:
+        print(f"{op}: {result['error']}", flush=True)
     return result
 
 
@@ -52,7 +62,10 @@ def try_right_kernels(folder: Path, kind: str, ops: list[str]) -> bool:
         report = run(folder, kind, op, [op])
         counts = report["ports"][0]["counts"]
         passed += report["passed"]
-        print(f"{kind} {op}: {', '.join(f'{n} {what}' for what, n in counts.items() if n)}", flush=True)
+        print(
+            f"{kind} {op}: {', '.join(f'{n} {what}' for what, n in counts.items() if n)}",
+            flush=True,
+        )
     print(f"{kind}: {passed} of {len(ops)} operations pass")
     return passed == len(ops)
 
@@ -86,7 +99,9 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", default=["*"], metavar="GLOB", help="these operations")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    ops = [op for op in OPERATIONS if any(fnmatch.fnmatch(op, f"user.{each}") for each in options.only)]
+    ops = [
+        op for op in OPERATIONS if any(fnmatch.fnmatch(op, f"user.{each}") for each in options.only)
+    ]
     if not ops:
         parser.error(f"no operation matches; they are {', '.join(OPERATIONS)}")
     parts = {
@@ -95,7 +110,7 @@ def main() -> None:
         "faults": lambda: try_faults(options.folder, ops),
         "rivals": lambda: try_rivals(ops),
     }
-    passed = [parts[each]() for each in options.parts]  # type: ignore[no-untyped-call]
+    passed = [parts[each]() for each in options.parts]
     sys.exit(0 if all(passed) else 1)
 
 

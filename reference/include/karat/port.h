@@ -381,7 +381,7 @@ typedef struct karat_kernel {
   int64_t accumulator_bits;  // Kept while summing: 14 for Hopper's fp8, and 11 for a sum in f16.
   int64_t function_bits;     // Correct in exp, tanh and erf.
   bool batch_invariant;      // A row has the same bits in any batch, or the kernel fails (GEN-12).
-  const char *op_name;  // If `op` is KARAT_OP_NAMED: such as "user.add_rms_norm".
+  const char *op_name;       // If `op` is KARAT_OP_NAMED: such as "user.add_rms_norm".
 } karat_kernel;
 
 // Memory that the host cannot address. Karat puts its offsets, canaries and poison there. A copy

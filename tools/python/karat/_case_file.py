@@ -13,7 +13,9 @@ import safetensors.numpy
 
 from karat._arrays import Array, as_array, dtype
 from karat._errors import KINDS, Error
-from karat._ops import new_call, op_named
+from karat._ops import Op, new_call, op_named
+from karat._user.as_op import as_op
+from karat._user.operation import PREFIX, operation_named
 
 FORMAT_VERSION = "1"
 _NO_RESULTS = "none: the results are still to be recorded"  # The source, from --inputs-only.
@@ -34,10 +36,26 @@ class Case:
     metadata: dict[str, str] = field(default_factory=dict)
 
 
+def _op_of(name: str) -> Op:
+    if not name.startswith(PREFIX):
+        return op_named(name)
+    if operation := operation_named(name):
+        return as_op(operation)
+    raise ValueError(f"{name} is not defined here: import its formula first")
+
+
+def _own_params(case: Case) -> dict[str, Any]:
+    """Those of a user's operation, of which a file has all."""
+    operation = operation_named(case.op)
+    usual = {each.name: each.values[0] for each in operation.params} if operation else {}
+    if unknown := case.params.keys() - usual.keys():
+        raise TypeError(f"{case.op} has no parameter {', '.join(sorted(unknown))}")
+    return {name: type(value)(case.params.get(name, value)) for name, value in usual.items()}
+
+
 def _check(case: Case) -> dict[str, Any]:
     """The given parameters as plain values, unless `karat check` would find the case invalid."""
-    op = op_named(case.op)
-    call = new_call(op, case.params)
+    op = _op_of(case.op)
     unrecorded = not case.outputs and case.metadata.get("source") == _NO_RESULTS
     required = () if case.error or unrecorded else op.outputs[: op.required_outputs]
     for given, needed, allowed in (
@@ -48,6 +66,9 @@ def _check(case: Case) -> dict[str, Any]:
             raise ValueError(f"{op.name} lacks the tensor {', '.join(missing)}")
         if extra := [name for name in given if name not in allowed]:
             raise ValueError(f"this call of {op.name} cannot have the tensor {', '.join(extra)}")
+    if op.name.startswith(PREFIX):
+        return _own_params(case)
+    call = new_call(op, case.params)
     return {each.name: each.get(call) for each in op.params if each.name in case.params}
 
 
@@ -66,10 +87,14 @@ def _read(path: Path) -> Case:
         raise ValueError(f"it has format {version}, and this Karat knows {FORMAT_VERSION}")
     if "op" not in metadata:
         raise ValueError("its metadata names no op")
-    op = op_named(metadata.pop("op"))
+    op = _op_of(metadata.pop("op"))
     order = [*op.inputs, *op.outputs]
     tensors = {name: _array(entries.pop(name)) for name in order if name in entries} | entries
-    outputs = {name: each for name, each in tensors.items() if name.startswith("output")}
+    outputs = {
+        name: each
+        for name, each in tensors.items()
+        if name in op.outputs or (name.startswith("output") and name not in op.inputs)
+    }
     inputs = {name: each for name, each in tensors.items() if name not in outputs}
     error = json.loads(metadata.pop("error", "null"))
     refusal = error and Error(error.get("kind"), row=error.get("row"), dim=error.get("dim"))

@@ -73,7 +73,12 @@ def kernel(
 
 
 def kernel(
-    function: Any = None, /, *, op: str | Operation | None = None, types: Iterable[Any] = (), **claims: Any
+    function: Any = None,
+    /,
+    *,
+    op: str | Operation | None = None,
+    types: Iterable[Any] = (),
+    **claims: Any,
 ) -> Any:
     """Makes a function a kernel, and declares more about it. It may be applied several times.
 
@@ -132,9 +137,7 @@ class PythonKernel:
 
     def __init__(self, function: Callable[..., Any], declared: Declaration) -> None:
         self._function, self._declared = function, declared
-        self._op = op = (
-            as_op(declared.operation) if declared.operation else op_named(declared.op)
-        )
+        self._op = op = as_op(declared.operation) if declared.operation else op_named(declared.op)
         self._taken = _keywords(op, function)
         self._sound = True
         self.native = _native.Kernel(

@@ -10,10 +10,17 @@ from pathlib import Path
 
 from karat._command import environment, program
 from karat._ops import OPS, op_named
+from karat._user.operation import PREFIX, Operation
+
+
+def _name_of(op: str | Operation) -> str:
+    if isinstance(op, Operation):
+        return op.name
+    return op if op.startswith(PREFIX) else op_named(op).name
 
 
 def operation_tests(
-    port: str | os.PathLike[str], *options: str, ops: Iterable[str] = OPS
+    port: str | os.PathLike[str], *options: str, ops: Iterable[str | Operation] = OPS
 ) -> Callable[..., None]:
     """A test for each operation. Give it a name that pytest collects:
 
@@ -28,7 +35,7 @@ def operation_tests(
     target = os.fspath(beside if beside.is_file() else port)
     lacking: set[str] = set()  # Known from the first run, which saves starting the port again.
 
-    @pytest.mark.parametrize("op", [op_named(name).name for name in ops])
+    @pytest.mark.parametrize("op", [_name_of(each) for each in ops])
     def test(op: str) -> None:
         if op in lacking:
             pytest.skip(f"the port has no {op}")

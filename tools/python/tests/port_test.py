@@ -157,8 +157,8 @@ def test_a_file_as_windows_saves_it_loads(tmp_path):
     assert karat("run", "numpy.py", FOUR, cwd=tmp_path).statuses == {"exact"}
 
 
-def test_the_readmes_example_has_the_bug_that_it_is_said_to_have(tmp_path):
-    source = re.search(r"```python\n(.*?)```", Path("README.md").read_text(), re.S)[1]
+def test_the_manuals_example_has_the_bug_that_it_is_said_to_have(tmp_path):
+    source = re.search(r"```python\n(.*?)```", Path("docs/python.md").read_text(), re.S)[1]
     (tmp_path / "my_kernels.py").write_text(source)
     (finding,) = karat("run", "my_kernels.py", cwd=tmp_path).findings
     assert finding["rule"] == "POOL-4"

@@ -24,9 +24,16 @@ def draw_formula(rng: np.random.Generator, depth: int) -> Node:
     """Its value always broadcasts to [rows, width]."""
     if depth == 0:
         return ("input", int(rng.integers(3)))
-    name = rng.choice(rng.choice([_UNARY, _BINARY, _BINARY, _SUMS, _MOVES, "where"], p=[0.26, 0.22, 0.22, 0.2, 0.04, 0.06]).split())
+    name = rng.choice(
+        rng.choice(
+            [_UNARY, _BINARY, _BINARY, _SUMS, _MOVES, "where"],
+            p=[0.26, 0.22, 0.22, 0.2, 0.04, 0.06],
+        ).split()
+    )
     count = 4 if name == "where" else 2 if name in (*_BINARY.split(), "einsum") else 1
-    operands = [draw_formula(rng, depth - 1 if i == 0 else int(rng.integers(depth))) for i in range(count)]
+    operands = [
+        draw_formula(rng, depth - 1 if i == 0 else int(rng.integers(depth))) for i in range(count)
+    ]
     if name in _BINARY.split() and rng.random() < 0.2:
         operands[1] = ("constant", _CONSTANTS[rng.integers(len(_CONSTANTS))])
     return (str(name), *operands)
@@ -45,11 +52,18 @@ def draw_inputs(rng: np.random.Generator, kind: np.dtype[Any]) -> list[Array]:
         lambda shape: rng.integers(-3, 4, shape) * 0.1,
         lambda shape: np.full(shape, rng.normal()),
         lambda shape: rng.normal(size=shape) * 2.0**-70,
-        lambda shape: np.where(rng.random(shape) < 0.05, rng.choice([np.inf, -np.inf, np.nan, 0], shape), rng.normal(size=shape)),
+        lambda shape: np.where(
+            rng.random(shape) < 0.05,
+            rng.choice([np.inf, -np.inf, np.nan, 0], shape),
+            rng.normal(size=shape),
+        ),
     ]
     alike = rng.integers(len(makers)) if rng.random() < 0.4 else None
     shapes = [(rows, width), (rows, width), (width,), (width, width)]
-    return [makers[rng.integers(len(makers)) if alike is None else alike](each).astype(kind) for each in shapes]
+    return [
+        makers[rng.integers(len(makers)) if alike is None else alike](each).astype(kind)
+        for each in shapes
+    ]
 
 
 class Plain:
@@ -133,7 +147,9 @@ class Kernel(Plain):
         x = x if y is None else x * y
         if order == "pairwise":
             while x.shape[-1] > 1:
-                x = np.concatenate([x[..., :-1:2] + x[..., 1::2], x[..., x.shape[-1] // 2 * 2 :]], -1)
+                x = np.concatenate(
+                    [x[..., :-1:2] + x[..., 1::2], x[..., x.shape[-1] // 2 * 2 :]], -1
+                )
             return x
         if order == "lanes":
             lanes = [np.cumsum(x[..., i::8], axis=-1)[..., -1:] for i in range(min(8, x.shape[-1]))]
@@ -145,7 +161,9 @@ class Kernel(Plain):
     def step(self, name: str, parts: tuple[Node, ...]) -> Any:
         fused, inner = self.habits.fused, parts[0]
         if fused and name in ("add", "subtract") and inner[0] == "multiply":
-            return _fma(self(inner[1]), self(inner[2]), self(parts[1]) * F32(1 if name == "add" else -1))
+            return _fma(
+                self(inner[1]), self(inner[2]), self(parts[1]) * F32(1 if name == "add" else -1)
+            )
         if fused and name == "divide":
             return self(inner) * (1 / self(parts[1]))
         if fused and name == "exp":
@@ -153,7 +171,9 @@ class Kernel(Plain):
         if self.habits.order == "backward" and name == inner[0] == "multiply":
             return self(inner[1]) * (self(inner[2]) * self(parts[1]))
         if name == "rounded":
-            return self(inner).astype(self.stored).astype(F32) if self.habits.rounds else self(inner)
+            return (
+                self(inner).astype(self.stored).astype(F32) if self.habits.rounds else self(inner)
+            )
         return super().step(name, parts)
 
     def variance(self, x: Array) -> Any:
@@ -169,7 +189,11 @@ class Kernel(Plain):
 
     def along_rows(self, name: str, x: Any, y: Any = None) -> Any:
         if name == "mean":
-            return self.total(x, F32(1 / x.shape[-1])) if self.habits.fused else self.total(x) / F32(x.shape[-1])
+            return (
+                self.total(x, F32(1 / x.shape[-1]))
+                if self.habits.fused
+                else self.total(x) / F32(x.shape[-1])
+            )
         if name == "var":
             return self.variance(x)
         if name == "matmul":

@@ -36,32 +36,122 @@ def volume(x):
 LABELS = torch.arange(6) * 7 % 40
 PLACES = torch.arange(240).reshape(6, 40) * 7 % 13
 
+
+def each_of(names):
+    return names.split()
+
+
 # Each takes two tensors of [6, 40].
 FORMULAS = {
     **{
         name: lambda x, y, name=name: getattr(F, name)(x + y)
-        for name in """relu relu6 elu selu celu leaky_relu gelu silu mish softplus softsign logsigmoid
-        hardswish hardsigmoid hardtanh hardshrink softshrink tanhshrink glu normalize""".split()
+        for name in [
+            "relu",
+            "relu6",
+            "elu",
+            "selu",
+            "celu",
+            "leaky_relu",
+            "gelu",
+            "silu",
+            "mish",
+            "softplus",
+            "softsign",
+            "logsigmoid",
+            "hardswish",
+            "hardsigmoid",
+            "hardtanh",
+            "hardshrink",
+            "softshrink",
+            "tanhshrink",
+            "glu",
+            "normalize",
+        ]
     },
     **{
         name: lambda x, y, name=name: getattr(torch, name)(x * y / 8)
-        for name in """abs neg exp exp2 expm1 sin cos tan sinh cosh tanh asin acos atan asinh atanh erf
-        erfc sigmoid square reciprocal log1p frac nan_to_num tril triu mean sum std var amax max min
-        norm trace diff""".split()
+        for name in [
+            "abs",
+            "neg",
+            "exp",
+            "exp2",
+            "expm1",
+            "sin",
+            "cos",
+            "tan",
+            "sinh",
+            "cosh",
+            "tanh",
+            "asin",
+            "acos",
+            "atan",
+            "asinh",
+            "atanh",
+            "erf",
+            "erfc",
+            "sigmoid",
+            "square",
+            "reciprocal",
+            "log1p",
+            "frac",
+            "nan_to_num",
+            "tril",
+            "triu",
+            "mean",
+            "sum",
+            "std",
+            "var",
+            "amax",
+            "max",
+            "min",
+            "norm",
+            "trace",
+            "diff",
+        ]
     },
     **{
         name: lambda x, y, name=name: getattr(torch, name)(x.abs() + 1, y)
-        for name in "pow maximum minimum fmax hypot logaddexp copysign div sub kron".split()
+        for name in [
+            "pow",
+            "maximum",
+            "minimum",
+            "fmax",
+            "hypot",
+            "logaddexp",
+            "copysign",
+            "div",
+            "sub",
+            "kron",
+        ]
     },
     **{
         name: lambda x, y, name=name: getattr(torch, name)(x + y / 4, -1)
-        for name in """softmax log_softmax logsumexp logcumsumexp cumsum cumprod prod cummax max
-        var_mean std_mean sort""".split()
+        for name in [
+            "softmax",
+            "log_softmax",
+            "logsumexp",
+            "logcumsumexp",
+            "cumsum",
+            "cumprod",
+            "prod",
+            "cummax",
+            "max",
+            "var_mean",
+            "std_mean",
+            "sort",
+        ]
     },
     **{
         name: lambda x, y, name=name: getattr(F, name)(x, y)
-        for name in """mse_loss l1_loss smooth_l1_loss huber_loss cosine_similarity pairwise_distance
-        linear""".split()
+        for name in [
+            "mse_loss",
+            "l1_loss",
+            "smooth_l1_loss",
+            "huber_loss",
+            "cosine_similarity",
+            "pairwise_distance",
+            "linear",
+        ]
     },
     "gelu_tanh": lambda x, y: F.gelu(x, approximate="tanh") * y,
     "roots": lambda x, y: x.abs().sqrt() + (y * y + 1).rsqrt() + x.abs().log() + y.abs().log2(),
@@ -83,11 +173,17 @@ FORMULAS = {
     "matmul": lambda x, y: torch.addmm(y[:, :6], x, y.T, beta=0.5, alpha=2) @ x,
     "einsum": lambda x, y: torch.einsum("ij,kj,kl->il", x, y, x),
     "outer": lambda x, y: torch.outer(x[0], y[0]) @ x[1] + x[2].dot(y[2]),
-    "attention": lambda x, y: F.scaled_dot_product_attention(image(x), image(y), image(x * y), is_causal=True),
+    "attention": lambda x, y: F.scaled_dot_product_attention(
+        image(x), image(y), image(x * y), is_causal=True
+    ),
     "conv1d": lambda x, y: F.conv1d(x[None], y[:, None, :3], y[:, 3], padding=2, groups=6),
-    "conv2d": lambda x, y: F.conv2d(image(x), y.reshape(-1)[:108].reshape(4, 3, 3, 3), stride=2, padding=1),
+    "conv2d": lambda x, y: F.conv2d(
+        image(x), y.reshape(-1)[:108].reshape(4, 3, 3, 3), stride=2, padding=1
+    ),
     "conv3d": lambda x, y: F.conv3d(volume(x), y.reshape(-1)[:48].reshape(3, 2, 2, 2, 2)),
-    "transposed": lambda x, y: F.conv_transpose2d(image(x), y.reshape(-1)[:24].reshape(3, 2, 2, 2), stride=2),
+    "transposed": lambda x, y: F.conv_transpose2d(
+        image(x), y.reshape(-1)[:24].reshape(3, 2, 2, 2), stride=2
+    ),
     "max_pool1d": lambda x, y: F.max_pool1d(x + y, 3, 2),
     "max_pool2d": lambda x, y: F.max_pool2d(image(x * y), 3, 2, 1, ceil_mode=True),
     "max_pool3d": lambda x, y: F.max_pool3d(volume(x * y), 2),
@@ -99,13 +195,17 @@ FORMULAS = {
     "adaptive_max": lambda x, y: F.adaptive_max_pool2d(image(x * y), 3),
     "nearest": lambda x, y: F.interpolate(image(x * y), scale_factor=2),
     "bilinear": lambda x, y: F.interpolate(image(x * y), (7, 13), mode="bilinear"),
-    "pads": lambda x, y: F.pad(image(x), (2, 1, 1, 2), "reflect") + F.pad(image(y), (1, 2, 3, 0), value=0.1),
+    "pads": lambda x, y: (
+        F.pad(image(x), (2, 1, 1, 2), "reflect") + F.pad(image(y), (1, 2, 3, 0), value=0.1)
+    ),
     "more_pads": lambda x, y: F.pad(x, (2, 1), "replicate") * F.pad(y, (1, 2), "circular"),
     "unfold": lambda x, y: F.fold(F.unfold(image(x * y), 2), (4, 10), 2),
     "windows": lambda x, y: (x * y).unfold(1, 5, 2).sum(-1),
     "shuffle": lambda x, y: F.pixel_shuffle((x * y).reshape(1, 12, 4, 5), 2),
     "moves": lambda x, y: torch.cat([x.flip(0), y.roll(3, 1)]).repeat(1, 2).T.contiguous()[::3] * 2,
-    "halves": lambda x, y: torch.stack(x.chunk(2, -1), -1).flatten(-2) * y.repeat_interleave(2, 0)[:6],
+    "halves": lambda x, y: (
+        torch.stack(x.chunk(2, -1), -1).flatten(-2) * y.repeat_interleave(2, 0)[:6]
+    ),
     "indexed": lambda x, y: x[torch.arange(6), LABELS] * y.index_select(1, LABELS).diagonal(),
     "gather": lambda x, y: (x * y).gather(1, PLACES),
     "embedding": lambda x, y: F.embedding(PLACES % 6, x * y).sum(1),
@@ -208,7 +308,9 @@ def test_rounded_passes_through_autograd():
     with pytest.raises(AssertionError, match="operand_bits=8"):
         karat.assert_close(F.silu(x) * y, lambda x, y: F.silu(x) * y, x, y)
     backward = karat.operation("m n, m n -> m n", gradient=True)(formula).backward
-    karat.assert_close(backward(y.float(), x.float(), y.float()), backward, y.float(), x.float(), y.float())
+    karat.assert_close(
+        backward(y.float(), x.float(), y.float()), backward, y.float(), x.float(), y.float()
+    )
 
 
 def test_tensors_with_gradients_and_weights_from_outside():

@@ -15,6 +15,7 @@ import numpy as np
 from karat._arrays import Array, dtype
 
 U = 2.0**-24
+_limits: Any = ml_dtypes.finfo
 
 
 class FormulaError(Exception):
@@ -43,12 +44,12 @@ def round_to(kind: np.dtype[Any], values: Array) -> Array:
 
 
 def smallest_normal(kind: np.dtype[Any]) -> float:
-    return float(ml_dtypes.finfo(kind).smallest_normal)
+    return float(_limits(kind).smallest_normal)
 
 
 def precision(kind: np.dtype[Any]) -> int:
     """The bits of a significand, the implied one included."""
-    return int(ml_dtypes.finfo(kind).nmant) + 1
+    return int(_limits(kind).nmant) + 1
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ class Evaluation:
     # PyTorch turns a parameter into a plain float, so its error is found again by its value.
     scalar_errors: dict[float, float] = field(default_factory=dict)
     steps: int = 0
-    sizes: set[int] = field(default_factory=set)  # Of the steps' results.
+    shapes: set[tuple[int, ...]] = field(default_factory=set)  # Of the steps' results.
 
 
 _current: ContextVar[Evaluation] = ContextVar("evaluation")

@@ -33,8 +33,12 @@ class Bounded:
     reach: float = math.inf
     factor: float = 0  # If it is a product: its largest factor, which may be applied last.
     exponential: bool = False  # A kernel may hold it under another maximum.
-    selected: bool = False  # It is the largest or the smallest of some elements, and so one of them.
+    selected: bool = (
+        False  # It is the largest or the smallest of some elements, and so one of them.
+    )
     unrounded: "tuple[np.dtype[Any], Bounded] | None" = None  # If it has just been cast.
+    # If it has just been chosen by a condition that is in doubt: what it is, and what it may be.
+    branches: "tuple[Bounded, Bounded] | None" = None
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -106,6 +110,14 @@ def lift(given: Any) -> Bounded:
     elif arithmetic.flushes_subnormals and is_float(array.dtype) and array.itemsize <= 4:
         error = np.where(lifted.size < smallest_normal(array.dtype), lifted.size, 0)
     return lifted if error is None or not error.any() else Bounded(value, (np.asarray(error),))
+
+
+def within_limit(result: Any) -> Array:
+    """A step's errors take several times the memory that its values do."""
+    value = np.asarray(result, np.float64)
+    if value.size > 2**27:
+        raise refusal(f"a step of {value.size} elements", "the limit is 2^27, so use smaller sizes")
+    return value
 
 
 def depth_of(operands: Sequence[Bounded]) -> int:
@@ -188,7 +200,7 @@ def settled(
     """
     evaluation = current()
     evaluation.steps += 1
-    evaluation.sizes.add(value.size)
+    evaluation.shapes.add(value.shape)
     limit = evaluation.arithmetic.overflow
     full = [np.asarray(each, np.float64) for each in errors]
     full = [each if each.shape == value.shape else each + np.zeros(value.shape) for each in full]
@@ -212,7 +224,7 @@ def combined(
     `own` gives the step's rounding error from its magnitude. Each part is an operand and the
     largest slope that the step has along it, within its errors; None stands for 1.
     """
-    value = np.asarray(value)
+    value = within_limit(value)
     size = np.abs(value)
     rounding = own(size)
     operands = [each if each.value.size == value.size else each.coherent() for each, _ in parts]

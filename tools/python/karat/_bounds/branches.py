@@ -61,7 +61,10 @@ def select(condition: Bounded, a: Bounded, b: Bounded) -> Bounded:
     if not condition.errors:
         return chosen
     apart = np.where(a.value == b.value, 0, np.abs(a.value - b.value))
-    return widened(chosen, np.where(condition.worst > 0, apart + a.worst + b.worst, 0))
+    in_doubt = condition.worst > 0
+    other = moved(lambda first, second: np.where(taken ^ in_doubt, first, second), a, b)
+    either = widened(chosen, np.where(in_doubt, apart + a.worst + b.worst, 0))
+    return replace(either, branches=(chosen, other))
 
 
 def _extreme(function: np.ufunc, a: Bounded, b: Bounded) -> Bounded:

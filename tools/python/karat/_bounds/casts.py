@@ -57,7 +57,9 @@ def maybe_rounded(x: Bounded, kind: np.dtype[Any]) -> Bounded:
         np.zeros(x.shape) if drift is None else drift,
         usual if noise is None else noise + usual,
     )
-    result = Bounded(x.value, tuple(np.nan_to_num(each, nan=np.inf, posinf=np.inf) for each in errors))
+    result = Bounded(
+        x.value, tuple(np.nan_to_num(each, nan=np.inf, posinf=np.inf) for each in errors)
+    )
     overflows = np.isfinite(x.value) & ~np.isfinite(round_to(kind, x.size + x.worst))
     return replace(unknown_where(result, overflows), unrounded=(kind, x))
 

@@ -24,7 +24,7 @@ def rounding(count: float, factor: float = 0) -> Callable[[Array], Any]:
 
 
 def negative(x: Bounded) -> Bounded:
-    return replace(x, value=np.asarray(-x.value), unrounded=None)
+    return replace(x, value=np.asarray(-x.value), unrounded=None, branches=None)
 
 
 def absolute(x: Bounded) -> Bounded:
@@ -67,7 +67,9 @@ def _scaling(by: Bounded, count: float, factor: float) -> Callable[[Array], Any]
     return lambda size: np.where(size < least * 2**24, np.minimum(size, least), 0)
 
 
-def _unless_overflowing(result: Bounded, x: Bounded, other: Callable[[], Array], most: float) -> Bounded:
+def _unless_overflowing(
+    result: Bounded, x: Bounded, other: Callable[[], Array], most: float
+) -> Bounded:
     """Where the new factor could meet the largest one of `x` first."""
     limit = current().arithmetic.overflow
     if x.factor * most < limit:
@@ -116,7 +118,9 @@ def divide(a: Bounded, b: Bounded) -> Bounded:
     )
     # The reciprocal of a subnormal overflows, and that of a number above 2^126 may be flushed.
     if max(most, b.largest) > 2.0**126:
-        result = unknown_where(result, (b.size < 2.0**-126) | (b.size > 2.0**126) & (b.size < np.inf))
+        result = unknown_where(
+            result, (b.size < 2.0**-126) | (b.size > 2.0**126) & (b.size < np.inf)
+        )
     return _unless_overflowing(result, a, lambda: inverse, most)
 
 

@@ -94,7 +94,7 @@ class Results:
     outputs: list[tuple[Bounded, np.dtype[Any]]]
     arithmetic: Arithmetic
     steps: int
-    sizes: set[int]
+    shapes: set[tuple[int, ...]]
 
     def truth(self, index: int, kind: np.dtype[Any]) -> Truth:
         """Of an output that is stored in this type. That rounding is the judge's to allow."""
@@ -128,12 +128,10 @@ def evaluate(
         except (Exception, SystemExit) as fault:
             cause = f"{type(fault).__name__}{_place_of(fault)}: {fault}".splitlines()[0]
             raise FormulaError(f"raised {cause}") from fault
-    return Results(outputs, arithmetic, evaluation.steps, evaluation.sizes)
+    return Results(outputs, arithmetic, evaluation.steps, evaluation.shapes)
 
 
-def evaluate_in_any(
-    formula: Formula, libraries: Sequence[str], *rest: Any
-) -> tuple[str, Results]:
+def evaluate_in_any(formula: Formula, libraries: Sequence[str], *rest: Any) -> tuple[str, Results]:
     """In the first library that it runs in. If there is none, the error is that of the first."""
     try:
         return libraries[0], evaluate(formula, libraries[0], *rest)

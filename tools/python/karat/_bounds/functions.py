@@ -9,7 +9,16 @@ import numpy as np
 
 from karat._arrays import Array
 from karat._bounds.arithmetic import U, current
-from karat._bounds.bounded import Bounded, Specials, combined, lift, settled, specials_of, unknown_where, widened
+from karat._bounds.bounded import (
+    Bounded,
+    Specials,
+    combined,
+    lift,
+    settled,
+    specials_of,
+    unknown_where,
+    widened,
+)
 from karat._bounds.branches import compare, maximum, select, step
 from karat._bounds.elementwise import (
     absolute,
@@ -80,7 +89,10 @@ def exp(x: Bounded) -> Bounded:
 
 
 def exp2(x: Bounded) -> Bounded:
-    slope = lambda _, top: np.exp2(top) * math.log(2)  # noqa: E731
+
+    def slope(_: Any, top: Any) -> Any:
+        return np.exp2(top) * math.log(2)
+
     return _applied(x, np.exp2(x.value), _like_exp(x), slope, exponential=True)
 
 
@@ -121,7 +133,10 @@ log1p = _accurate(np.log1p, lambda low, _: 1 / (1 + low), (-1, math.inf))
 def sqrt(x: Bounded) -> Bounded:
     x = x.sharp
     value = np.sqrt(x.value)
-    slope = lambda low, _: 1 / (value + np.sqrt(np.maximum(low, 0)))  # noqa: E731
+
+    def slope(low: Any, _: Any) -> Any:
+        return 1 / (value + np.sqrt(np.maximum(low, 0)))
+
     return _applied(x, value, rounding(6), slope, (0, math.inf))
 
 
@@ -148,7 +163,9 @@ def sigmoid(x: Bounded) -> Bounded:
         from_tanh = _off(TANH_BITS) * np.abs(size - 0.5) + 4 * U
         return from_exp + np.minimum(from_tanh, size * 2**12) + np.minimum(size, 2.0**-125)
 
-    slope = lambda low, high: 0.25 / np.cosh(_nearest_to_zero(low, high) / 2) ** 2  # noqa: E731
+    def slope(low: Any, high: Any) -> Any:
+        return 0.25 / np.cosh(_nearest_to_zero(low, high) / 2) ** 2
+
     return _applied(x, value, own, slope)
 
 
@@ -162,8 +179,9 @@ def error_function(function: Function) -> Unary:
 
 
 def _wave(function: Function) -> Unary:
-    own = lambda x: lambda _: _off(LOG_BITS) + 2 * U * x.size  # noqa: E731
-    return lambda x: _applied(x, function(x.value), own(x), lambda low, high: 1.0)
+    return lambda x: _applied(
+        x, function(x.value), lambda _: _off(LOG_BITS) + 2 * U * x.size, lambda low, high: 1.0
+    )
 
 
 sin, cos = _wave(np.sin), _wave(np.cos)
@@ -186,7 +204,7 @@ def power(x: Bounded, y: Bounded) -> Bounded:
     if exponent < 0:
         return reciprocal(power(x, lift(-exponent)))
     if exponent <= 2 and exponent != 1.5:
-        return {0.5: sqrt, 1: lambda same: same, 2: square}[exponent](x)
+        return sqrt(x) if exponent < 1 else square(x) if exponent > 1 else x
     product = multiply(power(x, lift(exponent - 1)), x)
     # A library's pow() is less accurate than the products are.
     return widened(product, np.nan_to_num(_off(LOG_BITS) * product.size, posinf=0))
@@ -201,11 +219,20 @@ def running_logaddexp(x: Bounded, axis: int) -> Bounded:
     value = np.logaddexp.accumulate(x.value, axis)
     steps = np.cumsum(np.ones(x.shape), axis)
     largest = np.maximum.accumulate(np.where(np.isfinite(value), np.abs(value), 0), axis)
-    each, once = 2 * current().arithmetic.roundoff * (largest + 4), 4 * _off(EXP_BITS) + 8 * U * largest
+    each, once = (
+        2 * current().arithmetic.roundoff * (largest + 4),
+        4 * _off(EXP_BITS) + 8 * U * largest,
+    )
     carried = np.maximum.accumulate(np.broadcast_to(x.worst, x.shape), axis) + once
     # Two infinities of one sign give a NaN in most ways to compute it.
-    specials = lambda: Specials(np.True_, np.logical_or.accumulate(specials_of(x).nan, axis), np.False_)  # noqa: E731
-    errors = [carried + steps * each, carried + np.sqrt(steps) * each + np.minimum(steps * each, 0.5 * steps * U * largest)]
+
+    def specials() -> Specials:
+        return Specials(np.True_, np.logical_or.accumulate(specials_of(x).nan, axis), np.False_)
+
+    errors = [
+        carried + steps * each,
+        carried + np.sqrt(steps) * each + np.minimum(steps * each, 0.5 * steps * U * largest),
+    ]
     return settled(value, np.abs(value), [errors[0], np.minimum(*errors)], specials)
 
 

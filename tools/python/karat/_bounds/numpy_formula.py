@@ -87,7 +87,9 @@ def run(
     formula: Callable[..., Any], inputs: Sequence[Array], params: dict[str, Any]
 ) -> list[tuple[Bounded, np.dtype[Any]]]:
     """Each result, with the type that it has."""
-    given = [Tracked(lift(each), each.dtype) if is_float(each.dtype) else each.copy() for each in inputs]
+    given = [
+        Tracked(lift(each), each.dtype) if is_float(each.dtype) else each.copy() for each in inputs
+    ]
     returned = _seeing_proxy(formula)(*given, **params)
     results = returned if isinstance(returned, tuple | list) else (returned,)
     for each in results:

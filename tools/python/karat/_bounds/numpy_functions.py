@@ -118,7 +118,9 @@ def _accumulate(ufunc: np.ufunc, x: Any, axis: int = 0, dtype: Any = None) -> An
     }
     if ufunc.__name__ in running:
         return _typed(running[ufunc.__name__](*_along(x, axis)), x, dtype)
-    return _by_name("accumulate", {"add": "cumsum", "multiply": "cumprod"})(ufunc, x, axis, dtype=dtype)
+    return _by_name("accumulate", {"add": "cumsum", "multiply": "cumprod"})(
+        ufunc, x, axis, dtype=dtype
+    )
 
 
 def _outer(ufunc: np.ufunc, a: Any, b: Any) -> Any:
@@ -141,7 +143,10 @@ def _at(ufunc: np.ufunc, into: Any, index: Any, values: Any = None) -> None:
 def _reduceat(ufunc: np.ufunc, x: Any, indices: Any, axis: int = 0, dtype: Any = None) -> Any:
     if ufunc is not np.add:
         raise refusal(f"numpy.{ufunc.__name__}.reduceat")
-    apply = lambda array: np.add.reduceat(array, indices, axis)  # noqa: E731
+
+    def apply(array: Any) -> Any:
+        return np.add.reduceat(array, indices, axis)
+
     return _typed(sums.linear(apply, x.state, apply(np.ones(x.shape))), x, dtype)
 
 
@@ -173,7 +178,10 @@ def _moving(function: Handler, is_view: bool) -> Handler:
 
 def _joining(function: Handler) -> Handler:
     def handler(parts: Any, *arguments: Any, **options: Any) -> Any:
-        join = lambda *arrays: function(arrays, *arguments, **options)  # noqa: E731
+
+        def join(*arrays: Any) -> Any:
+            return function(arrays, *arguments, **options)
+
         return wrap(moved(join, *map(state_of, parts)), type_of(*parts))
 
     return handler
@@ -221,7 +229,10 @@ FUNCTIONS["astype"] = Tracked.astype
 def _pad(array: Tracked, pad_width: Any, mode: str = "constant", constant_values: Any = 0) -> Any:
     if mode not in ("constant", "edge", "reflect", "symmetric", "wrap"):
         raise refusal(f"numpy.pad with the mode {mode!r}")
-    pad = lambda values: np.pad(values, pad_width, mode)  # type: ignore[call-overload]  # noqa: E731
+
+    def pad(values: Any) -> Any:
+        return np.pad(values, pad_width, mode)
+
     if mode != "constant":
         return array.moved(pad, is_view=False)
     border = lift(np.pad(np.zeros(array.shape), pad_width, constant_values=constant_values))
@@ -285,7 +296,9 @@ FUNCTIONS["isposinf"] = lambda x: wrap(ELEMENTWISE["isposinf"](x.state), bool)
 
 
 @_handles("sum")
-def _sum(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False, where: Any = True) -> Any:
+def _sum(
+    a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False, where: Any = True
+) -> Any:
     terms = a if where is True else np.where(where, a, 0)
     return _typed(sums.total(state_of(terms), _axes(a, axis), keepdims), a, dtype)
 
@@ -356,7 +369,9 @@ def _sort(a: Any, axis: int | None = -1, kind: Any = None, stable: Any = None) -
 @_handles("argsort")
 def _argsort(a: Any, axis: int | None = -1, kind: Any = None, stable: Any = None) -> Any:
     is_stable = bool(stable) or kind == "stable"
-    return wrap(ordering.in_order(*_along(a, axis), descending=False, stable=is_stable)[1], np.int64)
+    return wrap(
+        ordering.in_order(*_along(a, axis), descending=False, stable=is_stable)[1], np.int64
+    )
 
 
 @_handles("linalg.norm", "linalg.vector_norm")

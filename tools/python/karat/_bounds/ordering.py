@@ -14,7 +14,7 @@ def _candidates(x: Bounded, axes: Axes) -> np.ndarray:
     nan = specials_of(x).nan
     least = np.nan_to_num(x.value - x.worst, nan=-np.inf, posinf=np.inf, neginf=-np.inf)
     could_win = ~(x.value + x.worst < least.max(axes, keepdims=True))
-    return np.where(nan.any(axes, keepdims=True), nan, could_win)
+    return np.asarray(np.where(nan.any(axes, keepdims=True), nan, could_win))
 
 
 def largest(x: Bounded, axes: Axes, keepdims: bool = False) -> Bounded:
@@ -35,7 +35,10 @@ def smallest(x: Bounded, axes: Axes, keepdims: bool = False) -> Bounded:
 
 
 def running_largest(x: Bounded, axis: int) -> Bounded:
-    accumulate = lambda array: np.maximum.accumulate(array, axis)  # noqa: E731
+
+    def accumulate(array: Any) -> Any:
+        return np.maximum.accumulate(array, axis)
+
     return replace(moved(accumulate, x), terms=1)
 
 

@@ -1,5 +1,6 @@
 """Sums and sums of products, in any order."""
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -19,11 +20,16 @@ from karat._bounds.bounded import (
     lift,
     settled,
     specials_of,
+    within_limit,
 )
 from karat._bounds.elementwise import divide, may_be_zero, multiply, square, subtract
 
 Axes = tuple[int, ...]
 SHORT = 16  # Terms. The worst case of such a sum is as good as any estimate.
+
+
+def _in_float64(function: Callable[..., Any]) -> Callable[..., Array]:
+    return lambda *arrays: within_limit(function(*arrays))
 
 
 def _drift_of_sum(terms: Any, size: Array, total: Array, one_sided: Any) -> Any:
@@ -54,7 +60,9 @@ def _finish(
         errors.append(np.fmin(drift, errors[WORST]))
     reach = float(total.max(initial=0)) if whole else math.inf
     exact = reach * arithmetic.sum_roundoff <= 1
-    return settled(value, total * unscaled, errors, specials, terms=longest, reach=reach if exact else math.inf)
+    return settled(
+        value, total * unscaled, errors, specials, terms=longest, reach=reach if exact else math.inf
+    )
 
 
 def linear(
@@ -64,7 +72,7 @@ def linear(
 
     If it is `weighted`, they have factors between 0 and 1, as in an average.
     """
-    apply = lambda array: np.asarray(function(array), np.float64)  # noqa: E731
+    apply = _in_float64(function)
     value, total = apply(x.value), apply(x.size)
     carried = [apply(each) for each in x.errors[:NOISE]]
     carried += [np.sqrt(apply(each**2)) for each in x.errors[NOISE:]]
@@ -81,7 +89,9 @@ def linear(
         return Specials(*(apply(each.astype(np.float64)) > 0 for each in masks))
 
     whole = x.reach < math.inf and not weighted
-    return _finish(value, total, terms, (worst, usual), carried, specials, whole, terms if weighted else 1)
+    return _finish(
+        value, total, terms, (worst, usual), carried, specials, whole, terms if weighted else 1
+    )
 
 
 def total(x: Bounded, axes: Axes, keepdims: bool = False) -> Bounded:
@@ -135,12 +145,15 @@ def _specials_of_products(apply: Callable[..., Array], factors: Sequence[Bounded
 
 def products(function: Callable[..., Any], factors: Sequence[Bounded], terms: int) -> Bounded:
     """Each result of the function is a sum of at most so many products, with a factor from each."""
-    apply = lambda *arrays: np.asarray(function(*arrays), np.float64)  # noqa: E731
+    apply = _in_float64(function)
     arithmetic = current().arithmetic
     value = apply(*(each.value for each in factors))
     sizes = [_sizes_of_factors(each) for each in factors]
     total = apply(*sizes)
-    tops = [size + each.worst if each.errors else size for size, each in zip(sizes, factors, strict=True)]
+    tops = [
+        size + each.worst if each.errors else size
+        for size, each in zip(sizes, factors, strict=True)
+    ]
 
     def carried(kind: int) -> Any:
         power = 2 if kind == NOISE else 1
@@ -166,7 +179,7 @@ def products(function: Callable[..., Any], factors: Sequence[Bounded], terms: in
         worst = worst + share * largest
         usual = usual + share * (size + 2 * np.sqrt(apply(*(each**2 for each in sizes))))
     whole = all(each.reach * arithmetic.roundoff <= 1 for each in factors)
-    specials = lambda: _specials_of_products(apply, factors)  # noqa: E731
+    specials = functools.partial(_specials_of_products, apply, factors)
     return _finish(value, total, max(terms, 1), (worst, usual), errors, specials, whole)
 
 

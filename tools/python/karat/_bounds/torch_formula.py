@@ -26,7 +26,14 @@ aten = torch.ops.aten
 
 # These take only a tensor's shape and type.
 _MAKERS = {"full_like", "new_full", "new_ones", "new_zeros", "ones_like", "zeros_like"}
-_EMPTY = {"empty", "empty_like", "empty_permuted", "empty_strided", "new_empty", "new_empty_strided"}
+_EMPTY = {
+    "empty",
+    "empty_like",
+    "empty_permuted",
+    "empty_strided",
+    "new_empty",
+    "new_empty_strided",
+}
 _ALIASES = {"_unsafe_view", "lift_fresh", "is_same_size"}
 
 
@@ -87,12 +94,16 @@ class _Bounding(TorchDispatchMode):  # type: ignore[misc]
         super().__init__()
         self._taken_apart: list[Any] = []
 
-    def __torch_dispatch__(self, overload: Any, _: Any, arguments: Any = (), options: Any = None) -> Any:
+    def __torch_dispatch__(
+        self, overload: Any, _: Any, arguments: Any = (), options: Any = None
+    ) -> Any:
         options = options or {}
         name, pure, is_view = _describe(overload)
         if overload.namespace == "prims" and hasattr(overload, "impl_aten"):
             return self._take_apart(overload, overload.impl_aten, arguments, options)
-        if overload is aten.view.dtype and (arguments[0].is_floating_point() or is_tracked(arguments[0])):
+        if overload is aten.view.dtype and (
+            arguments[0].is_floating_point() or is_tracked(arguments[0])
+        ):
             raise refusal("a view of a tensor's bits")
         if torch.Tag.nondeterministic_seeded in overload.tags and "attention" not in name:
             raise refusal(f"the random numbers of torch.{name}", "make them an input")
@@ -103,10 +114,14 @@ class _Bounding(TorchDispatchMode):  # type: ignore[misc]
             return overload(*arguments, **options)
         if name in _EMPTY:
             return overload(*arguments, **options).zero_()
-        tensors = [each for each in tree_leaves((arguments, options)) if isinstance(each, torch.Tensor)]
+        tensors = [
+            each for each in tree_leaves((arguments, options)) if isinstance(each, torch.Tensor)
+        ]
         if any(each.is_complex() for each in tensors):
             raise refusal("complex numbers")
-        if not any(map(is_tracked, tensors)) and self._is_exact(name, pure, arguments, options, tensors):
+        if not any(map(is_tracked, tensors)) and self._is_exact(
+            name, pure, arguments, options, tensors
+        ):
             return overload(*arguments, **options)
         target = options.get("out", arguments[0] if pure is not overload else None)
         if "out" in options:
@@ -126,7 +141,9 @@ class _Bounding(TorchDispatchMode):  # type: ignore[misc]
             return False
         if name not in HANDLERS:
             return True
-        return not any(each.is_floating_point() for each in tree_leaves(pure(*arguments, **options)))
+        return not any(
+            each.is_floating_point() for each in tree_leaves(pure(*arguments, **options))
+        )
 
     def _cast(self, x: Bounded, kind: Any, changes_type: bool) -> Bounded:
         """A decomposition casts between its steps, which says nothing of the formula."""
@@ -151,7 +168,9 @@ class _Bounding(TorchDispatchMode):  # type: ignore[misc]
             name = BITWISE[name]
         if name in HANDLERS:
             states = {id(each): read(each) for each in tensors}
-            given = tree_map_only(torch.Tensor, lambda each: states[id(each)], (arguments, operator.options))
+            given = tree_map_only(
+                torch.Tensor, lambda each: states[id(each)], (arguments, operator.options)
+            )
             result = HANDLERS[name](*given[0], **given[1])
         elif name in LAYERS:
             result = LAYERS[name](operator, *arguments)
@@ -162,7 +181,11 @@ class _Bounding(TorchDispatchMode):  # type: ignore[misc]
     def _decompose(self, operator: _Operator, arguments: Sequence[Any]) -> Any:
         overload = operator.overload
         parts = decomposition_table.get(overload) or getattr(overload, "decompose", None)
-        result = self._take_apart(overload, parts, arguments, operator.options) if parts else NotImplemented
+        result = (
+            self._take_apart(overload, parts, arguments, operator.options)
+            if parts
+            else NotImplemented
+        )
         if result is NotImplemented:
             raise self._refusal(overload)
         return result
@@ -187,7 +210,9 @@ class _Guarding(TorchFunctionMode):  # type: ignore[misc]
 
     _ESCAPES = frozenset(("__array__", "__dlpack__", "data_ptr", "numpy", "tolist"))
 
-    def __torch_function__(self, function: Any, _: Any, arguments: Any = (), options: Any = None) -> Any:
+    def __torch_function__(
+        self, function: Any, _: Any, arguments: Any = (), options: Any = None
+    ) -> Any:
         name = getattr(function, "__name__", "")
         if name in self._ESCAPES and is_tracked(arguments[0]):
             raise refusal(f"what is done with Tensor.{name}", "keep to PyTorch's own functions")
@@ -213,7 +238,12 @@ def run(
 ) -> list[tuple[Bounded, np.dtype[Any]]]:
     """Each result, with the type that it has."""
     given = [make(lift(each), tensor_of(each).dtype) for each in inputs]
-    with torch.autocast("cpu", enabled=False), sdpa_kernel(SDPBackend.MATH), _Guarding(), _Bounding():
+    with (
+        torch.autocast("cpu", enabled=False),
+        sdpa_kernel(SDPBackend.MATH),
+        _Guarding(),
+        _Bounding(),
+    ):
         returned = formula(*given, **params)
     results = returned if isinstance(returned, tuple | list) else (returned,)
     for each in results:

@@ -76,7 +76,9 @@ def _div(a: Any, b: Any, rounding_mode: str | None = None) -> Bounded:
 
 @_handles("hardshrink_backward", "softshrink_backward")
 def _shrink_backward(gradient: Bounded, x: Bounded, limit: float) -> Bounded:
-    return branches.select(branches.compare(np.less_equal, absolute(x), lift(limit)), lift(0), gradient)
+    return branches.select(
+        branches.compare(np.less_equal, absolute(x), lift(limit)), lift(0), gradient
+    )
 
 
 @_handles("round")
@@ -91,7 +93,9 @@ def _round(x: Bounded, decimals: int = 0) -> Bounded:
 def axes_of(x: Bounded, dim: Any) -> tuple[int, ...]:
     """PyTorch takes an empty list for all, and a scalar to have the axis 0."""
     rank = len(x.shape)
-    return tuple(range(rank)) if dim in (None, [], ()) or not rank else normalize_axis_tuple(dim, rank)
+    return (
+        tuple(range(rank)) if dim in (None, [], ()) or not rank else normalize_axis_tuple(dim, rank)
+    )
 
 
 def _reduction(reduce: Callable[..., Bounded]) -> Handler:
@@ -164,14 +168,24 @@ HANDLERS.update(
 
 @_handles("var")
 def _var(
-    x: Bounded, dim: Any = None, unbiased: bool = True, keepdim: bool = False, correction: Any = None
+    x: Bounded,
+    dim: Any = None,
+    unbiased: bool = True,
+    keepdim: bool = False,
+    correction: Any = None,
 ) -> Bounded:
-    return sums.variance(x, axes_of(x, dim), keepdim, unbiased if correction is None else correction)
+    return sums.variance(
+        x, axes_of(x, dim), keepdim, unbiased if correction is None else correction
+    )
 
 
 @_handles("var_mean")
 def _var_mean(
-    x: Bounded, dim: Any = None, unbiased: bool = True, keepdim: bool = False, correction: Any = None
+    x: Bounded,
+    dim: Any = None,
+    unbiased: bool = True,
+    keepdim: bool = False,
+    correction: Any = None,
 ) -> Any:
     return [_var(x, dim, unbiased, keepdim, correction), sums.mean(x, axes_of(x, dim), keepdim)]
 
@@ -188,7 +202,9 @@ def _layer_norm(x: Bounded, shape: list[int], weight: Any, bias: Any, epsilon: f
 
 
 @_handles("linalg_vector_norm")
-def _norm(x: Bounded, ord: float = 2, dim: Any = None, keepdim: bool = False, dtype: Any = None) -> Any:
+def _norm(
+    x: Bounded, ord: float = 2, dim: Any = None, keepdim: bool = False, dtype: Any = None
+) -> Any:
     axes = axes_of(x, dim)
     if math.isinf(ord):
         return (ordering.largest if ord > 0 else ordering.smallest)(absolute(x), axes, keepdim)

@@ -37,7 +37,9 @@ def _on_arrays(operator: Handler, arguments: Sequence[Any], *varied: torch.Tenso
     leaves, structure = tree_flatten(list(arguments))
     places: list[int] = []
     for tensor in varied:
-        places.append(next(i for i, leaf in enumerate(leaves) if leaf is tensor and i not in places))
+        places.append(
+            next(i for i, leaf in enumerate(leaves) if leaf is tensor and i not in places)
+        )
     for i, leaf in enumerate(leaves):
         if i not in places and isinstance(leaf, torch.Tensor) and leaf.is_floating_point():
             leaves[i] = torch.zeros(leaf.shape, dtype=torch.float64)  # Only its shape is used.
@@ -187,7 +189,9 @@ def _interpolates_back(operator: Handler, gradient: torch.Tensor, *rest: Any) ->
     axes, size = len(rest[0]), rest[1]
     result = _linear(operator, (gradient, *rest), gradient, 2**axes * _shares(gradient.shape, size))
     largest = read(gradient).size.max(tuple(range(-axes, 0)), keepdims=True)
-    return widened(result, 8 * U * sum(size[-axes:]) * 2**axes * _shares(gradient.shape, size) * largest)
+    return widened(
+        result, 8 * U * sum(size[-axes:]) * 2**axes * _shares(gradient.shape, size) * largest
+    )
 
 
 @_handles("max_pool2d_with_indices max_pool3d_with_indices adaptive_max_pool2d adaptive_max_pool3d")

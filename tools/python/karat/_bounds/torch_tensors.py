@@ -34,7 +34,9 @@ def tensor_of(array: Array) -> torch.Tensor:
     """On the array's memory where PyTorch can take that."""
     usable = array.flags.writeable and min(array.strides, default=0) >= 0
     array = array if usable else np.array(array, order="C")
-    return torch.from_numpy(array) if array.dtype.isbuiltin == 1 else torch.from_dlpack(dlpack(array))
+    return (
+        torch.from_numpy(array) if array.dtype.isbuiltin == 1 else torch.from_dlpack(dlpack(array))
+    )
 
 
 def _record(tensor: torch.Tensor) -> Bounded | None:
@@ -64,13 +66,19 @@ def read(tensor: torch.Tensor) -> Bounded:
         return moved(lambda whole: _view(tensor, whole), record)
     if record.shape == tuple(tensor.shape):
         return record
-    reshape = lambda x: moved(lambda array: array.reshape(tuple(tensor.shape)), x)  # noqa: E731
+
+    def reshape(x: Any) -> Any:
+        return moved(lambda array: array.reshape(tuple(tensor.shape)), x)
+
     cast = record.unrounded and (record.unrounded[0], reshape(record.unrounded[1]))
     return replace(reshape(record), unrounded=cast)
 
 
 def _keep(tensor: torch.Tensor, state: Bounded) -> None:
-    dense = lambda array: np.require(array, requirements="C")  # noqa: E731
+
+    def dense(array: Any) -> Any:
+        return np.require(array, requirements="C")
+
     if not all(each.flags.c_contiguous for each in (state.value, *state.errors)):
         state = replace(state, value=dense(state.value), errors=tuple(map(dense, state.errors)))
     setattr(tensor.untyped_storage(), _RECORD, state)

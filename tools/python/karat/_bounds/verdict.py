@@ -1,7 +1,7 @@
 """Judges one output against a formula's bounded result."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -25,9 +25,13 @@ class Truth:
     value: Array
     worst: Array
     usual: Array | None
+    other: "Truth | None" = None  # What each element may be instead, after a close comparison.
 
     @staticmethod
     def of(result: Bounded, kind: np.dtype[Any]) -> "Truth":
+        if result.branches:
+            chosen, other = (Truth.of(each, kind) for each in result.branches)
+            return replace(chosen, usual=None, other=other)
         result = result.sharp
         worst = np.broadcast_to(result.worst, result.shape).ravel()
         usual = None
@@ -50,7 +54,9 @@ class Truth:
         """Whether each element's bound is too wide to mean anything."""
         if not is_float(self.kind):
             return ~np.isfinite(self.worst) | (self.worst >= np.maximum(np.abs(self.value) / 2, 1))
-        bound = self.worst if self.usual is None else np.minimum(self.worst, DEVIATIONS * self.usual)
+        bound = (
+            self.worst if self.usual is None else np.minimum(self.worst, DEVIATIONS * self.usual)
+        )
         size = np.abs(self.value)
         wide = np.flatnonzero(bound > WIDE_SHARE * np.where(size < np.inf, size, 0))
         result = np.zeros(size.shape, bool)
@@ -148,6 +154,8 @@ def judge(truth: Truth, result: Array, flushes: bool = False) -> Verdict:
     with np.errstate(all="ignore"):
         got = result.astype(np.float64).ravel()
         wrong = _outside(truth, got, flushes)
+        if truth.other:
+            wrong &= _outside(truth.other, got, flushes)
         together = () if wrong.any() else _together(truth, got, flushes)
         return Verdict(wrong, int((truth.is_wide() & ~wrong).sum()), together)
 

@@ -24,5 +24,7 @@ def advise(declared: Arithmetic, passes: Callable[[Arithmetic], bool]) -> str:
         if passes(replace(declared, **more)):  # type: ignore[arg-type]
             words = ", ".join(f"{name}={value}" for name, value in more.items())
             mark = ", or mark each such value with karat.rounded" if "rounded to" in meaning else ""
-            return f"this result is as close as if {meaning};\nif that is meant, declare {words}{mark}"
+            return (
+                f"this result is as close as if {meaning};\nif that is meant, declare {words}{mark}"
+            )
     return ""

@@ -11,7 +11,7 @@ from karat._user.operation import Operation, Param
 
 @dataclass(frozen=True)
 class _Slots:
-    """Like karat._ops.Param. Parameters fill karat_params in order, with 8 bytes for each number."""
+    """Like karat._ops.Param. Parameters fill karat_params in order, in 8 bytes a number."""
 
     declared: Param
     first: int
@@ -40,5 +40,12 @@ def as_op(operation: Operation) -> Op:
         params.append(_Slots(each, sum(earlier.declared.slots for earlier in params)))
     inputs, outputs = tuple(operation.inputs), tuple(operation.outputs)
     return Op(
-        _native.OP_NAMED, operation.name, tuple(params), inputs, outputs, len(inputs), len(outputs), False
+        _native.OP_NAMED,
+        operation.name,
+        tuple(params),
+        inputs,
+        outputs,
+        len(inputs),
+        len(outputs),
+        False,
     )

@@ -43,13 +43,21 @@ def _binding(
     except TypeError as fault:
         raise FormulaError(f"the formula cannot take these arguments: {fault}") from None
     else:
-        bound.apply_defaults()
-        given = dict(enumerate(bound.args)) | bound.kwargs
+        defaults = {  # A kernel may round these too.
+            name: each.default
+            for name, each in bound.signature.parameters.items()
+            if isinstance(each.default, float)
+            and name not in bound.arguments
+            and each.kind != each.POSITIONAL_ONLY
+        }
+        given = dict(enumerate(bound.args)) | bound.kwargs | defaults
     tensors = [key for key, value in given.items() if _is_tensor(value)]
     others = {str(key): value for key, value in given.items() if key not in tensors}
 
     def call(function: Callable[..., Any], *arrays: Any, **numbers: Any) -> Any:
-        values = {key: numbers.get(str(key)) for key in given} | dict(zip(tensors, arrays, strict=True))
+        values = {key: numbers.get(str(key)) for key in given} | dict(
+            zip(tensors, arrays, strict=True)
+        )
         by_name = {key: value for key, value in values.items() if isinstance(key, str)}
         return function(*(values[key] for key in values if key not in by_name), **by_name)
 
@@ -122,7 +130,9 @@ def assert_close(actual: Any, formula: Callable[..., Any], /, *inputs: Any, **pa
     names = [type_name(each.dtype) for each in arrays + got]
     narrow = [name for name in names if name in FLOAT_TYPES[1:]]
     arithmetic = Arithmetic((narrow or ["f32"])[0], **declared)
-    in_torch = any(type(each).__module__.startswith("torch") for each in [*inputs, *params.values()])
+    in_torch = any(
+        type(each).__module__.startswith("torch") for each in [*inputs, *params.values()]
+    )
     libraries = libraries_for(function, "torch" if in_torch else "numpy")
     name = str(getattr(formula, "name" if is_declared else "__name__", "the formula"))
     try:

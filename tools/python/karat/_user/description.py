@@ -9,7 +9,7 @@ from typing import Any
 from karat._arrays import dtype
 from karat._bounds.arithmetic import is_float
 from karat._user.operation import Operation
-from karat._user.signature import Expression, Term, names_in
+from karat._user.signature import Expression, Term, names_in, value_of
 from karat._user.survey import LEADING, Survey
 
 _BATCH, _VECTOR, _REDUCED, _WINDOW = range(4)  # As karat_size_class has them.
@@ -20,7 +20,8 @@ _ELEMENTS_OF_A_STEP = 200  # That take as long as a step of a formula does howev
 # conformance/formulas/data.c and conformance/generator/data.h say what these are.
 _FIRST_DATA = """integers bell_by_row bell_times2p-9 bell_times2p3 bell_times2p6 offset negative
     relu rising falling ties halves large_integers thousands large_mean far_below masked patchwork
-    constant outlier wide cancel ones zero both_zeros tiny subnormal bell_times2p-70 bell_times2p40 huge specials"""
+    constant outlier wide cancel ones zero both_zeros tiny subnormal bell_times2p-70 bell_times2p40
+    huge specials"""
 _LATER_DATA = """integers like_first near_first bell_by_row bell_times2p-9 bell_times2p6 offset
     negative thousands ones zero wide subnormal"""
 _INTEGER_DATA = "any rising least most repeated ends"
@@ -71,7 +72,9 @@ class _Description:
 
     def dims_of(self, term: Term) -> int:
         """How many of its axes grow with some dimension."""
-        return term.leading + sum(not set(self.dims).isdisjoint(names_in(axis)) for axis in term.axes)
+        return term.leading + sum(
+            not set(self.dims).isdisjoint(names_in(axis)) for axis in term.axes
+        )
 
     def size_class(self, dim: str) -> int:
         def axes_of(terms: Any) -> set[str]:
@@ -86,7 +89,9 @@ class _Description:
             return _BATCH
         if dim not in axes_of(own.outputs.values()):
             return _REDUCED
-        if dim not in later and any(len(term.axes) > 1 and dim in axes_of([term]) for term in self.terms):
+        if dim not in later and any(
+            len(term.axes) > 1 and dim in axes_of([term]) for term in self.terms
+        ):
             return _BATCH
         return _REDUCED if dim in last else _VECTOR
 
@@ -121,23 +126,29 @@ class _Description:
             "values": " ".join(map(_text, values)),
         }
 
-    def costs(self) -> list[list[int]]:
-        """Products, each of a number and some dimensions, that stand for the time of a call."""
-        sizes = self.survey.sizes
-        largest_first = sorted((dim for dim in self.dims if sizes[dim] > 1), key=lambda dim: -sizes[dim])
-        found = set()
-        for size in self.survey.usual.sizes:
-            dims = []
-            for dim in largest_first:
-                while size and size % sizes[dim] == 0:
-                    size //= sizes[dim]
-                    dims.append(self.dims.index(dim))
-            if size == 1 and dims:
-                found.add((1, *dims))
+    def costs(self) -> list[list[Any]]:
+        """Products, each of a number and some expressions, that stand for the time of a call."""
+        values = self.survey.sizes | self.survey.params
+        axes = [axis for term in self.terms for axis in term.axes if not isinstance(axis, int)]
+        known = {value_of(each, values): each for each in [*self.dims, *axes]}
+        largest_first = sorted(known.keys() - {0, 1}, reverse=True)
+        found = {}
+        for shape in sorted(self.survey.usual.shapes):
+            number, factors = 1, []
+            for extent in shape:
+                for size in largest_first:
+                    while extent and extent % size == 0:
+                        extent //= size
+                        factors.append(self.program(known[size]))
+                number *= extent
+            found[str(factors)] = [number, *factors]
         if self.loops:
-            steps = self.survey.usual.steps / math.prod(sizes[dim] for dim in self.loops)
-            found.add((math.ceil(steps * _ELEMENTS_OF_A_STEP), *map(self.dims.index, self.loops)))
-        return sorted(map(list, found))
+            steps = self.survey.usual.steps / math.prod(values[dim] for dim in self.loops)
+            found["loops"] = [
+                math.ceil(steps * _ELEMENTS_OF_A_STEP),
+                *map(self.program, self.loops),
+            ]
+        return list(found.values())
 
 
 def digest_of(operation: Operation) -> str:

@@ -76,9 +76,7 @@ class Operation(Declared):
 DEFINED: list[Operation] = []
 
 
-def _params_of(
-    arguments: list[inspect.Parameter], domains: Mapping[str, Any]
-) -> Iterable[Param]:
+def _params_of(arguments: list[inspect.Parameter], domains: Mapping[str, Any]) -> Iterable[Param]:
     for each in arguments:
         if each.name in domains:
             values = values_of(each.name, domains[each.name])
@@ -122,11 +120,19 @@ def _check_names(made: Operation) -> None:
             raise ValueError(f"it has {count} {what}, and the limit is {most}")
 
 
-def _sizes_of(dims: Iterable[str], outputs: list[Term], given: Mapping[str, Any]) -> dict[str, Sizes]:
+def _sizes_of(
+    dims: Iterable[str], outputs: list[Term], given: Mapping[str, Any]
+) -> dict[str, Sizes]:
     """An output of n/2 makes n even."""
     sizes = {name: Sizes() for name in dims}
     for sign, left, right in (part for t in outputs for axis in t.axes for part in parts_of(axis)):
-        if sign == "/" and isinstance(left, str) and left in sizes and isinstance(right, int) and right:
+        if (
+            sign == "/"
+            and isinstance(left, str)
+            and left in sizes
+            and isinstance(right, int)
+            and right
+        ):
             sizes[left] = Sizes(least=right, multiple=right)
     return sizes | {name: sizes_of(name, each) for name, each in given.items()}
 
@@ -144,11 +150,20 @@ def _declare(
     arguments = list(inspect.signature(formula).parameters.values())
     by_position = [each.name for each in arguments if each.kind <= each.POSITIONAL_OR_KEYWORD]
     if len(by_position) < len(inputs):
-        raise ValueError(f"the signature has {len(inputs)} inputs, and the formula takes {len(by_position)}")
+        raise ValueError(
+            f"the signature has {len(inputs)} inputs, and the formula takes {len(by_position)}"
+        )
     named = dict(zip(by_position, inputs, strict=False))
-    rest = [each for each in arguments[len(inputs) :] if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    rest = [
+        each
+        for each in arguments[len(inputs) :]
+        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    ]
     dims = signatures.solve(inputs)
-    for given, known, what in ((sizes, dims, "dimension"), (domains, [*named, *(each.name for each in rest)], "argument")):
+    for given, known, what in (
+        (sizes, dims, "dimension"),
+        (domains, [*named, *(each.name for each in rest)], "argument"),
+    ):
         if unknown := given.keys() - set(known):
             raise ValueError(f"there is no {what} {min(unknown)}; it has {', '.join(known)}")
     if not types or set(types) - set(FLOAT_TYPES):
@@ -189,7 +204,9 @@ def gradient_of(forward: Operation, wanted: list[str]) -> Operation:
         raise ValueError(f"`gradient` names {min(unknown)}, which is no floating-point input")
     wanted = wanted or real
     if len(wanted) > _native.MAX_TENSORS:
-        raise ValueError(f'a gradient has at most 4 outputs: choose them, as in gradient="{real[0]} {real[1]}"')
+        raise ValueError(
+            f'a gradient has at most 4 outputs: choose them, as in gradient="{real[0]} {real[1]}"'
+        )
     sources = [i for i, term in enumerate(forward.outputs.values()) if _is_real(term)]
     terms = list(forward.outputs.items())
     given = {f"grad_{terms[i][0]}": terms[i][1] for i in sources}
@@ -206,7 +223,11 @@ def gradient_of(forward: Operation, wanted: list[str]) -> Operation:
                 inputs[place] = inputs[place].detach().requires_grad_()
             returned = forward.formula(*inputs, **params)
             results = returned if isinstance(returned, tuple | list) else (returned,)
-            pairs = [(results[i], arguments[n]) for n, i in enumerate(sources) if results[i].requires_grad]
+            pairs = [
+                (results[i], arguments[n])
+                for n, i in enumerate(sources)
+                if results[i].requires_grad
+            ]
             gradients = torch.autograd.grad(
                 [each[0] for each in pairs],
                 [inputs[place] for place in places],
@@ -219,7 +240,11 @@ def gradient_of(forward: Operation, wanted: list[str]) -> Operation:
         if not isinstance(expression, list):
             return expression
         sign, left, right = expression
-        return [sign, left + len(given), right] if sign == "axis" else [sign, shifted(left), shifted(right)]
+        return (
+            [sign, left + len(given), right]
+            if sign == "axis"
+            else [sign, shifted(left), shifted(right)]
+        )
 
     return replace(
         forward,
@@ -258,7 +283,9 @@ def operation(
         called = name or str(getattr(formula, "__name__", ""))
         try:
             kinds = tuple(dict.fromkeys(map(type_name, _words(types))))
-            made = _declare(formula, signature, called, kinds, sizes or {}, domains or {}, _words(outputs))
+            made = _declare(
+                formula, signature, called, kinds, sizes or {}, domains or {}, _words(outputs)
+            )
             _check_names(made)
             if gradient:
                 made._backward = gradient_of(made, [] if gradient is True else _words(gradient))

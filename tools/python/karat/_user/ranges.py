@@ -67,7 +67,10 @@ def domain_of(name: str, type_name: str | None, given: Any) -> Domain | None:
         if given is None:
             return None
         if isinstance(given, tuple | list) and len(given) == 2:
-            low, high = (end if each is None else each for each, end in zip(given, (-math.inf, math.inf), strict=True))
+            low, high = (
+                end if each is None else each
+                for each, end in zip(given, (-math.inf, math.inf), strict=True)
+            )
             if isinstance(low, numbers.Real) and isinstance(high, numbers.Real) and low <= high:
                 return Domain(float(low), float(high))
         raise ValueError(f"the domain of {name} must be (lowest, highest), such as (0, math.inf)")
@@ -81,11 +84,13 @@ def domain_of(name: str, type_name: str | None, given: Any) -> Domain | None:
     if isinstance(given, tuple | list) and len(given) == 2:
         low, high = (expression(each) if isinstance(each, str) else each for each in given)
         fixed = [each for each in (low, high) if not isinstance(each, str | list)]
-        fits = all(type(each) is int and max(least, -(2**53)) <= each <= min(most, 2**53) for each in fixed)
+        fits = all(
+            type(each) is int and max(least, -(2**53)) <= each <= min(most, 2**53) for each in fixed
+        )
         if fits and fixed == sorted(fixed):
             return Domain(low, high)
     raise ValueError(
-        f"the integers of {name} need a domain that their type holds: \"n\" for indices below a"
+        f'the integers of {name} need a domain that their type holds: "n" for indices below a'
         " dimension, or (lowest, highest)"
     )
 
@@ -98,7 +103,11 @@ def _plain(name: str, value: Any) -> Any:
     elif isinstance(value, str):
         if value.isascii() and value.replace("-", "_").isidentifier() and not value.isupper():
             return value
-    elif not math.isnan(value) if isinstance(value, float) else isinstance(value, int) and abs(value) < 2**62:
+    elif (
+        not math.isnan(value)
+        if isinstance(value, float)
+        else isinstance(value, int) and abs(value) < 2**62
+    ):
         return value
     raise ValueError(
         f"the parameter {name} cannot be {value!r}: it takes a number, a truth value, a tuple of up"

@@ -103,7 +103,9 @@ class _Server:
         survey = self._surveys[message["op"]] = Survey(self._operations[message["op"]])
         return describe(survey), ()
 
-    def _truths(self, message: Message, arrays: Sequence[Array], arithmetic: Arithmetic) -> list[Truth]:
+    def _truths(
+        self, message: Message, arrays: Sequence[Array], arithmetic: Arithmetic
+    ) -> list[Truth]:
         """The arrays are the inputs, and then the outputs or their shapes."""
         key = (message["digest"], arithmetic)
         if key in self._kept:
@@ -111,14 +113,21 @@ class _Server:
         survey = self._surveys[message["op"]]
         operation, count = survey.operation, len(survey.operation.inputs)
         params = {
-            each.name: type(each.values[0])(message["params"][each.name]) for each in operation.params
+            each.name: type(each.values[0])(message["params"][each.name])
+            for each in operation.params
         }
-        results = evaluate(operation.formula, survey.libraries[0], arrays[:count], params, arithmetic)
+        results = evaluate(
+            operation.formula, survey.libraries[0], arrays[:count], params, arithmetic
+        )
         check_shapes(operation, results, [each.shape for each in arrays[count:]])
-        truths = self._kept[key] = [results.truth(i, each.dtype) for i, each in enumerate(arrays[count:])]
+        truths = self._kept[key] = [
+            results.truth(i, each.dtype) for i, each in enumerate(arrays[count:])
+        ]
         self._kept_elements += sum(each.value.size + 256 for each in truths)
         while self._kept_elements > _MOST_KEPT_ELEMENTS and len(self._kept) > 2:
-            self._kept_elements -= sum(each.value.size + 256 for each in self._kept.popitem(last=False)[1])
+            self._kept_elements -= sum(
+                each.value.size + 256 for each in self._kept.popitem(last=False)[1]
+            )
         return truths
 
     def expect(self, message: Message, arrays: Sequence[Array]) -> Answer:
@@ -149,7 +158,9 @@ class _Server:
                 for line in verdict.together
             ),
         }
-        return answer, [verdict.wrong[: verdict.wrong.size * int(verdict.wrong.any())] for _, verdict in judged]
+        return answer, [
+            verdict.wrong[: verdict.wrong.size * int(verdict.wrong.any())] for _, verdict in judged
+        ]
 
     def advise(self, message: Message, arrays: Sequence[Array]) -> Answer:
         def passes(arithmetic: Arithmetic) -> bool:

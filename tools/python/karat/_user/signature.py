@@ -76,7 +76,9 @@ def expression(text: str) -> Expression:
         # With a prefix, a dimension may be called `in`.
         return _tree(ast.parse(re.sub(r"(?<!\w)(?=[^\W\d])", "_", joined), mode="eval").body)
     except SyntaxError:
-        raise ValueError(f"{text!r} is not a sum, product or quotient of names and numbers") from None
+        raise ValueError(
+            f"{text!r} is not a sum, product or quotient of names and numbers"
+        ) from None
 
 
 def _words(text: str) -> list[str]:
@@ -94,7 +96,9 @@ def _words(text: str) -> list[str]:
 def _term(text: str) -> Term:
     shape, colon, kind = (each.strip() for each in text.partition(":"))
     if colon and kind not in TYPES:
-        raise ValueError(f"{kind!r} is none of the types that a tensor may have: {', '.join(TYPES)}")
+        raise ValueError(
+            f"{kind!r} is none of the types that a tensor may have: {', '.join(TYPES)}"
+        )
     words = _words(shape.replace("...", " ... "))
     leading = words[:1] == ["..."]
     if "..." in words[leading:]:
@@ -118,7 +122,9 @@ def _plain_axis(axis: Expression) -> Expression:
 
 def parse(signature: str) -> tuple[list[Term], list[Term]]:
     """The inputs and the outputs."""
-    plain = signature.replace("\N{RIGHTWARDS ARROW}", "->").replace("\N{HORIZONTAL ELLIPSIS}", "...")
+    plain = signature.replace("\N{RIGHTWARDS ARROW}", "->").replace(
+        "\N{HORIZONTAL ELLIPSIS}", "..."
+    )
     sides = plain.split("->")
     if len(sides) != 2:
         raise ValueError("a signature has one ->, between its inputs and its outputs")

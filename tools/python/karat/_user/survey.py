@@ -20,6 +20,7 @@ Shape = dict[str, int]  # A size for each dimension.
 # Primes, so that the size of a result tells its dimensions.
 _PROBE_SIZES = ((5, 7, 11, 13, 3, 17, 2), (19, 23, 29, 31, 37), (67, 71, 73), (257, 263))
 _WINDOW_SIZES = (3, 2)
+_NO_PARAMS: Mapping[str, Any] = {}
 # What the usual data of an input may be. The first that gives no NaNs is taken.
 _USUAL_DATA = {"bell": (-2, 2), "positive": (0.1, 3), "fraction": (0.05, 0.95), "offset": (2, 6)}
 
@@ -31,7 +32,9 @@ def shape_of(term: Term, sizes: Mapping[str, Any]) -> tuple[int, ...]:
 
 def check_shapes(operation: Operation, results: Results, shapes: Sequence[tuple[int, ...]]) -> None:
     if len(results.outputs) != len(shapes):
-        raise FormulaError(f"returned {len(results.outputs)} results, and its signature has {len(shapes)}")
+        raise FormulaError(
+            f"returned {len(results.outputs)} results, and its signature has {len(shapes)}"
+        )
     for name, (result, _), shape in zip(operation.outputs, results.outputs, shapes, strict=True):
         if result.shape != shape:
             raise FormulaError(
@@ -45,11 +48,14 @@ class Survey:
     def __init__(self, operation: Operation) -> None:
         self.operation = operation
         self.libraries = ["torch"] if operation.forward else libraries_for(operation.formula)
-        if operation.forward and "torch" not in libraries_for(operation.forward.formula, "torch")[:1]:
+        if (
+            operation.forward
+            and "torch" not in libraries_for(operation.forward.formula, "torch")[:1]
+        ):
             raise FormulaError("is in NumPy, and gradient=True needs one in PyTorch")
         self.params = {each.name: each.values[0] for each in operation.params}
         self.windows = self._windows()
-        self.data = {name: "bell" for name in operation.inputs}
+        self.data = dict.fromkeys(operation.inputs, "bell")
         self.sizes, self.usual = self._first_call()
         self.output_types = [
             term.type or (None if is_float(kind) else type_name(kind))
@@ -62,7 +68,12 @@ class Survey:
         """The dimensions that are taken from another, as r is in h-r+1."""
         terms = [*self.operation.outputs.values()]
         parts = [part for term in terms for axis in term.axes for part in parts_of(axis)]
-        taken = {name for sign, left, right in parts if sign == "-" and left != 0 for name in names_in(right)}
+        taken = {
+            name
+            for sign, left, right in parts
+            if sign == "-" and left != 0
+            for name in names_in(right)
+        }
         return [name for name in self.operation.dims if name in taken]
 
     def is_valid(self, sizes: Shape) -> bool:
@@ -80,7 +91,9 @@ class Survey:
             sizes = {name: _PROBE_SIZES[0][i % 7] for i, name in enumerate(plain)}
             if primes is not _PROBE_SIZES[0]:
                 axes = [axis for term in self.operation.outputs.values() for axis in term.axes]
-                shrunk = {name for axis in axes if isinstance(axis, list) for name in names_in(axis)}
+                shrunk = {
+                    name for axis in axes if isinstance(axis, list) for name in names_in(axis)
+                }
                 grown = [name for name in plain if name in shrunk] or plain[-2:]
                 sizes |= dict(zip(grown, primes, strict=False))
             sizes |= {name: _WINDOW_SIZES[i % 2] for i, name in enumerate(self.windows)}
@@ -94,8 +107,12 @@ class Survey:
             try:
                 return sizes, self.run(sizes)
             except FormulaError as fault:
-                shapes = (shape_of(term, sizes | self.params) for term in self.operation.inputs.values())
-                first = first or FormulaError(f"{fault}; its inputs were {', '.join(str(list(each)) for each in shapes)}")
+                shapes = (
+                    shape_of(term, sizes | self.params) for term in self.operation.inputs.values()
+                )
+                first = first or FormulaError(
+                    f"{fault}; its inputs were {', '.join(str(list(each)) for each in shapes)}"
+                )
         raise first or FormulaError("has an empty tensor at every size that was tried")
 
     def _input(self, name: str, sizes: Shape, storage: str) -> Array:
@@ -117,24 +134,32 @@ class Survey:
         return [self._input(name, sizes, storage) for name in self.operation.inputs]
 
     def run(
-        self, sizes: Shape, storage: str = "", inputs: Sequence[Array] = (), **params: Any
+        self,
+        sizes: Shape,
+        storage: str = "",
+        inputs: Sequence[Array] = (),
+        params: Mapping[str, Any] = _NO_PARAMS,
     ) -> Results:
         storage = storage or self.operation.types[0]
         library, results = evaluate_in_any(
             self.operation.formula,
             self.libraries,
             inputs or self.inputs(sizes, storage),
-            self.params | params,
+            {**self.params, **params},
             Arithmetic(storage),
         )
         self.libraries = [library]
-        values = sizes | self.params | params
-        check_shapes(self.operation, results, [shape_of(t, values) for t in self.operation.outputs.values()])
+        values = {**sizes, **self.params, **params}
+        check_shapes(
+            self.operation, results, [shape_of(t, values) for t in self.operation.outputs.values()]
+        )
         return results
 
     def _truths(self, results: Results) -> list[Truth]:
         storage = results.arithmetic.storage
-        return [results.truth(i, dtype(each or storage)) for i, each in enumerate(self.output_types)]
+        return [
+            results.truth(i, dtype(each or storage)) for i, each in enumerate(self.output_types)
+        ]
 
     def _share_of_nans(self, results: Results) -> float:
         return max(float(np.isnan(each.value).mean()) for each in self._truths(results))
@@ -156,7 +181,9 @@ class Survey:
                     self.data[name] = kind
             self.usual = self.run(self.sizes)
         if self._share_of_nans(self.usual) > 0.5:
-            raise FormulaError("gives mostly NaNs on ordinary data; narrow its inputs with `domains`")
+            raise FormulaError(
+                "gives mostly NaNs on ordinary data; narrow its inputs with `domains`"
+            )
 
     def _check_width(self) -> None:
         for storage in self.operation.types:
@@ -166,7 +193,8 @@ class Survey:
                     raise FormulaError(
                         f"has a bound that is too wide to mean anything: in {storage}, on ordinary"
                         f" data, most of {name} may be off by {np.median(truth.worst):.3g} where it"
-                        f" is about {np.median(np.abs(truth.value)):.3g}; write it so that less cancels"
+                        f" is about {np.median(np.abs(truth.value)):.3g}; write it so that less"
+                        " cancels"
                     )
 
     def values_of(self, index: int) -> tuple[Any, ...]:
@@ -177,7 +205,7 @@ class Survey:
             return param.values
         other = (not usual) if isinstance(usual, bool) else usual / 2 or 0.125
         try:
-            results = self.run(self.sizes, **{param.name: other})
+            results = self.run(self.sizes, params={param.name: other})
         except FormulaError:
             return param.values
         is_sound = self._share_of_nans(results) <= self._share_of_nans(self.usual)

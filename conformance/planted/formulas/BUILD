@@ -1,0 +1,12 @@
+sh_binary(
+    name = "study",
+    srcs = ["//conformance/adapters:with_frameworks.sh"],
+    data = glob(["*.py"]) + [
+        "pytorch.waivers",
+        "//tools:karat",
+    ],
+    env = {
+        "MODULE": "conformance.planted.formulas.study",
+        "PYTHONPATH": "tools/python",
+    },
+)
