@@ -26,16 +26,39 @@ static karat_setting with_data(karat_setting setting, const char *kind) {
   return setting;
 }
 
+// At the usual sizes, and with each dimension that is summed along a long one.
+static void emit_short_and_long(karat_sink *sink, karat_setting setting) {
+  const karat_schema *schema = setting.schema;
+  karat_emit_in_each_type(sink, setting);
+  for (int dim = 0; dim < schema->dim_count; dim++) {
+    if (schema->declared->dims[dim].size_class != KARAT_REDUCED) continue;
+    karat_setting longer = setting;
+    karat_set_size(&longer, dim, 1100);
+    karat_limit_work(&longer, karat_most_small_work(schema), 1u << dim);
+    karat_emit_in_each_type(sink, longer);
+  }
+}
+
 // Some faults show only if every input has one kind of data, such as whole numbers.
 static void list_alike(karat_sink *sink, const karat_schema *schema) {
-  for (char **kind = schema->data[schema->info->type_input]; *kind; kind++) {
-    karat_emit_in_each_type(sink, with_data(karat_usual_setting(schema), *kind));
-    for (int dim = 0; dim < schema->dim_count; dim++) {
-      if (schema->declared->dims[dim].size_class != KARAT_REDUCED) continue;
-      karat_setting setting = with_data(karat_usual_setting(schema), *kind);
-      karat_set_size(&setting, dim, 1100);
-      karat_limit_work(&setting, karat_most_small_work(schema), 1u << dim);
-      karat_emit_in_each_type(sink, setting);
+  int first = schema->info->type_input;
+  while (first + 1 < schema->info->input_count && !takes_reals(schema, first)) first++;
+  for (char **kind = schema->data[first]; takes_reals(schema, first) && *kind; kind++)
+    emit_short_and_long(sink, with_data(karat_usual_setting(schema), *kind));
+}
+
+// These meet no other unusual data. Right kernels differ too much in where two extremes together
+// overflow or underflow.
+static void list_extremes(karat_sink *sink, const karat_schema *schema) {
+  static const char *const kinds[] = {"subnormal",      "tiny",           "bell_times2p-70",
+                                      "bell_times2p40", "bell_times2p70", "huge"};
+  const karat_setting usual = karat_usual_setting(schema);
+  for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
+    emit_short_and_long(sink, with_data(usual, kinds[kind]));
+    for (int input = 0; input < schema->info->input_count; input++) {
+      karat_setting setting = usual;
+      setting.data[input] = kinds[kind];
+      if (takes_reals(schema, input)) emit_short_and_long(sink, setting);
     }
   }
 }
@@ -55,6 +78,7 @@ static void list_stale_params(karat_sink *sink, const karat_schema *schema) {
 
 static void list_small(karat_sink *sink, const karat_schema *schema) {
   list_alike(sink, schema);
+  list_extremes(sink, schema);
   list_stale_params(sink, schema);
 }
 

@@ -147,6 +147,13 @@ FORMULAS = {
     ),
     "ranks": lambda x, y: np.take_along_axis(x, np.argsort(y * y, -1)[:, :3], -1),
     "quantised": lambda x, y: np.rint(x / 0.1).clip(-8, 7).astype(np.int8).astype(np.float32) * y,
+    "angles": lambda x, y: (
+        x
+        * np.cos(
+            (PLACES + np.arange(40) * 30).astype(x.dtype)
+            * np.float32(9.1) ** (-np.arange(40, dtype=x.dtype) / 40)
+        )
+    ),
     "written_in_parts": written_in_parts,
     "helper": lambda x, y: helper(x) + y,
     "scattered": scattered,
@@ -199,3 +206,16 @@ def test_what_has_no_bound_is_refused_by_name(formula, words):
         karat.assert_close(x, formula, x)
     assert words in str(refusal.value)
     assert "numpy_functions_test.py:" in str(refusal.value)
+
+
+@pytest.mark.parametrize("kind", [np.float32, karat.dtype("bf16")])
+def test_a_kernel_may_work_out_a_table_in_f32(kind):
+    def turned(x, positions):
+        return x * np.cos(positions[:, None] * 1e4 ** (-np.arange(300, dtype=x.dtype) / 300))
+
+    x, positions = np.ones((4, 300), kind), np.array([0, 1, 700, 8191])
+    steps = np.exp2(np.arange(300, dtype=np.float32) * np.float32(-np.log2(1e4) / 300))
+    angles = positions[:, None].astype(np.float32) * steps
+    karat.assert_close(np.cos(angles).astype(kind), turned, x, positions)
+    with pytest.raises(AssertionError, match=r"^FAIL"):
+        karat.assert_close(np.cos(angles.astype(np.float16)).astype(kind), turned, x, positions)

@@ -95,6 +95,7 @@ class Results:
     arithmetic: Arithmetic
     steps: int
     shapes: set[tuple[int, ...]]
+    largest_input: float
 
     def truth(self, index: int, kind: np.dtype[Any]) -> Truth:
         """Of an output that is stored in this type. That rounding is the judge's to allow."""
@@ -104,7 +105,9 @@ class Results:
         if is_float(given) and not is_float(kind):
             with evaluating(self.arithmetic):
                 result = cast(result, kind)
-        return Truth.of(result, kind)
+        # In a kernel's own order, a factor may underflow before it meets the largest input.
+        lost = self.arithmetic.underflow * 2.0**-14 * self.largest_input
+        return Truth.of(result, kind, lost)
 
 
 def evaluate(
@@ -128,7 +131,8 @@ def evaluate(
         except (Exception, SystemExit) as fault:
             cause = f"{type(fault).__name__}{_place_of(fault)}: {fault}".splitlines()[0]
             raise FormulaError(f"raised {cause}") from fault
-    return Results(outputs, arithmetic, evaluation.steps, evaluation.shapes)
+        largest = max((Bounded(each.astype(np.float64)).largest for each in inputs), default=0)
+    return Results(outputs, arithmetic, evaluation.steps, evaluation.shapes, largest)
 
 
 def evaluate_in_any(formula: Formula, libraries: Sequence[str], *rest: Any) -> tuple[str, Results]:

@@ -48,7 +48,9 @@ def type_of(*operands: Any) -> np.dtype[Any]:
 def wrap(state: Bounded, kind: Any) -> Any:
     """Integers and truth values stay plain arrays, as long as none is in doubt."""
     result = state if is_float(np.dtype(kind)) else as_integers(state, np.dtype(kind))
-    return Tracked(result, np.dtype(kind)) if isinstance(result, Bounded) else result[()]
+    if isinstance(result, Bounded):
+        return Tracked(result, np.dtype(kind))
+    return result.view(Integers) if result.ndim else result[()]
 
 
 def _plain_index(index: Any) -> Any:
@@ -200,6 +202,33 @@ class Tracked(NDArrayOperatorsMixin):
 
     def __bool__(self) -> bool:
         raise refusal("an `if` that could go either way", "use np.where")
+
+
+class Integers(np.ndarray):
+    """A plain array, until it is turned into real numbers as a position is into an angle."""
+
+    def astype(self, dtype: Any, *arguments: Any, **options: Any) -> Any:
+        if is_float(np.dtype(dtype)):
+            return Tracked(lift(np.asarray(self)), np.dtype(dtype))
+        return super().astype(dtype, *arguments, **options)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
+        def plain(operands: Any) -> tuple[Any, ...]:
+            return tuple(np.asarray(x) if isinstance(x, Integers) else x for x in operands)
+
+        inputs = plain(inputs)
+        if "out" in options:
+            options["out"] = plain(options["out"])
+        if has_tracked([*inputs, *options.get("out", ())]):
+            return UFUNCS[method](ufunc, *inputs, **options)
+        result = getattr(ufunc, method)(*inputs, **options)
+        if not isinstance(result, np.ndarray) or "out" in options:
+            return result
+        if not is_float(result.dtype):
+            return result.view(Integers)
+        if method not in ("__call__", "outer"):
+            return result
+        return UFUNCS[method](ufunc, Tracked(lift(inputs[0]), result.dtype), *inputs[1:], **options)
 
 
 def _is_basic(index: Any, rank: int) -> bool:

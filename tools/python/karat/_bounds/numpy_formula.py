@@ -11,13 +11,23 @@ from karat._arrays import Array
 from karat._bounds import numpy_functions  # noqa: F401  (It fills the tables of Tracked.)
 from karat._bounds.arithmetic import Declared, is_float
 from karat._bounds.bounded import Bounded, lift
-from karat._bounds.numpy_array import Tracked, has_tracked, state_of, type_of, wrap
+from karat._bounds.numpy_array import Integers, Tracked, has_tracked, state_of, type_of, wrap
+
+
+def _given(array: Array) -> Any:
+    return (
+        Tracked(lift(array), array.dtype) if is_float(array.dtype) else array.copy().view(Integers)
+    )
 
 
 def _making(function: Callable[..., Array]) -> Callable[..., Any]:
+    """A constant that is made in `x.dtype` is not meant to be rounded to a narrow type."""
+
     def make(*arguments: Any, **options: Any) -> Any:
         made = function(*arguments, **options)
-        return Tracked(lift(made), made.dtype) if is_float(made.dtype) else made
+        if is_float(made.dtype) and "dtype" in options:
+            return Tracked(lift(function(*arguments, **options | {"dtype": float})), made.dtype)
+        return _given(made)
 
     return make
 
@@ -49,6 +59,8 @@ class _Numpy:
     """The module as a formula sees it. NumPy cannot hand these functions over by itself."""
 
     zeros = empty = staticmethod(_making(np.zeros))
+    arange = staticmethod(_making(np.arange))
+    linspace = staticmethod(_making(np.linspace))
     ones = staticmethod(_making(np.ones))
     full = staticmethod(_making(np.full))
     array = staticmethod(_converting(np.array))
@@ -87,10 +99,7 @@ def run(
     formula: Callable[..., Any], inputs: Sequence[Array], params: dict[str, Any]
 ) -> list[tuple[Bounded, np.dtype[Any]]]:
     """Each result, with the type that it has."""
-    given = [
-        Tracked(lift(each), each.dtype) if is_float(each.dtype) else each.copy() for each in inputs
-    ]
-    returned = _seeing_proxy(formula)(*given, **params)
+    returned = _seeing_proxy(formula)(*map(_given, inputs), **params)
     results = returned if isinstance(returned, tuple | list) else (returned,)
     for each in results:
         if not isinstance(each, Tracked | np.ndarray | np.generic | int | float):

@@ -226,7 +226,7 @@ FUNCTIONS["astype"] = Tracked.astype
 
 
 @_handles("pad")
-def _pad(array: Tracked, pad_width: Any, mode: str = "constant", constant_values: Any = 0) -> Any:
+def _pad(array: Tracked, pad_width: Any, mode: Any = "constant", constant_values: Any = 0) -> Any:
     if mode not in ("constant", "edge", "reflect", "symmetric", "wrap"):
         raise refusal(f"numpy.pad with the mode {mode!r}")
 

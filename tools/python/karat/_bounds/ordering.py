@@ -1,6 +1,7 @@
 """The largest elements along axes, their places, and sorting."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 

@@ -48,7 +48,11 @@ def _finish(
     whole: bool,
     unscaled: Any = 1,
 ) -> Bounded:
-    """`own` is the worst and the usual error of the sum, and `carried` that of its terms."""
+    """`own` is the worst and the usual error of the sum, and `carried` that of its terms.
+
+    A kernel may divide an average or a softmax only afterwards, so its sum may be `unscaled` times
+    as large.
+    """
     arithmetic = current().arithmetic
     longest = int(np.max(terms, initial=1))
     lost = np.minimum(total, arithmetic.underflow * terms) + arithmetic.roundoff * np.abs(value)
@@ -90,7 +94,14 @@ def linear(
 
     whole = x.reach < math.inf and not weighted
     return _finish(
-        value, total, terms, (worst, usual), carried, specials, whole, terms if weighted else 1
+        value,
+        total,
+        terms,
+        (worst, usual),
+        carried,
+        specials,
+        whole,
+        terms if weighted or x.exponential else 1,
     )
 
 
@@ -180,7 +191,8 @@ def products(function: Callable[..., Any], factors: Sequence[Bounded], terms: in
         usual = usual + share * (size + 2 * np.sqrt(apply(*(each**2 for each in sizes))))
     whole = all(each.reach * arithmetic.roundoff <= 1 for each in factors)
     specials = functools.partial(_specials_of_products, apply, factors)
-    return _finish(value, total, max(terms, 1), (worst, usual), errors, specials, whole)
+    unscaled = terms if any(each.exponential for each in factors) else 1
+    return _finish(value, total, max(terms, 1), (worst, usual), errors, specials, whole, unscaled)
 
 
 def product_along(x: Bounded, function: Callable[[Array], Any], terms: int) -> Bounded:

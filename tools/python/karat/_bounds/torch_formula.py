@@ -24,8 +24,20 @@ from karat._bounds.torch_tensors import is_tracked, make, numpy_type, read, tens
 
 aten = torch.ops.aten
 
-# These take only a tensor's shape and type.
-_MAKERS = {"full_like", "new_full", "new_ones", "new_zeros", "ones_like", "zeros_like"}
+# These make constants, and take no more than a tensor's shape and type.
+_MAKERS = {
+    "arange",
+    "full",
+    "linspace",
+    "logspace",
+    "scalar_tensor",
+    "full_like",
+    "new_full",
+    "new_ones",
+    "new_zeros",
+    "ones_like",
+    "zeros_like",
+}
 _EMPTY = {
     "empty",
     "empty_like",
@@ -63,6 +75,17 @@ def _describe(overload: Any) -> tuple[str, Any, bool]:
 @functools.cache
 def _is_composite(overload: Any) -> bool:
     return bool(overload.has_kernel_for_dispatch_key(torch.DispatchKey.CompositeImplicitAutograd))
+
+
+def _constant(overload: Any, arguments: Sequence[Any], options: dict[str, Any]) -> Any:
+    """One that is made in `x.dtype` is not meant to be rounded to a narrow type."""
+    if any(isinstance(each, torch.Tensor) and is_tracked(each) for each in arguments[1:]):
+        raise refusal(f"torch.{overload.overloadpacket.__name__} of computed numbers")
+    made = overload(*arguments, **options)
+    if not made.is_floating_point() or "out" in options:
+        return made
+    wide = overload(*arguments, **options | {"dtype": torch.float64})
+    return make(lift(wide.numpy()), made.dtype)
 
 
 def _result_type(operator: _Operator, arguments: Sequence[Any], tensors: list[Any]) -> Any:
@@ -110,8 +133,10 @@ class _Bounding(TorchDispatchMode):  # type: ignore[misc]
         if is_view and _is_composite(overload):  # Such as `to`, which only may be a view.
             with self:
                 return overload.decompose(*arguments, **options)
-        if is_view or name in _MAKERS:
+        if is_view:
             return overload(*arguments, **options)
+        if name in _MAKERS:
+            return _constant(overload, arguments, options)
         if name in _EMPTY:
             return overload(*arguments, **options).zero_()
         tensors = [

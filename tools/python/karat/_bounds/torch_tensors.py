@@ -67,7 +67,7 @@ def read(tensor: torch.Tensor) -> Bounded:
     if record.shape == tuple(tensor.shape):
         return record
 
-    def reshape(x: Any) -> Any:
+    def reshape(x: Bounded) -> Bounded:
         return moved(lambda array: array.reshape(tuple(tensor.shape)), x)
 
     cast = record.unrounded and (record.unrounded[0], reshape(record.unrounded[1]))

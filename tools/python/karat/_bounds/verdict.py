@@ -8,10 +8,11 @@ import numpy as np
 
 from karat._arrays import Array
 from karat._bounds.arithmetic import is_float, precision, round_to, smallest_normal
-from karat._bounds.bounded import DRIFT, NOISE, Bounded
+from karat._bounds.bounded import DRIFT, Bounded
 
 WIDE_SHARE = 0.25  # Of an element, or of the output's RMS if that is more.
 DEVIATIONS = 6
+NEAR_OVERFLOW = 2.0**120
 MOST_SAMPLES = 32768
 LEAST_SAMPLES = 16
 
@@ -28,15 +29,18 @@ class Truth:
     other: "Truth | None" = None  # What each element may be instead, after a close comparison.
 
     @staticmethod
-    def of(result: Bounded, kind: np.dtype[Any]) -> "Truth":
+    def of(result: Bounded, kind: np.dtype[Any], lost: float = 0) -> "Truth":
+        """`lost` is added to the error of each element that has any."""
         if result.branches:
-            chosen, other = (Truth.of(each, kind) for each in result.branches)
+            chosen, other = (Truth.of(each, kind, lost) for each in result.branches)
             return replace(chosen, usual=None, other=other)
         result = result.sharp
         worst = np.broadcast_to(result.worst, result.shape).ravel()
+        worst = worst + lost * (worst > 0) if result.errors and is_float(kind) else worst
         usual = None
         if len(result.errors) > DRIFT and result.value.size >= LEAST_SAMPLES and is_float(kind):
-            usual = np.minimum(sum(result.errors[DRIFT : NOISE + 1]).ravel(), worst)  # type: ignore[union-attr]
+            drift, *noise = result.errors[DRIFT:]
+            usual = np.minimum(sum(noise, drift).ravel() + lost, worst)
         return Truth(result.shape, kind, result.value.ravel(), worst, usual)
 
     def stored(self, values: Array) -> Array:
@@ -97,6 +101,8 @@ def _outside(truth: Truth, got: Array, flushes: bool) -> Array:
     near &= ~(np.isnan(low) & np.isnan(high) & (np.abs(value) > worst))
     # Another order may turn an infinity into a NaN.
     near |= np.isnan(got) & (~np.isfinite(value) | np.isnan(low) | np.isnan(high))
+    # It may also overflow on the way to a result that is near to that.
+    near |= ~np.isfinite(got) & (np.abs(value) > NEAR_OVERFLOW) & (worst > 0)
     if flushes and is_float(truth.kind):
         near |= (got == 0) & (np.abs(value) - worst < smallest_normal(truth.kind))
     wrong[differing] = ~near & np.isfinite(worst)

@@ -87,12 +87,10 @@ def _lines(name: str, truth: Truth, got: Array, verdict: Verdict) -> Iterator[st
     yield from (f"in {name}, {line}" for line in verdict.together)
 
 
-def _says_nothing(truth: Truth, got: Array, verdict: Verdict, inputs: Sequence[Array]) -> bool:
+def _says_nothing(truth: Truth, got: Array, verdict: Verdict, scale: float) -> bool:
     """The very number that the formula gives needs no bound, unless even float64 may be wrong."""
     if not verdict.too_wide:
         return False
-    sizes = [np.abs(each.astype(np.float64)) for each in inputs]
-    scale = max((each.max(where=np.isfinite(each), initial=0) for each in sizes), default=0)
     is_exact = np.array_equal(got.astype(np.float64), truth.expected.astype(np.float64), True)
     return not (is_exact and truth.worst.max() <= scale)
 
@@ -153,7 +151,8 @@ def assert_close(actual: Any, formula: Callable[..., Any], /, *inputs: Any, **pa
 
     def passes(other: Arithmetic) -> bool:
         rows = judged(evaluate(bound, library, arrays, numbers, other))
-        return not any(row[3].fails or row[3].too_wide for row in rows)
+        is_empty = not other.flushes_subnormals and any(row[3].too_wide for row in rows)
+        return not is_empty and not any(row[3].fails for row in rows)
 
     rows = judged(results)
     if lines := [line for row in rows for line in _lines(*row)]:
@@ -164,7 +163,7 @@ def assert_close(actual: Any, formula: Callable[..., Any], /, *inputs: Any, **pa
         rule = "element" if any(row[3].wrong.any() for row in rows) else "whole"
         raise _finding(f"FAIL  {heading}", lines, rule)
     for output, truth, array, verdict in rows:
-        if _says_nothing(truth, array, verdict, arrays):
+        if _says_nothing(truth, array, verdict, results.largest_input):
             raise _finding(
                 f"UNJUDGED  {heading}",
                 [

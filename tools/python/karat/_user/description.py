@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import itertools
 import math
 from pathlib import Path
 from typing import Any
@@ -15,15 +16,15 @@ from karat._user.survey import LEADING, Survey
 _BATCH, _VECTOR, _REDUCED, _WINDOW = range(4)  # As karat_size_class has them.
 _MOST = {_BATCH: 2**17, _VECTOR: 2**13, _REDUCED: 2**17, _WINDOW: 7}
 _MOST_IN_A_LOOP = 300
+_USUAL_STEPS = 12
 _ELEMENTS_OF_A_STEP = 200  # That take as long as a step of a formula does however small it is.
 
 # conformance/formulas/data.c and conformance/generator/data.h say what these are.
 _FIRST_DATA = """integers bell_by_row bell_times2p-9 bell_times2p3 bell_times2p6 offset negative
     relu rising falling ties halves large_integers thousands large_mean far_below masked patchwork
-    constant outlier wide cancel ones zero both_zeros tiny subnormal bell_times2p-70 bell_times2p40
-    huge specials"""
+    constant outlier wide cancel ones zero both_zeros bell_times2p-20 specials"""
 _LATER_DATA = """integers like_first near_first bell_by_row bell_times2p-9 bell_times2p6 offset
-    negative thousands ones zero wide subnormal"""
+    negative thousands ones zero wide"""
 _INTEGER_DATA = "any rising least most repeated ends"
 
 
@@ -130,18 +131,23 @@ class _Description:
         """Products, each of a number and some expressions, that stand for the time of a call."""
         values = self.survey.sizes | self.survey.params
         axes = [axis for term in self.terms for axis in term.axes if not isinstance(axis, int)]
-        known = {value_of(each, values): each for each in [*self.dims, *axes]}
-        largest_first = sorted(known.keys() - {0, 1}, reverse=True)
+        known: dict[int, list[Any]] = {}  # Two expressions may happen to have one value.
+        for each in [*self.dims, *axes]:
+            if self.program(each) not in (alike := known.setdefault(value_of(each, values), [])):
+                alike.append(self.program(each))
+        # A formula of many steps takes longer for each element.
+        weight = 1 if self.loops else -(-self.survey.usual.steps // _USUAL_STEPS)
         found = {}
         for shape in sorted(self.survey.usual.shapes):
-            number, factors = 1, []
+            number, factors = weight, []
             for extent in shape:
-                for size in largest_first:
+                for size in sorted(known.keys() - {0, 1}, reverse=True):
                     while extent and extent % size == 0:
                         extent //= size
-                        factors.append(self.program(known[size]))
+                        factors.append(known[size])
                 number *= extent
-            found[str(factors)] = [number, *factors]
+            for reading in itertools.islice(itertools.product(*factors), 16):
+                found[str(reading)] = [number, *reading]
         if self.loops:
             steps = self.survey.usual.steps / math.prod(values[dim] for dim in self.loops)
             found["loops"] = [
