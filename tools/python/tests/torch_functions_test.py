@@ -180,6 +180,15 @@ FORMULAS = {
     "conv2d": lambda x, y: F.conv2d(
         image(x), y.reshape(-1)[:108].reshape(4, 3, 3, 3), stride=2, padding=1
     ),
+    "grouped": lambda x, y: F.conv2d(
+        x.reshape(1, 4, 6, 10),
+        y.reshape(-1)[:72].reshape(6, 2, 2, 3),
+        None,
+        (2, 1),
+        (1, 2),
+        (1, 2),
+        2,
+    ),
     "conv3d": lambda x, y: F.conv3d(volume(x), y.reshape(-1)[:48].reshape(3, 2, 2, 2, 2)),
     "transposed": lambda x, y: F.conv_transpose2d(
         image(x), y.reshape(-1)[:24].reshape(3, 2, 2, 2), stride=2

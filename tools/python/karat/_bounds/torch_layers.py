@@ -17,6 +17,7 @@ from karat._bounds import branches, sums
 from karat._bounds.arithmetic import U, refusal
 from karat._bounds.bounded import Bounded, exact, lift, moved, unknown_where, widened
 from karat._bounds.elementwise import add
+from karat._bounds.grouped_convolution import Grouped
 from karat._bounds.torch_tensors import is_tracked, read, tensor_of
 
 aten = torch.ops.aten
@@ -221,9 +222,22 @@ def _taps(weight: torch.Tensor, over_first: bool, groups: int) -> int:
     return int(channels * math.prod(weight.shape[2:]))
 
 
+def _grouped(x: torch.Tensor, weight: torch.Tensor, settings: Sequence[Any]) -> Grouped | None:
+    stride, padding, dilation, transposed, _, groups = settings
+    if transposed or groups == 1:
+        return None
+    steps = (list(each) * ((x.dim() - 2) // len(each)) for each in (stride, padding, dilation))
+    return Grouped(
+        tuple(x.shape), tuple(weight.shape), next(steps), next(steps), next(steps), groups
+    )
+
+
 @_handles("convolution")
 def _convolution(operator: Handler, x: Any, weight: Any, bias: Any, *rest: Any) -> Bounded:
-    function = _on_arrays(operator, (x, weight, None, *rest), x, weight)
+    grouped = _grouped(x, weight, rest)
+    function = (
+        grouped.output if grouped else _on_arrays(operator, (x, weight, None, *rest), x, weight)
+    )
     result = sums.products(function, [read(x), read(weight)], _taps(weight, rest[3], rest[5]))
     # A kernel may skip the padding, or multiply it by a weight that is not finite.
     if any(rest[1]) and not np.isfinite(read(weight).value).all():
@@ -234,13 +248,20 @@ def _convolution(operator: Handler, x: Any, weight: Any, bias: Any, *rest: Any) 
 @_handles("convolution_backward")
 def _convolution_backward(operator: Handler, gradient: Any, x: Any, weight: Any, *rest: Any) -> Any:
     *settings, wanted = rest
+    grouped = _grouped(x, weight, settings[1:])
 
     def result(index: int, other: torch.Tensor, terms: int) -> Bounded:
         mask = [i == index for i in range(3)]
         arguments = (gradient, x, weight, *settings, mask)
-        function = _on_arrays(operator, arguments, gradient, other)
+        all_three = _on_arrays(operator, arguments, gradient, other)
+
+        def function(*arrays: Array) -> Any:
+            if grouped:
+                return (grouped.input_gradient, grouped.weight_gradient)[index](*arrays)
+            return all_three(*arrays)[index].numpy()
+
         factors = [read(gradient), read(other)]
-        sum_ = sums.products(lambda *arrays: function(*arrays)[index].numpy(), factors, terms)
+        sum_ = sums.products(function, factors, terms)
         return unknown_where(sum_, not all(np.isfinite(each.value).all() for each in factors))
 
     places = max(gradient.numel() // gradient.shape[1], x.numel() // x.shape[1])

@@ -180,6 +180,8 @@ def serve() -> None:
     # The C library would hand each large array back to the system, and clear its pages again.
     for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
         ctypes.CDLL(None).mallopt(option, 2**25 if option == _M_MMAP_THRESHOLD else 2**29)
+    # Threads that spin between small steps would take the cores from the kernel under test.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     server = _Server()
     while arrays := _read_frame(requests):
         message = json.loads(arrays[0].tobytes())
