@@ -135,9 +135,22 @@ def test_narrow_arithmetic_fails_until_it_is_declared():
     tf32 = [each.astype(np.float16).astype(F32) for each in (a, b)]
     assert "declare operand_bits=11" in finding(tf32[0] @ tf32[1], np.matmul, a, b)
     karat.assert_close(tf32[0] @ tf32[1], np.matmul, a, b, operand_bits=11)
-    tiny = np.full(8, 1e-39, F32)
-    assert "flushes_subnormals=True" in finding(0 * tiny, lambda x: x * 3, tiny)
-    karat.assert_close(0 * tiny, lambda x: x * 3, tiny, flushes_subnormals=True)
+    x, flushed = np.array([1, 2, 1e-39], F32), np.array([3, 6, 0], F32)
+    assert "flushes_subnormals=True" in finding(flushed, lambda x: x * 3, x)
+    karat.assert_close(flushed, lambda x: x * 3, x, flushes_subnormals=True)
+
+
+def test_a_mask_of_the_lowest_number_is_judged_and_an_overflow_is_not():
+    def masked(s, hidden):
+        s = s + hidden * np.finfo(F32).min
+        p = np.exp(s - s.max(-1, keepdims=True))
+        return p / p.sum(-1, keepdims=True)
+
+    s, hidden = normal(4, 9), (np.arange(9) > 5).astype(F32)
+    karat.assert_close(masked(s, hidden), masked, s, hidden)
+    assert "differ" in finding(masked(s, 0 * hidden), masked, s, hidden)
+    x = np.array([np.finfo(F32).max, 1, 1], F32)
+    karat.assert_close(np.array([np.nan, 1, 1], F32), lambda x: np.tanh(x * 1.00001 * 0) + 1, x)
 
 
 def test_whole_numbers_have_no_error():

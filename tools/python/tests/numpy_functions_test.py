@@ -30,6 +30,11 @@ def helper(x):
     return result
 
 
+def adaptive(x, y):
+    starts, ends = np.floor(np.arange(6) * 40 / 6).astype(int), np.ceil(np.linspace(0, 40, 7)[1:])
+    return np.stack([x[:, a : int(b)].mean(1) for a, b in zip(starts, ends, strict=True)])
+
+
 def scattered(x, y):
     result = np.zeros_like(x[0])
     np.add.at(result, PLACES, x * y)
@@ -154,6 +159,7 @@ FORMULAS = {
             * np.float32(9.1) ** (-np.arange(40, dtype=x.dtype) / 40)
         )
     ),
+    "adaptive": adaptive,
     "written_in_parts": written_in_parts,
     "helper": lambda x, y: helper(x) + y,
     "scattered": scattered,

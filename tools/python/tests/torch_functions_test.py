@@ -225,6 +225,7 @@ FORMULAS = {
     "top_k": lambda x, y: (x + y).softmax(-1).topk(3).values,
     "tables": lambda x, y: x * torch.cos(torch.arange(40) / 7) + y * torch.linspace(0, 1, 40),
     "quantised": lambda x, y: (x / 0.1).round().clamp(-8, 7).to(torch.int8).float() * y,
+    "resampled": lambda x, y: (x * y)[:, (torch.arange(15) * 40 / 15).floor().long()],
     "written_in_parts": written_in_parts,
     "scanned": scanned,
 }

@@ -80,8 +80,8 @@ class Arithmetic:
 
     @cached_property
     def overflow(self) -> float:
-        """A little above the largest number, so that a mask of the lowest one can be added."""
-        return 65504.0 if self._has_range_of_f16 else 2.0**128 * (1 + 2.0**-16)
+        """The least number that is rounded to infinity."""
+        return 65520.0 if self._has_range_of_f16 else 2.0**128 - 2.0**103
 
     @cached_property
     def underflow(self) -> float:
@@ -101,6 +101,7 @@ class Evaluation:
     arithmetic: Arithmetic
     # PyTorch turns a parameter into a plain float, so its error is found again by its value.
     scalar_errors: dict[float, float] = field(default_factory=dict)
+    has_integer_inputs: bool = False
     steps: int = 0
     shapes: set[tuple[int, ...]] = field(default_factory=set)  # Of the steps' results.
 

@@ -36,6 +36,7 @@ class Bounded:
     selected: bool = (
         False  # It is the largest or the smallest of some elements, and so one of them.
     )
+    constant: bool = False  # It rests on no input, as the edges of a pooling's windows do not.
     unrounded: "tuple[np.dtype[Any], Bounded] | None" = None  # If it has just been cast.
     # If it has just been chosen by a condition that is in doubt: what it is, and what it may be.
     branches: "tuple[Bounded, Bounded] | None" = None
@@ -62,6 +63,11 @@ class Bounded:
     def sharp(self) -> "Bounded":
         """For a use that cannot be moved inside of a sum."""
         return Bounded(self.value, reach=self.reach) if self.reach < math.inf else self
+
+    @property
+    def decisive(self) -> "Bounded":
+        """For a comparison or a step. What a formula decides from constants is part of it."""
+        return Bounded(self.value, constant=True) if self.constant else self.sharp
 
     def error(self, kind: int) -> Array | None:
         if kind < len(self.errors):
@@ -91,9 +97,23 @@ def exact(values: Array) -> Bounded:
 
 
 def lift(given: Any) -> Bounded:
-    """An input or a constant. A kernel has to round one that f32 does not hold."""
+    """A number or a plain array. An array from outside may be data, and so may integers."""
     if isinstance(given, Bounded):
         return given
+    if not isinstance(given, np.ndarray | np.generic):
+        return made(given)
+    if is_float(given.dtype):
+        return lift_input(given) if given.ndim else made(given)
+    return lift_input(given) if current().has_integer_inputs else made(given)
+
+
+def made(given: Any) -> Bounded:
+    """A constant of the formula's own."""
+    return replace(lift_input(given), constant=True)
+
+
+def lift_input(given: Any) -> Bounded:
+    """A kernel has to round a number that f32 does not hold."""
     array = np.asarray(given)
     if array.dtype.kind in "cOSU":
         raise refusal("complex numbers" if array.dtype.kind == "c" else f"a {type(given).__name__}")
@@ -152,6 +172,7 @@ def moved(
         max(each.factor for each in operands),
         any(each.exponential for each in operands),
         all(each.selected for each in operands),
+        all(each.constant for each in operands),
     )
 
 
@@ -205,7 +226,9 @@ def settled(
     full = [np.asarray(each, np.float64) for each in errors]
     full = [each if each.shape == value.shape else each + np.zeros(value.shape) for each in full]
     if not size.max(initial=0) + full[WORST].max(initial=0) < limit:
-        odd, given = ~(size + full[WORST] < limit), specials()
+        # An error may pass the limit by a little, so that a mask of the lowest number can be used.
+        odd = ~((size < limit) & (size + full[WORST] < limit * (1 + 2.0**-16)))
+        given = specials()
         certain = np.where(np.isnan(value), given.nan, given.infinite & ~given.unknown)
         replacement = np.where(certain, 0, np.inf)
         full = [np.where(odd, replacement, each) for each in full]
@@ -246,6 +269,7 @@ def combined(
         )
         return overrides(joined) if overrides else joined
 
-    result = settled(value, size, errors, specials, **traits)
+    constant = all(each.constant for each in operands)
+    result = settled(value, size, errors, specials, constant=constant, **traits)
     vars(result)["size"] = size
     return result

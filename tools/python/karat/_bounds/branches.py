@@ -21,7 +21,7 @@ def compare(relation: Callable[[Array, Array], Any], a: Bounded, b: Bounded) -> 
     value = relation(a.value, b.value)
     if a is b:
         return _truth(value, specials_of(a).unknown)
-    a, b = a.sharp, b.sharp
+    a, b = a.decisive, b.decisive
     if not a.errors and not b.errors:
         return _truth(value, False)
     margin = a.worst + b.worst
@@ -37,7 +37,7 @@ def classify(test: Callable[[Array], Any], x: Bounded) -> Bounded:
 
 
 def is_true(x: Bounded) -> Bounded:
-    x = x.sharp
+    x = x.decisive
     return _truth(x.value != 0, (x.worst > 0) & ~(x.size > x.worst))
 
 
@@ -100,10 +100,10 @@ def clip(x: Bounded, low: Any, high: Any) -> Bounded:
 
 def step(function: Callable[[Array], Any], x: Bounded) -> Bounded:
     """A function that never falls, and that a kernel computes exactly: floor, sign, a cast."""
-    x = x.sharp
+    x = x.decisive
     result = exact(function(x.value))
     if not x.errors:
-        return result
+        return replace(result, constant=x.constant)
     ends = [np.asarray(function(x.value + side * x.worst), np.float64) for side in (-1, 1)]
     jump = np.maximum(result.value - ends[0], ends[1] - result.value)
     jump = np.where((x.worst == 0) | (ends[0] == ends[1]), 0, jump)

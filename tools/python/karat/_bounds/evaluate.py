@@ -120,6 +120,7 @@ def evaluate(
     """Whatever goes wrong is a FormulaError, whose message continues "the formula ..."."""
     run = importlib.import_module(f"karat._bounds.{library}_formula").run
     with evaluating(arithmetic) as evaluation:
+        evaluation.has_integer_inputs = not all(is_float(each.dtype) for each in inputs)
         given = {
             name: Parameter(value) if isinstance(value, float) else value
             for name, value in params.items()

@@ -188,6 +188,8 @@ class Tracked(NDArrayOperatorsMixin):
         return FUNCTIONS[name](*arguments, **options)
 
     def __array__(self, *_: Any, **__: Any) -> Array:
+        if self.state.constant:
+            return self.state.value.copy()
         raise refusal(
             "what is done with a plain NumPy array",
             "a formula cannot hand its values to another library, or store them in an array that"
@@ -195,12 +197,16 @@ class Tracked(NDArrayOperatorsMixin):
         )
 
     def __float__(self) -> float:
+        if self.state.constant:
+            return float(self.state.value.item())
         raise refusal("what is done with a Python number", "use NumPy's functions and not `math`")
 
     def __int__(self) -> int:
         return int(float(self))
 
     def __bool__(self) -> bool:
+        if self.state.constant:
+            return bool(self.state.value)
         raise refusal("an `if` that could go either way", "use np.where")
 
 

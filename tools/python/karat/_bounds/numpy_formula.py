@@ -10,24 +10,28 @@ import numpy as np
 from karat._arrays import Array
 from karat._bounds import numpy_functions  # noqa: F401  (It fills the tables of Tracked.)
 from karat._bounds.arithmetic import Declared, is_float
-from karat._bounds.bounded import Bounded, lift
+from karat._bounds.bounded import Bounded, lift_input, made
 from karat._bounds.numpy_array import Integers, Tracked, has_tracked, state_of, type_of, wrap
 
 
 def _given(array: Array) -> Any:
     return (
-        Tracked(lift(array), array.dtype) if is_float(array.dtype) else array.copy().view(Integers)
+        Tracked(made(array), array.dtype) if is_float(array.dtype) else array.copy().view(Integers)
     )
+
+
+def _input(array: Array) -> Any:
+    return Tracked(lift_input(array), array.dtype) if is_float(array.dtype) else _given(array)
 
 
 def _making(function: Callable[..., Array]) -> Callable[..., Any]:
     """A constant that is made in `x.dtype` is not meant to be rounded to a narrow type."""
 
     def make(*arguments: Any, **options: Any) -> Any:
-        made = function(*arguments, **options)
-        if is_float(made.dtype) and "dtype" in options:
-            return Tracked(lift(function(*arguments, **options | {"dtype": float})), made.dtype)
-        return _given(made)
+        array = function(*arguments, **options)
+        if is_float(array.dtype) and "dtype" in options:
+            return Tracked(made(function(*arguments, **options | {"dtype": float})), array.dtype)
+        return _given(array)
 
     return make
 
@@ -99,7 +103,7 @@ def run(
     formula: Callable[..., Any], inputs: Sequence[Array], params: dict[str, Any]
 ) -> list[tuple[Bounded, np.dtype[Any]]]:
     """Each result, with the type that it has."""
-    returned = _seeing_proxy(formula)(*map(_given, inputs), **params)
+    returned = _seeing_proxy(formula)(*map(_input, inputs), **params)
     results = returned if isinstance(returned, tuple | list) else (returned,)
     for each in results:
         if not isinstance(each, Tracked | np.ndarray | np.generic | int | float):

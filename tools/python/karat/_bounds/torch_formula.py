@@ -15,7 +15,7 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 
 from karat._arrays import Array
 from karat._bounds.arithmetic import current, refusal
-from karat._bounds.bounded import Bounded, lift
+from karat._bounds.bounded import Bounded, lift, lift_input, made
 from karat._bounds.casts import cast, maybe_rounded
 from karat._bounds.table import BITWISE
 from karat._bounds.torch_functions import HANDLERS
@@ -81,11 +81,11 @@ def _constant(overload: Any, arguments: Sequence[Any], options: dict[str, Any]) 
     """One that is made in `x.dtype` is not meant to be rounded to a narrow type."""
     if any(isinstance(each, torch.Tensor) and is_tracked(each) for each in arguments[1:]):
         raise refusal(f"torch.{overload.overloadpacket.__name__} of computed numbers")
-    made = overload(*arguments, **options)
-    if not made.is_floating_point() or "out" in options:
-        return made
+    plain = overload(*arguments, **options)
+    if not plain.is_floating_point() or "out" in options:
+        return plain
     wide = overload(*arguments, **options | {"dtype": torch.float64})
-    return make(lift(wide.numpy()), made.dtype)
+    return make(made(wide.numpy()), plain.dtype)
 
 
 def _result_type(operator: _Operator, arguments: Sequence[Any], tensors: list[Any]) -> Any:
@@ -188,6 +188,8 @@ class _Bounding(TorchDispatchMode):  # type: ignore[misc]
             write(result, read(value) if isinstance(value, torch.Tensor) else lift(value))
             return result
         if name == "_local_scalar_dense":
+            if read(first).constant:
+                return read(first).value.item()
             raise refusal("what is done with a Python number, as from .item() or in an `if`")
         if name in BITWISE and first.dtype == torch.bool:
             name = BITWISE[name]
@@ -262,7 +264,7 @@ def run(
     formula: Callable[..., Any], inputs: Sequence[Array], params: dict[str, Any]
 ) -> list[tuple[Bounded, np.dtype[Any]]]:
     """Each result, with the type that it has."""
-    given = [make(lift(each), tensor_of(each).dtype) for each in inputs]
+    given = [make(lift_input(each), tensor_of(each).dtype) for each in inputs]
     with (
         torch.autocast("cpu", enabled=False),
         sdpa_kernel(SDPBackend.MATH),
