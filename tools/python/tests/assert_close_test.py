@@ -186,6 +186,9 @@ def test_trouble_with_the_formula_is_no_finding():
         karat.assert_close(x, lambda x: x @ x, x)
     with pytest.raises(karat.FormulaError, match="NoneType"):
         karat.assert_close(x, lambda x: None, x)
+    for inputs in ([], [[x, x]]):
+        with pytest.raises(karat.FormulaError, match="argument of its own"):
+            karat.assert_close(x, lambda *_: x, *inputs)
     with pytest.raises(TypeError, match="float64"):
         karat.assert_close(x.astype(float), lambda x: x, x)
 

@@ -323,6 +323,14 @@ def test_rounded_passes_through_autograd():
     )
 
 
+def test_attention_may_round_its_weights():
+    q, k, v = torch.randn(3, 1, 2, 200, 32, generator=torch.Generator().manual_seed(0)).bfloat16()
+    attention = F.scaled_dot_product_attention
+    karat.assert_close(attention(q, k, v), attention, q, k, v)
+    with pytest.raises(AssertionError, match=r"^FAIL"):
+        karat.assert_close(attention(q, k[:, :, 1:], v[:, :, 1:]), attention, q, k, v)
+
+
 def test_tensors_with_gradients_and_weights_from_outside():
     x = inputs()[0].requires_grad_()
     layer = torch.nn.Sequential(torch.nn.Linear(40, 8), torch.nn.GELU())

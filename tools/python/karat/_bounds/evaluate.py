@@ -66,6 +66,8 @@ def _libraries_of(formula: Any, seen: set[int]) -> set[str]:
 def libraries_for(formula: Formula, likelier: str | None = None) -> list[str]:
     """Those to try it in. One that uses only operators and methods could be in either."""
     named = _libraries_of(formula, set())
+    if other := named & {"jax", "tensorflow"}:
+        raise FormulaError(f"uses {min(other)}, and must be in NumPy or PyTorch")
     if "torch" in named:
         return ["torch"]
     if "torch" not in sys.modules:

@@ -13,8 +13,9 @@ import torch
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from karat._bounds import branches, functions, ordering, sums
-from karat._bounds.arithmetic import refusal
+from karat._bounds.arithmetic import current, refusal
 from karat._bounds.bounded import Bounded, lift, moved, unknown_where
+from karat._bounds.casts import maybe_rounded
 from karat._bounds.elementwise import absolute, add, divide, multiply, negative, square, subtract
 from karat._bounds.table import ELEMENTWISE
 from karat._bounds.torch_tensors import tensor_of
@@ -230,8 +231,10 @@ def _softmax(x: Bounded, dim: int, half_to_float: bool = False) -> Bounded:
 
 @_handles("_safe_softmax")
 def _safe_softmax(x: Bounded, dim: int, dtype: Any = None) -> Bounded:
+    """Only scaled_dot_product_attention has it, whose kernels all round their weights."""
     hidden = ((x.value == -np.inf) & (x.worst == 0)).all(dim, keepdims=True)
-    return branches.select(lift(hidden), lift(0), _softmax(x, dim))
+    weights = branches.select(lift(hidden), lift(0), _softmax(x, dim))
+    return maybe_rounded(weights, current().arithmetic.stored)
 
 
 @_handles("logsumexp")

@@ -52,6 +52,11 @@ def _binding(
         }
         given = dict(enumerate(bound.args)) | bound.kwargs | defaults
     tensors = [key for key, value in given.items() if _is_tensor(value)]
+    lists = [each for each in given.values() if isinstance(each, list | tuple)]
+    if not tensors or any(hasattr(part, "__dlpack__") for each in lists for part in each):
+        raise FormulaError(
+            "the formula must be given each of its tensors as an argument of its own"
+        )
     others = {str(key): value for key, value in given.items() if key not in tensors}
 
     def call(function: Callable[..., Any], *arrays: Any, **numbers: Any) -> Any:
@@ -131,9 +136,9 @@ def assert_close(actual: Any, formula: Callable[..., Any], /, *inputs: Any, **pa
     in_torch = any(
         type(each).__module__.startswith("torch") for each in [*inputs, *params.values()]
     )
-    libraries = libraries_for(function, "torch" if in_torch else "numpy")
     name = str(getattr(formula, "name" if is_declared else "__name__", "the formula"))
     try:
+        libraries = libraries_for(function, "torch" if in_torch else "numpy")
         library, results = evaluate_in_any(bound, libraries, arrays, numbers, arithmetic)
     except FormulaError as fault:
         raise FormulaError(f"the formula {name} {fault}") from fault.__cause__
