@@ -15,9 +15,6 @@ from conformance.planted.formulas import rivals
 from conformance.planted.formulas.kernels import FAULTS, OPERATIONS
 from karat._command import environment, program
 
-# Each has the tolerance of the spec, and is explained in docs/libraries.md.
-WAIVERS = Path(__file__).with_name("pytorch.waivers")
-
 
 def run(folder: Path, kind: str, op: str, names: list[str]) -> dict[str, Any]:
     """The report of one operation, with a port for each name."""
@@ -34,7 +31,7 @@ def run(folder: Path, kind: str, op: str, names: list[str]) -> dict[str, Any]:
     )
     report = folder / f"{kind}.{op}.json"
     report.unlink(missing_ok=True)
-    options = ["--fail-fast", "--no-diagnosis"] if kind == "fault" else [f"--waivers={WAIVERS}"]
+    options = ["--fail-fast", "--no-diagnosis"] if kind == "fault" else []
     words: list[str | Path] = [
         "run",
         *ports,
