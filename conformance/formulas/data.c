@@ -62,7 +62,7 @@ static void write_large_integers(karat_tensor *row, karat_rng *rng) {
 
 // As large as leaves the type some bits for the deviations.
 static float large_mean_of(const karat_tensor *row) {
-  return row->dtype == KARAT_F32 ? 1000 : (row->dtype == KARAT_F16 ? 200 : 100);
+  return row->dtype == KARAT_F32 ? 1000.0f : (row->dtype == KARAT_F16 ? 200.0f : 100.0f);
 }
 
 static void write_large_mean(karat_tensor *row, karat_rng *rng) {

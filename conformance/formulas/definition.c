@@ -48,11 +48,9 @@ static void read_dims(karat_definition *self) {
       values[j] = json_integer_value(json_array_get(listed, j));
     self->declaration.dims[i] =
         (karat_dim){json_object_get(dim, "program") ? karat_text_at(dim, "name") : LEADING,
-                    (karat_size_class)karat_number_at(dim, "class"),
-                    karat_number_at(dim, "least"),
-                    karat_number_at(dim, "most"),
-                    karat_number_at(dim, "multiple"),
-                    values};
+                    (karat_size_class)karat_number_at(dim, "class"), karat_number_at(dim, "least"),
+                    karat_number_at(dim, "most"), karat_number_at(dim, "multiple")};
+    self->declaration.only_sizes[i] = values;
   }
 }
 
@@ -145,21 +143,21 @@ karat_op karat_define(json_t *described) {
                                   .fill = karat_fill_user_input,
                                   .has_short_ids = true,
                                   .mend = karat_keep_in_domains};
-  karat_op_info row = {karat_text_at(described, "name"),
-                       .input_count = (int)json_array_size(self->inputs),
-                       .output_count = (int)json_array_size(self->outputs),
-                       .type_input = (int)karat_number_at(described, "type_input"),
-                       .in_place = json_is_true(json_object_get(described, "in_place")),
-                       .params = self->params,
-                       .plan = karat_plan_by_signature};
-  read_params(self, &row);
-  for (int i = 0; i < row.input_count; i++) {
+  karat_op_info info = {karat_text_at(described, "name"),
+                        .input_count = (int)json_array_size(self->inputs),
+                        .output_count = (int)json_array_size(self->outputs),
+                        .type_input = (int)karat_number_at(described, "type_input"),
+                        .in_place = json_is_true(json_object_get(described, "in_place")),
+                        .params = self->params,
+                        .plan = karat_plan_by_signature};
+  read_params(self, &info);
+  for (int i = 0; i < info.input_count; i++) {
     const json_t *input = json_array_get(self->inputs, (size_t)i);
-    row.inputs[i] = karat_text_at(input, "name");
-    declared->domains[i] = (karat_domain){row.inputs[i], .values = karat_text_at(input, "data")};
+    info.inputs[i] = karat_text_at(input, "name");
+    declared->domains[i] = (karat_domain){info.inputs[i], .values = karat_text_at(input, "data")};
   }
-  for (int i = 0; i < row.output_count; i++)
-    row.outputs[i] = karat_text_at(json_array_get(self->outputs, (size_t)i), "name");
+  for (int i = 0; i < info.output_count; i++)
+    info.outputs[i] = karat_text_at(json_array_get(self->outputs, (size_t)i), "name");
   g_auto(GStrv) types = g_strsplit(declared->types, " ", -1);
   for (char **type = types; *type; type++) self->types |= KARAT_TYPE(karat_dtype_named(*type));
   read_dims(self);
@@ -167,5 +165,5 @@ karat_op karat_define(json_t *described) {
   declared->signature = signature_of(self);
   self->axes[0] = axes_of(self, json_array_get(self->inputs, 0));
   self->axes[1] = axes_of_outputs(self);
-  return karat_add_user_op(row);
+  return karat_add_user_op(info);
 }

@@ -5,7 +5,7 @@
 #include "conformance/generator/family.h"
 
 // In seconds, for a small call.
-void karat_set_formula_timeout(double timeout);
+void karat_set_formula_timeout(double seconds);
 
 // For karat_use_formulas(), and as `bound` of karat_op_rules and `measure` of karat_family_def.
 karat_status karat_compute_by_formula(karat_call *planned);

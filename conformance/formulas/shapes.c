@@ -91,7 +91,7 @@ static karat_status check_dims(karat_call *call, const karat_definition *self,
   for (size_t i = 0; i < json_array_size(self->dims); i++) {
     const karat_dim *dim = &self->declaration.dims[i];
     const json_t *ends = json_object_get(json_array_get(self->dims, i), "declared");
-    const int64_t size = sizes->of[i], *listed = dim->values;
+    const int64_t size = sizes->of[i], *listed = self->declaration.only_sizes[i];
     while (listed && *listed && *listed != size) listed++;
     if (size < 1 || size % dim->multiple != 0 || (listed && !*listed) ||
         (ends && (size < json_integer_value(json_array_get(ends, 0)) ||

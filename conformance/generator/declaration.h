@@ -19,7 +19,6 @@ typedef struct karat_dim {
   const char *name;
   karat_size_class size_class;
   int64_t least, most, multiple;
-  const int64_t *values;  // NULL, or the only sizes that it has: rising, and up to a 0.
 } karat_dim;
 
 // Each is words with spaces between them, the most usual first. For the first input, the second
@@ -47,6 +46,8 @@ typedef struct karat_declaration {
   // of them, which should be odd. Every pair is still met once. 0 means 1.
   int turns;
   karat_dim dims[KARAT_MAX_DIMS];
+  // For each of those: NULL, or the only sizes that it has, rising and up to a 0.
+  const int64_t *only_sizes[KARAT_MAX_DIMS];
   karat_domain domains[KARAT_MAX_INPUTS + KARAT_MAX_PARAMS];
   // A call's work is the product of its dimensions and of `unit`, for which 0 means 1.
   int64_t unit;

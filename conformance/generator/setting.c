@@ -9,7 +9,7 @@ void karat_set_size(karat_setting *setting, int dim, int64_t size) {
   const int64_t multiple = MAX(range->multiple, 1);
   setting->sizes[dim] =
       (CLAMP(size, range->least, range->most) + multiple - 1) / multiple * multiple;
-  const int64_t *listed = range->values;
+  const int64_t *listed = setting->schema->declared->only_sizes[dim];
   while (listed && *listed < setting->sizes[dim]) listed++;
   if (listed) setting->sizes[dim] = *listed;
 }

@@ -16,11 +16,9 @@ cc_binary(
 # The package, for the karat command and for tests.
 filegroup(
     name = "package",
-    data = glob([
-        "karat/**/*.py",
-        "karat/py.typed",
-    ]) + [
+    data = glob(["karat/**/*.py"]) + [
         "karat/libkarat.so",
+        "karat/py.typed",
         "worker.py",
         "//conformance/adapters:by_name",
     ],
