@@ -58,6 +58,13 @@ void karat_append_word(GString *command, const char *word) {
   }
 }
 
+void karat_append_each(GString *command, const char *option, char **values) {
+  for (char **value = values; value && *value; value++) {
+    karat_append_word(command, option);
+    karat_append_word(command, *value);
+  }
+}
+
 const char *karat_gist_of(const char *text) {
   g_autoptr(GString) gist = g_string_new(NULL);
   g_auto(GStrv) words = g_strsplit_set(text, " \t\n", -1);

@@ -20,6 +20,9 @@ json_t *karat_json_texts(const GPtrArray *texts);
 // Appends a space and one shell word that stands for exactly this text.
 void karat_append_word(GString *command, const char *word);
 
+// Appends the option before each of the values. There are none if that is NULL.
+void karat_append_each(GString *command, const char *option, char **values);
+
 // What messages share that differ only in their numbers, shapes or types. It is interned.
 const char *karat_gist_of(const char *text);
 

@@ -9,6 +9,12 @@ karat_op karat_op_named(const char *name) {
   return op;
 }
 
+karat_dtype karat_dtype_named(const char *name) {
+  karat_dtype dtype = KARAT_DTYPE_COUNT - 1;
+  while (dtype >= 0 && strcmp(name, karat_dtype_names[dtype]) != 0) dtype--;
+  return dtype;
+}
+
 int karat_input_named(karat_op op, const char *name) {
   int input = karat_ops[op].input_count - 1;
   while (input >= 0 && strcmp(name, karat_ops[op].inputs[input]) != 0) input--;

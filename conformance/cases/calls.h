@@ -7,6 +7,7 @@
 
 // -1 if there is none of that name.
 karat_op karat_op_named(const char *name);
+karat_dtype karat_dtype_named(const char *name);
 int karat_input_named(karat_op op, const char *name);
 
 // The second part of an id: the precision where the operation has one, and otherwise the type.

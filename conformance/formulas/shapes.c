@@ -11,12 +11,6 @@
 #define REFUSE(call, ...) \
   (g_snprintf((call)->note, sizeof(call)->note, __VA_ARGS__), KARAT_BAD_ARGUMENT)
 
-karat_dtype karat_dtype_named(const char *name) {
-  karat_dtype dtype = KARAT_DTYPE_COUNT - 1;
-  while (dtype >= 0 && strcmp(name, karat_dtype_names[dtype]) != 0) dtype--;
-  return dtype;
-}
-
 static int64_t apply(char sign, int64_t left, int64_t right) {
   if (fabs((double)left) > 0x1p53 || fabs((double)right) > 0x1p53) return -1;
   if (sign == '+' || sign == '-') return sign == '+' ? left + right : left - right;

@@ -21,7 +21,4 @@ int64_t karat_value_of(const json_t *expression, const karat_sizes *sizes);
 // USER-1. It serves as the operation's `plan`.
 karat_status karat_plan_by_signature(karat_call *call);
 
-// -1 if there is none of that name.
-karat_dtype karat_dtype_named(const char *name);
-
 #endif  // KARAT_CONFORMANCE_FORMULAS_SHAPES_H_

@@ -83,9 +83,8 @@ static char *resolve(const karat_schema *schema, int type, const char *word) {
 
 static karat_dtype dtype_of(const karat_schema *schema, int type, const karat_form *form) {
   g_autofree char *name = resolve(schema, type, form->type);
-  for (karat_dtype dtype = 0; dtype < KARAT_DTYPE_COUNT; dtype++) {
-    if (strcmp(name, karat_dtype_names[dtype]) == 0) return dtype;
-  }
+  const karat_dtype dtype = karat_dtype_named(name);
+  if (dtype >= 0) return dtype;
   g_error("the declaration of %s has the unknown type %s", schema->info->name, name);
 }
 

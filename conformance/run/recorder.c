@@ -91,10 +91,10 @@ bool karat_recorder_add(karat_recorder *recorder, karat_judged_case *judged,
   for (guint i = 0; i < cover->used->len; i++) {
     karat_waiver *waiver = cover->used->pdata[i];
     waiver->needed = true;
-    g_hash_table_insert(recorder->wrong_parts, waiver,
-                        GSIZE_TO_POINTER(wrong_parts_of(recorder, waiver) |
-                                         (gsize)!karat_is_user_op(judged->call->op)
-                                             << judged->call->op % KARAT_OP_COUNT));
+    if (karat_is_user_op(judged->call->op)) continue;  // It is no part of another.
+    g_hash_table_insert(
+        recorder->wrong_parts, waiver,
+        GSIZE_TO_POINTER(wrong_parts_of(recorder, waiver) | (gsize)1 << judged->call->op));
   }
   if (cover->whole) {
     waive(cover->used, verdict->grade, fields);

@@ -4,18 +4,11 @@
 #include "conformance/judge/judge.h"
 #include "conformance/suite/walk.h"
 
-static void append_globs(GString *command, const char *option, char **globs) {
-  for (char **glob = globs; glob && *glob; glob++) {
-    karat_append_word(command, option);
-    karat_append_word(command, *glob);
-  }
-}
-
 char *karat_port_command(const karat_run_config *config, const char *port) {
   GString *command = g_string_new("karat run");
   g_autofree char *path = port && port[0] == '-' ? g_strconcat("./", port, NULL) : NULL;
   if (port) karat_append_word(command, path ? path : port);
-  append_globs(command, "--ops", config->ops);
+  karat_append_each(command, "--ops", config->ops);
   const char *const settings[][2] = {{"--worker", config->worker},
                                      {"--launcher", config->launcher}};
   for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
@@ -43,10 +36,10 @@ char *karat_whole_command(const karat_run_config *config, const char *port_comma
     g_string_append_printf(command, " --shard %d/%d", config->choice.shard + 1,
                            config->choice.shards);
   if (config->jobs > 1) g_string_append_printf(command, " -j %d", config->jobs);
-  append_globs(command, "--waivers", (char *[]){config->waivers, NULL});
+  karat_append_each(command, "--waivers", (char *[]){config->waivers, NULL});
   g_auto(GStrv) calls = karat_texts_of_calls(config->choice.calls);
-  append_globs(command, "--call", calls);
-  append_globs(command, "--filter", config->choice.filters);
-  append_globs(command, "--exclude", config->choice.excluded);
+  karat_append_each(command, "--call", calls);
+  karat_append_each(command, "--filter", config->choice.filters);
+  karat_append_each(command, "--exclude", config->choice.excluded);
   return g_string_free(command, false);
 }

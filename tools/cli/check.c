@@ -141,10 +141,7 @@ static void diagnose(const checker *work) {
   const karat_options *options = work->options;
   g_autoptr(GString) command = g_string_new("karat check");
   if (options->config.level == KARAT_EXACT) g_string_append(command, " --level exact");
-  for (char **path = options->config.ops; path && *path; path++) {
-    karat_append_word(command, "--ops");
-    karat_append_word(command, *path);
-  }
+  karat_append_each(command, "--ops", options->config.ops);
   if (options->flushes) g_string_append(command, " --flushes-subnormals");
   if (options->operand_bits)
     g_string_append_printf(command, " --operand-bits %d", options->operand_bits);

@@ -47,10 +47,6 @@ def put(x, y):
     return result + x
 
 
-def each_of(names):
-    return names.split()
-
-
 # Each takes two arrays of [6, 40].
 FORMULAS = {
     **{

@@ -37,10 +37,6 @@ LABELS = torch.arange(6) * 7 % 40
 PLACES = torch.arange(240).reshape(6, 40) * 7 % 13
 
 
-def each_of(names):
-    return names.split()
-
-
 # Each takes two tensors of [6, 40].
 FORMULAS = {
     **{

@@ -224,9 +224,9 @@ def running_logaddexp(x: Bounded, axis: int) -> Bounded:
         4 * _off(EXP_BITS) + 8 * U * largest,
     )
     carried = np.maximum.accumulate(np.broadcast_to(x.worst, x.shape), axis) + once
-    # Two infinities of one sign give a NaN in most ways to compute it.
 
     def specials() -> Specials:
+        """Two infinities of one sign give a NaN in most ways to compute it."""
         return Specials(np.True_, np.logical_or.accumulate(specials_of(x).nan, axis), np.False_)
 
     errors = [

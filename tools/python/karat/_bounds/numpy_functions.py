@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -320,10 +319,7 @@ FUNCTIONS["std"] = lambda *arguments, **options: np.sqrt(_var(*arguments, **opti
 
 @_handles("prod")
 def _prod(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Any:
-    axes = _axes(a, axis)
-    terms = math.prod(a.shape[each] for each in axes)
-    product = sums.product_along(a.state, lambda array: array.prod(axes, keepdims=keepdims), terms)
-    return _typed(product, a, dtype)
+    return _typed(sums.product(a.state, _axes(a, axis), keepdims), a, dtype)
 
 
 @_handles("cumsum")
@@ -333,8 +329,7 @@ def _cumsum(a: Any, axis: int | None = None, dtype: Any = None) -> Any:
 
 @_handles("cumprod")
 def _cumprod(a: Any, axis: int | None = None, dtype: Any = None) -> Any:
-    x, axis = _along(a, axis)
-    return _typed(sums.product_along(x, lambda array: array.cumprod(axis), x.shape[axis]), a, dtype)
+    return _typed(sums.running_product(*_along(a, axis)), a, dtype)
 
 
 def _extreme(reduce: Callable[..., Bounded], of_truths: bool = False) -> Handler:

@@ -195,8 +195,8 @@ def products(function: Callable[..., Any], factors: Sequence[Bounded], terms: in
     return _finish(value, total, max(terms, 1), (worst, usual), errors, specials, whole, unscaled)
 
 
-def product_along(x: Bounded, function: Callable[[Array], Any], terms: int) -> Bounded:
-    """For prod and cumprod. Any part of the factors may be multiplied first."""
+def _product_along(x: Bounded, function: Callable[[Array], Any], terms: int) -> Bounded:
+    """Any part of the factors may be multiplied first."""
     arithmetic = current().arithmetic
     value = np.asarray(function(x.value))
     top = np.asarray(function(x.size + x.worst))
@@ -209,6 +209,15 @@ def product_along(x: Bounded, function: Callable[[Array], Any], terms: int) -> B
         return Specials(np.True_, nan, np.False_)
 
     return settled(value, largest, [error], specials)
+
+
+def product(x: Bounded, axes: Axes, keepdims: bool = False) -> Bounded:
+    terms = math.prod(x.shape[axis] for axis in axes)
+    return _product_along(x, lambda array: array.prod(axes, keepdims=keepdims), terms)
+
+
+def running_product(x: Bounded, axis: int) -> Bounded:
+    return _product_along(x, lambda array: array.cumprod(axis), x.shape[axis])
 
 
 def scaled(x: Bounded, factor: Any) -> Bounded:

@@ -110,11 +110,6 @@ def _of_truths(reduce: Callable[..., Bounded]) -> Handler:
     )
 
 
-def _product(x: Bounded, axes: tuple[int, ...], keepdims: bool) -> Bounded:
-    terms = math.prod(x.shape[axis] for axis in axes)
-    return sums.product_along(x, lambda array: array.prod(axes, keepdims=keepdims), terms)
-
-
 def _place(sign: Callable[[Bounded], Bounded]) -> Handler:
     def handler(x: Bounded, dim: int | None = None, keepdim: bool = False) -> Any:
         if dim is None:
@@ -148,7 +143,7 @@ def _extreme(values: str, places: str, of_two: str) -> Handler:
 HANDLERS.update(
     sum=_reduction(sums.total),
     mean=_reduction(sums.mean),
-    prod=_reduction(_product),
+    prod=_reduction(sums.product),
     amax=_reduction(ordering.largest),
     amin=_reduction(ordering.smallest),
     any=_of_truths(ordering.largest),
@@ -161,9 +156,7 @@ HANDLERS.update(
     cummax=lambda x, dim: _running(x, dim, lambda same: same),
     cummin=lambda x, dim: _running(x, dim, negative),
     cumsum=lambda x, dim, dtype=None: sums.running_total(x, axes_of(x, dim)[0]),
-    cumprod=lambda x, dim, dtype=None: sums.product_along(
-        x, lambda array: array.cumprod(dim), x.shape[dim]
-    ),
+    cumprod=lambda x, dim, dtype=None: sums.running_product(x, dim),
 )
 
 

@@ -10,23 +10,15 @@ from typing import Any
 import numpy as np
 import torch
 
-from karat._arrays import Array, as_array, dlpack, dtype
+from karat._arrays import Array, as_array, dlpack
 from karat._bounds.bounded import Bounded, lift, moved
 from karat._bounds.table import as_integers
 
 _RECORD = "karat_bounded"
-_EXTRA_TYPES = {
-    torch.bfloat16: "bf16",
-    torch.float8_e4m3fn: "f8_e4m3",
-    torch.float8_e4m3fnuz: "f8_e4m3fnuz",
-    torch.float8_e5m2: "f8_e5m2",
-    torch.float8_e5m2fnuz: "f8_e5m2fnuz",
-}
 
 
 def numpy_type(kind: torch.dtype) -> np.dtype[Any]:
-    if kind in _EXTRA_TYPES:
-        return dtype(_EXTRA_TYPES[kind])
+    """ml_dtypes gives NumPy the narrow types, under the names that PyTorch has for them."""
     return np.dtype(str(kind).removeprefix("torch."))
 
 

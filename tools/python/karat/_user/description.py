@@ -7,8 +7,6 @@ import math
 from pathlib import Path
 from typing import Any
 
-from karat._arrays import dtype
-from karat._bounds.arithmetic import is_float
 from karat._user.operation import Operation
 from karat._user.signature import Expression, Term, names_in, value_of
 from karat._user.survey import LEADING, Survey
@@ -59,7 +57,7 @@ class _Description:
 
     def input(self, index: int, name: str, term: Term) -> dict[str, Any]:
         described = self.tensor(name, term, term.type)
-        is_real = is_float(dtype(term.type or "f32"))
+        is_real = term.is_real
         own = self.operation.forward or self.operation
         comes_first = index == self.operation.type_input or name == list(own.inputs)[own.type_input]
         kinds = (_FIRST_DATA if comes_first else _LATER_DATA).split()

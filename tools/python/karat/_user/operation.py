@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from karat import _native
-from karat._arrays import dtype, type_name
-from karat._bounds.arithmetic import Declared, is_float
+from karat._arrays import type_name
+from karat._bounds.arithmetic import Declared
 from karat._user import signature as signatures
 from karat._user.ranges import Domain, Sizes, domain_of, sizes_of, values_of
 from karat._user.signature import Expression, Term, names_in, parts_of
@@ -193,13 +193,9 @@ def _declare(
     )
 
 
-def _is_real(term: Term) -> bool:
-    return is_float(dtype(term.type or "f32"))
-
-
 def gradient_of(forward: Operation, wanted: list[str]) -> Operation:
     """It takes a gradient for each floating-point output, and then all that `forward` takes."""
-    real = [name for name, term in forward.inputs.items() if _is_real(term)]
+    real = [name for name, term in forward.inputs.items() if term.is_real]
     if unknown := set(wanted) - set(real):
         raise ValueError(f"`gradient` names {min(unknown)}, which is no floating-point input")
     wanted = wanted or real
@@ -207,7 +203,7 @@ def gradient_of(forward: Operation, wanted: list[str]) -> Operation:
         raise ValueError(
             f'a gradient has at most 4 outputs: choose them, as in gradient="{real[0]} {real[1]}"'
         )
-    sources = [i for i, term in enumerate(forward.outputs.values()) if _is_real(term)]
+    sources = [i for i, term in enumerate(forward.outputs.values()) if term.is_real]
     terms = list(forward.outputs.items())
     given = {f"grad_{terms[i][0]}": terms[i][1] for i in sources}
     places = [list(forward.inputs).index(name) for name in wanted]

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from karat._arrays import TYPE_NAMES
+from karat._arrays import TYPE_NAMES, dtype
+from karat._bounds.arithmetic import is_float
 
 # A number, a name, or [sign, left, right].
 Expression = Any
@@ -32,6 +33,10 @@ class Term:
     axes: tuple[Expression, ...]
     leading: bool = False  # Any number of further axes come first.
     type: str | None = None
+
+    @property
+    def is_real(self) -> bool:
+        return is_float(dtype(self.type or "f32"))
 
 
 def names_in(expression: Expression) -> Iterator[str]:
