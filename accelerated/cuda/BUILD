@@ -10,9 +10,20 @@ exports_files([
 ])
 
 KERNELS = [
+    "activation",
+    "attention_splits",
+    "attention_tiles",
+    "cast",
+    "convolution",
+    "matmul",
+    "norm",
     "pool",
+    "quantize",
+    "quantized_matmul",
     "random",
+    "rope",
     "slice",
+    "softmax",
     "sparse",
     "sparse_validate",
     "winograd_sum",
@@ -20,6 +31,7 @@ KERNELS = [
 ]
 
 SOURCES = KERNELS + [
+    "attention",
     "device",
     "library",
     "sort",

@@ -3,6 +3,7 @@
 #ifndef KARAT_ACCELERATED_CUDA_ACCESS_CUH_
 #define KARAT_ACCELERATED_CUDA_ACCESS_CUH_
 
+#include <initializer_list>
 #include <type_traits>
 
 #include "accelerated/cuda/runtime.cuh"
@@ -18,6 +19,14 @@ template <typename Element, int kLanes>
 struct Pack {
   Element at[kLanes];
 };
+
+template <int kLanes, typename Element>
+__device__ Pack<Element, kLanes> filled(Element value) {
+  Pack<Element, kLanes> pack;
+#pragma unroll
+  for (Element &lane : pack.at) lane = value;
+  return pack;
+}
 
 template <typename To, typename From>
 __device__ To bits_as(const From &from) {
@@ -52,6 +61,32 @@ __device__ void store(Element *to, const Pack<Element, kLanes> &pack) {
   }
 }
 
+// Any whole number of accesses, from an address that is aligned for them.
+template <int kCount, typename Element>
+__device__ Pack<Element, kCount> load_run(const Element *from) {
+  constexpr int kLanes = kCount < kLanesOf<Element> ? kCount : kLanesOf<Element>;
+  Pack<Pack<Element, kLanes>, kCount / kLanes> parts;
+#pragma unroll
+  for (int i = 0; i < kCount; i += kLanes) parts.at[i / kLanes] = load<kLanes>(from + i);
+  return bits_as<Pack<Element, kCount>>(parts);
+}
+
+// The same if `wide`, and otherwise an element at a time.
+template <int kCount, typename Element>
+__device__ Pack<Element, kCount> load_run(const Element *from, bool wide) {
+  if (wide) return load_run<kCount>(from);
+  Pack<Element, kCount> run;
+#pragma unroll
+  for (int i = 0; i < kCount; i++) run.at[i] = from[i];
+  return run;
+}
+
+template <typename Element, int kLanes>
+__device__ void store_shared(Element *to, const Pack<Element, kLanes> &pack) {
+  using Word = Access<sizeof pack>;
+  *reinterpret_cast<Word *>(to) = bits_as<Word>(pack);
+}
+
 // At most `count` elements, one at a time, to any address.
 template <typename Element, int kLanes>
 __device__ void store_first(Element *to, const Pack<Element, kLanes> &pack, uint64_t count) {
@@ -63,6 +98,12 @@ __device__ void store_first(Element *to, const Pack<Element, kLanes> &pack, uint
 
 inline bool is_aligned(const void *address, size_t bytes) {
   return reinterpret_cast<uintptr_t>(address) % bytes == 0;
+}
+
+inline bool are_aligned(std::initializer_list<const void *> addresses, size_t bytes) {
+  bool all = true;
+  for (const void *address : addresses) all &= is_aligned(address, bytes);
+  return all;
 }
 
 // Calls `visit` with a zero of the unsigned type of that size, for kernels that only move data.

@@ -19,7 +19,8 @@ extern const karat_memory karat_cuda_memory;
 void karat_cuda_start_timing(const karat_call *call);
 void karat_cuda_stop_timing(karat_call *call);
 
-// What the sparse operations and winograd_conv2d need in `scratch`; 0 for the others.
+// What a call needs in `scratch`. Only the sparse operations, the convolutions and attention need
+// any.
 size_t karat_cuda_scratch_bytes(const karat_call *call);
 
 // Any operation, on the default stream. It waits for the result.

@@ -10,6 +10,7 @@ namespace karat_cuda {
 struct F32 {
   using Stored = float;
   static constexpr int kFractionBits = 23;
+  static constexpr float kLargest = 0x1.fffffep127f;
   __device__ static float widen(float value) { return value; }
   __device__ static float narrow(float value) { return value; }
 };
@@ -17,6 +18,7 @@ struct F32 {
 struct F16 {
   using Stored = uint16_t;
   static constexpr int kFractionBits = 10;
+  static constexpr float kLargest = 65504;
   __device__ static float widen(uint16_t bits) { return __half2float(__ushort_as_half(bits)); }
   __device__ static uint16_t narrow(float value) {
     return __half_as_ushort(__float2half_rn(value));
@@ -27,6 +29,7 @@ struct F16 {
 struct BF16 {
   using Stored = uint16_t;
   static constexpr int kFractionBits = 7;
+  static constexpr float kLargest = 0x1.fep127f;
   __device__ static float widen(uint16_t bits) { return __uint_as_float(uint32_t{bits} << 16); }
   __device__ static uint16_t narrow(float value) {
     const uint32_t bits = __float_as_uint(value);
@@ -34,6 +37,42 @@ struct BF16 {
     return static_cast<uint16_t>(isnan(value) ? 0x7fff : rounded);
   }
 };
+
+template <typename Format, int kLanes>
+__device__ Pack<float, kLanes> widen(const Format &format,
+                                     const Pack<typename Format::Stored, kLanes> &stored) {
+  Pack<float, kLanes> values;
+#pragma unroll
+  for (int i = 0; i < kLanes; i++) values.at[i] = format.widen(stored.at[i]);
+  return values;
+}
+
+template <typename Format, int kLanes>
+__device__ auto narrow(const Format &format, const Pack<float, kLanes> &values) {
+  Pack<typename Format::Stored, kLanes> stored;
+#pragma unroll
+  for (int i = 0; i < kLanes; i++) stored.at[i] = format.narrow(values.at[i]);
+  return stored;
+}
+
+// For a kernel that learns a type only when it runs.
+template <int kLanes>
+__device__ Pack<float, kLanes> load_floats(karat_dtype dtype, const void *from, uint64_t at) {
+  if (dtype == KARAT_F32) return load<kLanes>(static_cast<const float *>(from) + at);
+  const auto bits = load<kLanes>(static_cast<const uint16_t *>(from) + at);
+  return dtype == KARAT_F16 ? widen(F16{}, bits) : widen(BF16{}, bits);
+}
+
+template <int kLanes>
+__device__ void store_floats(karat_dtype dtype, void *to, uint64_t at,
+                             const Pack<float, kLanes> &values) {
+  if (dtype == KARAT_F32) {
+    store(static_cast<float *>(to) + at, values);
+  } else {
+    store(static_cast<uint16_t *>(to) + at,
+          dtype == KARAT_F16 ? narrow(F16{}, values) : narrow(BF16{}, values));
+  }
+}
 
 template <typename Visit>
 void with_format(karat_dtype dtype, const Visit &visit) {

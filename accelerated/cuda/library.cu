@@ -8,14 +8,34 @@
 namespace karat_cuda {
 namespace {
 
-bool is_fill(const karat_call *call) {
-  return karat_ops[call->op].family == KARAT_FAMILY_RANDOM && call->op != KARAT_PHILOX_BLOCK;
-}
-
 size_t scratch_bytes(Queue &queue, const karat_call *call) {
-  if (karat_ops[call->op].family == KARAT_FAMILY_SPARSE) return sparse_scratch_bytes(queue, call);
+  const karat_family family = karat_ops[call->op].family;
+  if (family == KARAT_FAMILY_SPARSE) return sparse_scratch_bytes(queue, call);
+  if (family == KARAT_FAMILY_ATTENTION) return attention_scratch_bytes(call);
+  if (call->op == KARAT_CONV2D || call->op == KARAT_QUANTIZED_CONV2D)
+    return convolution_scratch_bytes(call);
   return call->op == KARAT_WINOGRAD_CONV2D ? winograd_scratch_bytes(call) : 0;
 }
+
+// The operations that have nothing to do if their first output is empty, and that cannot fail.
+// clang-format off
+constexpr struct {
+  karat_op op;
+  void (*enqueue)(Queue &queue, karat_call *call);
+} kPlainOperations[] = {
+    {KARAT_PHILOX_BLOCK, enqueue_philox_block},
+    {KARAT_SLICE, enqueue_slice},                 {KARAT_STRIDED_SLICE, enqueue_slice},
+    {KARAT_MAX_POOL2D, enqueue_pool},             {KARAT_AVG_POOL2D, enqueue_pool},
+    {KARAT_WINOGRAD_INPUT, enqueue_winograd},     {KARAT_WINOGRAD_FILTER, enqueue_winograd},
+    {KARAT_WINOGRAD_OUTPUT, enqueue_winograd},    {KARAT_WINOGRAD_CONV2D, enqueue_winograd},
+    {KARAT_RMS_NORM, enqueue_norm},               {KARAT_LAYER_NORM, enqueue_norm},
+    {KARAT_SOFTMAX, enqueue_softmax},             {KARAT_ACTIVATION, enqueue_activation},
+    {KARAT_ROPE, enqueue_rope},                   {KARAT_CAST, enqueue_cast},
+    {KARAT_QUANTIZE, enqueue_quantize},           {KARAT_DEQUANTIZE, enqueue_dequantize},
+    {KARAT_MATMUL, enqueue_matmul},               {KARAT_QUANTIZED_MATMUL, enqueue_quantized_matmul},
+    {KARAT_CONV2D, enqueue_convolution},          {KARAT_QUANTIZED_CONV2D, enqueue_convolution},
+};
+// clang-format on
 
 karat_status dispatch(Queue &queue, karat_call *call, Stores stores) {
   const size_t needed = scratch_bytes(queue, call);
@@ -27,20 +47,17 @@ karat_status dispatch(Queue &queue, karat_call *call, Stores stores) {
     return KARAT_FAILED;
   }
 
+  for (const auto &each : kPlainOperations) {
+    if (each.op != call->op) continue;
+    if (count_of(call->outputs[0]) > 0) each.enqueue(queue, call);
+    return KARAT_OK;
+  }
   const karat_family family = karat_ops[call->op].family;
   if (family == KARAT_FAMILY_SPARSE) return enqueue_sparse(queue, call);
-  if (is_fill(call)) {
+  if (family == KARAT_FAMILY_RANDOM) {
     enqueue_fill(queue, call, stores);  // An empty one still gives its counter.
-  } else if (count_of(call->outputs[0]) == 0) {
-    return KARAT_OK;
-  } else if (family == KARAT_FAMILY_RANDOM) {
-    enqueue_philox_block(queue, call);
-  } else if (family == KARAT_FAMILY_SLICE) {
-    enqueue_slice(queue, call);
-  } else if (family == KARAT_FAMILY_POOL) {
-    enqueue_pool(queue, call);
-  } else if (family == KARAT_FAMILY_WINOGRAD) {
-    enqueue_winograd(queue, call);
+  } else if (family == KARAT_FAMILY_ATTENTION) {
+    enqueue_attention(queue, call);
   } else {
     return KARAT_UNSUPPORTED;
   }

@@ -153,6 +153,18 @@ void enqueue_slice(Queue &queue, karat_call *call) {
   call->path = launch_gather(queue, gather);
 }
 
+void enqueue_channels_last(Queue &queue, const karat_tensor &input, void *output) {
+  karat_tensor moved = input;
+  moved.data = output;
+  const int64_t *shape = input.shape.at, taps = shape[2] * shape[3];
+  const auto size = static_cast<int64_t>(karat_dtype_size(input.dtype));
+  Gather gather = gather_of(input, moved);
+  extend(&gather, shape[1], taps * size);
+  extend(&gather, taps, size);
+  extend(&gather, shape[0], shape[1] * taps * size);
+  launch_gather(queue, gather);
+}
+
 void enqueue_broadcast(Queue &queue, const karat_tensor &scalar, const karat_tensor &output) {
   if (count_of(output) == 0) return;
   Gather gather = gather_of(scalar, output);

@@ -58,7 +58,14 @@ static const karat_sim_index &gridDim = karat_sim.grid_size;
 static const karat_sim_index &blockIdx = karat_sim.block;
 static const karat_sim_index &threadIdx = karat_sim.thread;
 
-inline void __syncthreads() { karat_sim_barrier(); }
+inline void __syncthreads() { karat_sim_barrier(false); }
+inline int __syncthreads_or(int vote) { return karat_sim_barrier(vote != 0); }
+inline void __syncwarp() { karat_sim_warp_barrier(); }
+
+// All of the warp must take part.
+inline float __shfl_xor_sync(unsigned /*members*/, float value, unsigned mask) {
+  return karat_sim_bits_as<float>(karat_sim_exchange(karat_sim_bits_as<uint32_t>(value), mask));
+}
 
 template <typename Vector>
 void __stwb(Vector *to, const Vector &value) {
@@ -80,6 +87,23 @@ inline uint32_t __umulhi(uint32_t a, uint32_t b) {
 }
 inline uint64_t __umul64hi(uint64_t a, uint64_t b) {
   return static_cast<uint64_t>(static_cast<__uint128_t>(a) * b >> 64);
+}
+
+// Each nibble of the selector picks one of the eight bytes.
+inline uint32_t __byte_perm(uint32_t low, uint32_t high, uint32_t selector) {
+  const uint64_t bytes = low | uint64_t{high} << 32;
+  uint32_t picked = 0;
+  for (int i = 0; i < 4; i++)
+    picked |= static_cast<uint32_t>(bytes >> 8 * (selector >> 4 * i & 7) & 0xff) << 8 * i;
+  return picked;
+}
+
+// The sum wraps.
+inline int32_t __dp4a(int32_t a, int32_t b, int32_t sum) {
+  int32_t products = 0;
+  for (int shift = 0; shift < 32; shift += 8)
+    products += static_cast<int8_t>(a >> shift) * static_cast<int8_t>(b >> shift);
+  return static_cast<int32_t>(static_cast<uint32_t>(sum) + static_cast<uint32_t>(products));
 }
 
 inline float __fadd_rn(float a, float b) { return a + b; }

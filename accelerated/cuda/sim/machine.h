@@ -1,5 +1,6 @@
-// A simulated GPU, whose memory is the host's. It runs one block at a time, and in it one thread at
-// a time, each to its end or its next barrier. All work is done when it is queued.
+// A simulated GPU, whose memory is the host's. It runs one block at a time, and in it one warp at a
+// time, each to its end or the block's next barrier. A warp's threads likewise take turns between
+// its own barriers. All work is done when it is queued.
 #ifndef KARAT_ACCELERATED_CUDA_SIM_MACHINE_H_
 #define KARAT_ACCELERATED_CUDA_SIM_MACHINE_H_
 
@@ -11,7 +12,7 @@
 extern "C" {
 #endif
 
-#define KARAT_SIM_SHARED_BYTES (48 << 10)  // What a block gets without asking for more.
+#define KARAT_SIM_SHARED_BYTES (64 << 10)  // The most that a block can have on sm_75.
 
 typedef enum karat_sim_order {
   KARAT_SIM_FORWARD,
@@ -22,7 +23,7 @@ typedef enum karat_sim_order {
 typedef struct karat_sim_schedule {
   const char *name;
   int processors, threads_per_processor;
-  karat_sim_order order;  // Of the blocks, and of the threads in each.
+  karat_sim_order order;  // Of the blocks, of the warps in each, and of the threads in those.
 } karat_sim_schedule;
 
 typedef struct karat_sim_index {
@@ -50,16 +51,22 @@ extern uint8_t karat_sim_shared[KARAT_SIM_SHARED_BYTES];  // Poisoned for each b
 
 typedef struct karat_sim_grid {
   unsigned blocks, threads;
-  size_t shared_bytes;  // Only a launch with shared memory may have barriers.
+  size_t shared_bytes;
   void (*body)(const void *context);
   const void *context;
 } karat_sim_grid;
 
-// Calls the body once for each thread. False if a GPU would refuse the launch.
+// Calls the body once for each thread. False if a GPU would refuse the launch, or a warp is not
+// whole.
 bool karat_sim_launch(const karat_sim_grid *grid);
 
-// Returns once every thread of the block has called it.
-void karat_sim_barrier(void);
+// Each returns once every thread of the block, or of the warp, has called it. The first says
+// whether any of them voted for it.
+bool karat_sim_barrier(bool vote);
+void karat_sim_warp_barrier(void);
+
+// A barrier of the warp, which returns the value of the thread whose lane differs by `mask`.
+uint32_t karat_sim_exchange(uint32_t value, unsigned mask);
 
 #ifdef __cplusplus
 }

@@ -22,7 +22,7 @@ enum [[nodiscard]] cudaError_t{cudaSuccess,
 inline const char *cudaGetErrorString(cudaError_t error) {
   static const char *const texts[] = {"no error",
                                       "misaligned address",
-                                      "a barrier that not all threads of the block reach",
+                                      "a barrier that not all threads of the block or warp reach",
                                       "a write past the end of shared memory",
                                       "out of memory",
                                       "invalid configuration argument",
@@ -102,6 +102,17 @@ struct cudaLaunchConfig_t {
   cudaStream_t stream;
 };
 
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
+
+// The kernel that has last asked for more shared memory than each may have without asking.
+inline const void *karat_sim_large_kernel;
+
+template <typename Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel kernel, cudaFuncAttribute /*which*/, int /*bytes*/) {
+  karat_sim_large_kernel = reinterpret_cast<const void *>(kernel);
+  return karat_sim_enter();
+}
+
 template <typename Kernel>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel /*kernel*/,
                                                           int threads, size_t /*shared*/) {
@@ -115,6 +126,9 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(
   // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer counts as a pointer.
   static_assert((sizeof(Parameters) + ...) <= 4096, "CUDA's limit on a kernel's parameters");
   if (const cudaError_t error = karat_sim_enter()) return error;
+  if (config->dynamicSmemBytes > 48 << 10 &&
+      karat_sim_large_kernel != reinterpret_cast<const void *>(kernel))
+    return cudaErrorInvalidValue;
   const auto body = [&] { kernel(arguments...); };
   const karat_sim_grid grid = {
       config->gridDim.x, config->blockDim.x, config->dynamicSmemBytes,
