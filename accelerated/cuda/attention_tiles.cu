@@ -34,8 +34,8 @@ struct Heads {
   RowOf row_of;
 
   __device__ Place place(uint64_t /*matrix*/, uint64_t line) const { return row_of(line) * depth; }
-  __device__ Raw fetch(Place start, uint64_t term, bool whole) const {
-    return fetch_run(elements, start + term, whole ? kQuad : count_within(term, kQuad, depth));
+  __device__ Raw fetch(Place start, uint64_t term) const {
+    return fetch_run(elements, start + term, count_within(term, kQuad, depth));
   }
   __device__ auto widen(const Raw &raw) const { return elements.widen(raw); }
 };
@@ -53,7 +53,7 @@ struct Values {
   const uint64_t *key_rows;
 
   __device__ Place place(uint64_t /*matrix*/, uint64_t column) const { return column; }
-  __device__ Raw fetch(Place column, uint64_t key, bool /*whole*/) const {
+  __device__ Raw fetch(Place column, uint64_t key) const {
     const uint64_t row = key_rows[key];
     return fetch_run(call.v, row * call.value_depth + column,
                      row != kNoRow ? count_within(column, kQuad, call.value_depth) : 0);
@@ -69,7 +69,7 @@ __device__ void add_values(const Attention &call, uint64_t first_column, unsigne
   const Values source = {call, memory.key_rows};
   Feeder<Values, Outputs::kWidth, kTileDepth> values(source, 0, first_column);
   unsigned step = first / kTileDepth;
-  values.fetch(step * kTileDepth, kKeys);
+  values.fetch(uint64_t{step} * kTileDepth);
 #pragma unroll 1
   for (; step * kTileDepth < end; step++) {
     auto &panel = memory.values[step % 2];
@@ -79,7 +79,7 @@ __device__ void add_values(const Attention &call, uint64_t first_column, unsigne
       for (const float value : quad.at) probe = __fmaf_rn(value, 0, probe);
     });
     const bool all_finite = __syncthreads_or(isnan(probe)) == 0;
-    if ((step + 1) * kTileDepth < end) values.fetch((step + 1) * kTileDepth, kKeys);
+    if ((step + 1) * kTileDepth < end) values.fetch(uint64_t{step + 1} * kTileDepth);
     if (!has_sums) continue;
     // ATT-6 lets a key that takes no part have the weight 0, but only if its value is finite.
     if (all_finite) {

@@ -83,7 +83,7 @@ struct Windows {
             geometry.down.origin(y), geometry.across.origin(x)};
   }
 
-  __device__ Raw fetch(const Place &place, uint64_t term, bool /*whole*/) const {
+  __device__ Raw fetch(const Place &place, uint64_t term) const {
     Raw raw = filled<kQuad>(padding);
     uint64_t at = 0;
     if (channels.by % kQuad != 0) {

@@ -1,10 +1,9 @@
 // Where the factors of a product come from. A line is a row of the first side or a column of the
 // second, and its terms are numbered in the order of the sum.
 //
-// A Source has `place(matrix, line)`, `fetch(place, term, whole)` and `widen(raw)`. If it is
+// A Source has `place(matrix, line)`, `fetch(place, term)` and `widen(raw)`. If it is
 // `along_depth`, a quad is four terms of that line, and otherwise that term of four lines. Terms
-// past the last are zeros, and `whole` promises that there are none. Lines past the last may be
-// anything.
+// past the last are zeros, and lines past the last may be anything.
 #ifndef KARAT_ACCELERATED_CUDA_FACTORS_CUH_
 #define KARAT_ACCELERATED_CUDA_FACTORS_CUH_
 
@@ -40,17 +39,22 @@ struct Matrices {
     return {matrix * matrix_pitch + first * line_pitch, count_within(first, kQuad, lines)};
   }
 
-  __device__ Raw fetch(const Place &place, uint64_t term, bool whole) const {
-    const uint64_t at = place.start + term * term_pitch;
-    if (whole && elements.wide) return elements.packed(at);
-    return fetch_run(elements, at,
-                     along_depth    ? count_within(term, kQuad, depth)
-                     : term < depth ? place.lines
-                                    : 0);
+  // How much of a quad there is.
+  __device__ unsigned count(const Place &place, uint64_t term) const {
+    return along_depth ? count_within(term, kQuad, depth) : term < depth ? place.lines : 0;
+  }
+
+  __device__ Raw fetch(const Place &place, uint64_t term) const {
+    return fetch_run(elements, place.start + term * term_pitch, count(place, term));
   }
 
   __device__ auto widen(const Raw &raw) const { return elements.widen(raw); }
 };
+
+template <typename Source>
+constexpr bool kIsMatrices = false;
+template <typename Storage>
+constexpr bool kIsMatrices<Matrices<Storage>> = true;
 
 template <typename Storage>
 Matrices<Storage> matrices_of(const karat_tensor &tensor, bool along_depth, uint64_t lines,
@@ -76,11 +80,11 @@ struct Words {
 
   __device__ Place place(uint64_t matrix, uint64_t line) const { return bytes.place(matrix, line); }
 
-  __device__ Raw fetch(const Place &place, uint64_t word, bool /*whole*/) const {
+  __device__ Raw fetch(const Place &place, uint64_t word) const {
     Raw words;
 #pragma unroll
     for (unsigned i = 0; i < kQuad; i++) {
-      const Raw raw = bytes.fetch(place, kQuad * word + (along_depth ? kQuad * i : i), false);
+      const Raw raw = bytes.fetch(place, kQuad * word + (along_depth ? kQuad * i : i));
       words.at[i] = raw.at[0];
       if (!bytes.elements.wide) words.at[i] |= raw.at[1] << 8 | raw.at[2] << 16 | raw.at[3] << 24;
     }

@@ -184,7 +184,7 @@ __global__ void __launch_bounds__(kThreads)
     // Each turn fetches one pair of panels, and meanwhile adds the pair before.
     unsigned terms = 0;
     for (uint64_t first = 0; first < depth + kStripDepth; first += kStripDepth) {
-      if (first < depth) rows.fetch(first, depth), columns.fetch(first, depth);
+      if (first < depth) rows.fetch(first), columns.fetch(first);
       unsigned term = 0;
 #pragma unroll 8
       for (; term + kQuad <= terms; term += kQuad) {

@@ -55,12 +55,28 @@ class Feeder {
       : source_(source),
         line_(source.along_depth ? threadIdx.x / kPerLine : threadIdx.x % kPerTerm * kQuad),
         term_(source.along_depth ? threadIdx.x % kPerLine * kQuad : threadIdx.x / kPerTerm),
-        place_(source.place(matrix, first_line + line_)) {}
+        place_(source.place(matrix, first_line + line_)) {
+    if constexpr (kIsMatrices<Source>) place_.start += term_ * source.term_pitch;
+  }
 
-  __device__ void fetch(uint64_t first, uint64_t depth) {
+  // Matrices must be fetched in order from their first panel, since their place moves along.
+  __device__ void fetch(uint64_t first) {
+    if constexpr (kIsMatrices<Source>) {
+      const uint64_t step = kApart * source_.term_pitch;
+      if (source_.elements.wide && first + kDepth <= source_.depth) {
 #pragma unroll
-    for (unsigned i = 0; i < kQuads; i++)
-      raw_[i] = source_.fetch(place_, first + (term_ + i * kApart), first + kDepth <= depth);
+        for (Raw &raw : raw_) raw = source_.elements.packed(place_.start), place_.start += step;
+        return;
+      }
+#pragma unroll
+      for (unsigned i = 0; i < kQuads; i++, place_.start += step)
+        raw_[i] = fetch_run(source_.elements, place_.start,
+                            source_.count(place_, first + (term_ + i * kApart)));
+    } else {
+#pragma unroll
+      for (unsigned i = 0; i < kQuads; i++)
+        raw_[i] = source_.fetch(place_, first + (term_ + i * kApart));
+    }
   }
 
   // `inspect` sees each quad on its way.
@@ -85,7 +101,7 @@ class Feeder {
 
   const Source &source_;
   const unsigned line_, term_;
-  const typename Source::Place place_;
+  typename Source::Place place_;
   Raw raw_[kQuads];
 };
 
@@ -164,8 +180,8 @@ struct Tile {
   __device__ static void sweep(Panels &panels, Feeder<Rows, kHeight, kTileDepth> rows,
                                Feeder<Columns, kWidth, kTileDepth> columns, uint64_t depth,
                                const Use &use) {
-    rows.fetch(0, depth);
-    columns.fetch(0, depth);
+    rows.fetch(0);
+    columns.fetch(0);
     unsigned turn = 0;
 #pragma unroll 1
     for (uint64_t first = 0; first < depth; first += kTileDepth) {
@@ -173,8 +189,8 @@ struct Tile {
       columns.put(panels.columns[turn]);
       __syncthreads();  // The panels are full.
       if (first + kTileDepth < depth) {
-        rows.fetch(first + kTileDepth, depth);
-        columns.fetch(first + kTileDepth, depth);
+        rows.fetch(first + kTileDepth);
+        columns.fetch(first + kTileDepth);
       }
       use(panels.rows[turn], panels.columns[turn], first, count_within(first, kTileDepth, depth));
       turn ^= 1;

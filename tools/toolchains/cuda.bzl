@@ -7,6 +7,7 @@ _FLAGS = [
     "-std=c++17",
     "-fmad=false",  # GEN-1.
     "-lineinfo",  # compute-sanitizer then names the line. The code stays the same.
+    "-Xfatbin=-compress-all",
     "-Xcompiler=-fPIC,-fvisibility=hidden,-Wall,-Wextra",
     "-I.",
 ]
