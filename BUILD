@@ -12,6 +12,7 @@ test_suite(
     name = "long",
     tags = LONG,
     tests = [
+        "//conformance:cuda_sim",
         "//conformance:cuda_sim_large",
         "//conformance:neon_armv7",
         "//conformance:neon_large",

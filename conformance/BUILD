@@ -192,14 +192,16 @@ conformance_tests(
         "gpu",
     ],
     device = "@karat_gpu",
-    families = PORTED_FAMILIES,
+    families = FAMILIES,
     large = "all",
 )
 
 conformance_tests(
     name = "cuda-sim",
-    families = PORTED_FAMILIES,
+    families = FAMILIES,
     large = "long",
+    long_families = [each for each in FAMILIES if each not in PORTED_FAMILIES],
+    sampled = True,
 )
 
 conformance_tests(

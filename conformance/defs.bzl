@@ -17,7 +17,7 @@ FAMILIES = [
     "attention",
 ]
 
-# Those that the CUDA, NEON, OpenCL and x86 ports implement.
+# Those that the NEON, OpenCL and x86 ports implement.
 PORTED_FAMILIES = [
     "random",
     "slice",

@@ -66,6 +66,10 @@ def test_half_is_native():
         assert not re.search(r"(add|mul)\.rn\.f32", body)
 
 
+def test_integer_products_take_four_bytes_at_once():
+    assert all("dp4a.s32.s32" in body for body in kernels("ByteSum|ByteBlock", 7))
+
+
 def test_arithmetic_is_rounded():
     operations = set(re.findall(r"\b(?:add|sub|mul|mad|fma|div|sqrt)\.[a-z.]*f\d\d\w*", PTX))
     assert {"div.rn.f32", "sqrt.rn.f32", "sqrt.rn.f64", "add.rn.f16"} <= operations
@@ -77,7 +81,8 @@ def test_arithmetic_is_rounded():
 
 def test_only_what_the_spec_fuses_is_fused():
     fusing = {name for name, body in KERNELS.items() if re.search(r"\b(fma|mad)\.rn", body)}
-    assert fusing == {name for name in KERNELS if re.search("Normal|Fused", name)}
+    specified = "Normal|Fused|norm|softmax|activation|rope|attention|quantized_matmul|directly(?!.*I8)"
+    assert fusing == {name for name in KERNELS if re.search(specified, name)}
 
 
 def test_no_kernel_divides_integers_or_keeps_arrays_in_memory():

@@ -77,6 +77,7 @@ TOP = [
     "bench.calls",
     "bench.sh",
     "environment.sh",
+    "paths.calls",
     "rehearsal.calls",
     "run.sh",
     "sources.sha256",

@@ -5,7 +5,7 @@ set -uo pipefail
 # shellcheck source=conformance/cuda/environment.sh
 source "$(dirname "${BASH_SOURCE[0]}")/environment.sh"
 
-ports=(libkarat_cuda.so) peers=(libkarat_cuda_scalar.so libcopy.so libcurand.so libcudnn.so)
+ports=(libkarat_cuda.so) peers=(libkarat_cuda_scalar.so libcopy.so libcurand.so libcudnn.so libcublas.so)
 words=(--calls "$here/bench.calls")
 if [[ ${1:-} == --rehearse ]]; then
   ports=(libcuda_rehearsal.so) peers=(libcuda_scalar.so libcopy_rehearsal.so)

@@ -6,6 +6,7 @@ import re
 import subprocess
 import tarfile
 from collections import defaultdict
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
@@ -115,12 +116,17 @@ def test_the_sample_takes_every_path_that_the_manual_lists(rehearsal):
     taken = defaultdict(set)
     for case in report["cases"]:
         taken[case["op"]].update(case.get("paths", []))
-    assert len(taken) == 17
+    assert len(taken) == 31
     notes = Path("accelerated/cuda/README.md").read_text()
     table = notes.partition("| Path |")[2].partition("\n\n")[0]
-    cells = (line.split("|")[2] for line in table.splitlines()[2:])
-    assert set().union(*taken.values()) == set(re.findall(r"`(.*?)`", "".join(cells)))
-    assert taken["max_pool2d"] == taken["avg_pool2d"]
+    listed, ops = defaultdict(set), []
+    for line in table.splitlines()[2:]:
+        names, paths = (re.findall(r"`(.*?)`", cell) for cell in line.split("|")[1:3])
+        ops = [op for op in taken if any(fnmatch(op, name) for name in names)] or ops
+        for op in ops:
+            listed[op].update(paths)
+    taken["sparse_to_dense"] -= listed["sparse_validate"]  # A call that fails ends with its check.
+    assert taken == listed
 
 
 def test_a_simulated_benchmark_gives_no_speed(rehearsal):
@@ -129,7 +135,7 @@ def test_a_simulated_benchmark_gives_no_speed(rehearsal):
     statuses = {(result["port"], result["status"]) for result in report["results"]}
     assert statuses == {("cuda", "exact"), ("cuda-scalar", "exact"), ("copy", "unjudged")}
     assert not any("seconds" in result for result in report["results"])
-    assert "targets: 0 met, 0 missed, 31 not" in (rehearsal[1] / "bench.txt").read_text()
+    assert "targets: 0 met, 0 missed, 43 not" in (rehearsal[1] / "bench.txt").read_text()
 
 
 def test_the_real_workloads_are_accepted_and_rehearsed(top):
@@ -138,7 +144,7 @@ def test_the_real_workloads_are_accepted_and_rehearsed(top):
         return [line.split("/")[:2] for line in listed.splitlines()]
 
     assert kinds() == kinds("--rehearse")
-    assert len(kinds()) == 41
+    assert len(kinds()) == 68
 
 
 @pytest.mark.parametrize(
@@ -148,6 +154,8 @@ def test_the_real_workloads_are_accepted_and_rehearsed(top):
         ("slice/f32", "copy  79.99", "80% of the speed of copy: MISSED"),
         ("max_pool2d/f16", "cudnn  99.08", "100% of the speed of cudnn: MISSED"),
         ("max_pool2d/f16", "copy  500.00", "100% of the speed of cudnn: not tested"),
+        ("softmax/f16", "copy  79.00", "80% of the speed of copy: MISSED"),
+        ("matmul/f32", "cublas  80.00", "80% of the speed of cublas: met"),
         ("random_normal/f64", "curand  100.00", "100% of the speed of curand: met"),
     ],
 )

@@ -34,7 +34,7 @@ const karat_port *karat_get_port(void) {
       KARAT_WINOGRAD_INPUT, KARAT_WINOGRAD_FILTER, KARAT_WINOGRAD_OUTPUT, KARAT_RMS_NORM,
       KARAT_LAYER_NORM,     KARAT_SOFTMAX,         KARAT_ACTIVATION,      KARAT_ROPE,
       KARAT_CAST,           KARAT_QUANTIZE,        KARAT_DEQUANTIZE,      KARAT_QUANTIZED_MATMUL,
-      KARAT_ATTENTION,      KARAT_PAGED_ATTENTION};
+      KARAT_ATTENTION};
   static karat_kernel kernels[sizeof kOps / sizeof *kOps];
   static karat_port port = {
       KARAT_INTERFACE_VERSION, sizeof port, sizeof *kernels,   0, kernels, "copy",

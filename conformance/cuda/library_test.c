@@ -6,6 +6,7 @@
 #include "accelerated/cuda/sim/machine.h"
 #include "conformance/bench/workloads.h"
 #include "conformance/generator/call_text.h"
+#include "conformance/judge/comparison.h"
 #include "conformance/suite/registry.h"
 #include "karat/reference.h"
 #include "reference/plan.h"
@@ -49,7 +50,6 @@ static void unstage(void) {
   karat_call_release(&staged.host);
 }
 
-// The workloads make no NaN, so equal results have equal bytes.
 static void assert_runs_right(void) {
   karat_call *call = &staged.device;
   const int outputs = karat_ops[call->op].required_outputs;
@@ -63,7 +63,11 @@ static void assert_runs_right(void) {
     const size_t bytes = karat_byte_count(&call->outputs[i]);
     g_autofree void *got = g_malloc(bytes);
     g_assert_true(karat_cuda_memory.download(got, call->outputs[i].data, bytes));
-    g_assert_cmpint(memcmp(got, staged.host.outputs[i].data, bytes), ==, 0);
+    karat_tensor outputs_got[KARAT_MAX_TENSORS] = {0};
+    outputs_got[i] = (karat_tensor){call->outputs[i].dtype, call->outputs[i].shape, .data = got};
+    const karat_comparison comparison = {.call = &staged.host, .got = outputs_got};
+    for (int64_t at = 0; at < karat_element_count(&call->outputs[i]); at++)
+      g_assert_true(karat_is_exact(&comparison, i, at));
   }
 }
 
@@ -74,7 +78,7 @@ static void test_each_failure_is_reported(gconstpointer workload) {
   karat_sim.calls = 0;
   g_assert_cmpint(karat_cuda_run(call), ==, KARAT_OK);
   const long calls = karat_sim.calls;
-  g_assert_cmpint(calls, >=, 5);  // Three to size a grid, the launch, and the wait.
+  g_assert_cmpint(calls, >=, 2);  // The launch, and the wait.
 
   for (karat_sim.failing_call = calls; karat_sim.failing_call > 0; karat_sim.failing_call--) {
     karat_sim.calls = 0;

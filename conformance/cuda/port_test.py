@@ -33,8 +33,8 @@ def test_the_scalar_build_is_exact_and_has_no_vector_stores():
 @pytest.mark.parametrize(
     ("call", "path"),
     [
-        ("winograd_conv2d f32 input=9x21x21x9 weights=131x3x3x9 padding=1", "large panels"),
-        ("winograd_conv2d f16 input=8x24x24x12 weights=132x3x3x12 padding=1", "large panels"),
+        ("winograd_conv2d f32 input=9x21x21x9 weights=131x3x3x9 padding=1", "large tiles"),
+        ("winograd_conv2d f16 input=8x24x24x12 weights=132x3x3x12 padding=1", "large tiles"),
         ("max_pool2d f16 input=1x3x7x24 kernel=3 stride=2 padding=1,1,0,0", "3x3 vectors"),
         ("avg_pool2d bf16 input=1x3x6x24 kernel=3 stride=2 padding=1", "3x3 vectors"),
         (

@@ -14,7 +14,7 @@ usage="usage: run.sh [--rehearse] [--sample] [--jobs N] [--seconds N] FOLDER"
 
 # The percentage of the whole time by which each stage must have ended. So a stage also gets what
 # those before it have left.
-declare -A deadline=([suite]=30 [memcheck]=42 [racecheck]=52 [synccheck]=59 [bench]=85 [cudnn]=95 [cublas]=100)
+declare -A deadline=([suite]=45 [memcheck]=53 [racecheck]=61 [synccheck]=65 [bench]=95 [cudnn]=98 [cublas]=100)
 
 die() {
   echo "run.sh: $1" >&2
@@ -62,9 +62,10 @@ reports=(summary.txt {suite,memcheck,racecheck,synccheck,bench,cudnn,cublas}.txt
 trap 'tar --create --gzip --file="$out/results.tar.gz" --directory="$out" --ignore-failed-read \
   --warning=no-failed-read "${reports[@]}"; rm -rf "$work"' EXIT
 # A sample of the small cases, and the few others that it needs to take every path of the port.
-mapfile -t sample < <("$here/karat" list --exclude '*/large' --filter={philox_block,'random_*','*slice','sparse_*','*_pool2d','winograd_*'}'/*' |
-  sed -n '1~31s/^/--filter=/p')
-sample+=(--filter='*_pool2d/f32/nchw/2x5x8x12/k3x3s2x2*/then_extent?+1' --filter='winograd_conv2d/*/1x89x89x3/*')
+mapfile -t sample < <({
+  "$here/karat" list --exclude '*/large' | sed -n 1~101p
+  "$here/karat" list --calls "$here/paths.calls" --filter '*/src0_dst0/own_call'
+} | sed 's/^/--filter=/')
 
 note() { printf '%-10s %s\n' "$1" "$2" | tee -a "$out/summary.txt"; }
 status=0

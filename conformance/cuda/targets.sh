@@ -10,6 +10,8 @@ judge() {
     random_uniform/f[36]* | random_normal/f[36]*) peer=curand percent=100 ;;
     *_pool2d/*) peer=cudnn percent=100 ;;
     slice/* | sparse_validate/* | winograd_input/* | winograd_filter/* | winograd_output/*) peer=copy percent=80 ;;
+    *_norm/* | softmax/* | activation/* | rope/*) peer=copy percent=80 ;;
+    matmul/f32/*) peer=cublas percent=80 ;;
     *) return ;;
   esac
   if [[ ${times[cuda]:-} && ${times[$peer]:-} ]]; then

@@ -319,10 +319,11 @@ python_test(
 # A file of the CUDA port, and the edit that plants a fault in it.
 CUDA_FAULTS = {
     "alignment": ("random", "s/is_aligned(fill.output, kWidest)/is_aligned(fill.output, 4)/"),
-    "barrier": ("winograd_sum", "/turn ^= 1/d"),
+    "barrier": ("attention_tiles", "/__syncthreads();  .. The factors have been read/d"),
     "divergence": ("pool", "s/__syncthreads();  .. They may/if (has_plane) &/"),
     "race": ("sparse_validate", "s/atomicMin(first, \\(.*\\));/*first = \\1;/"),
     "stride": ("random", "s/at += threads \\* kLanes/at += (threads - 1) * kLanes/"),
+    "warp": ("quantized_matmul", "0,/__syncwarp/{/__syncwarp/d}"),
 }
 
 [genrule(

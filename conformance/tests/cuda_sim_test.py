@@ -12,7 +12,8 @@ OTHER_RESULT = "give another result than 256 threads in order"
     [
         ("stride", "random_uniform/f32/4097/any", OTHER_RESULT),
         ("alignment", "random_uniform/f32/75/any/src0_dst4", "misaligned address"),
-        ("barrier", "winograd_conv2d/f32/*", OTHER_RESULT),
+        ("barrier", "attention/f32/*", "outputs differ"),
+        ("warp", "quantized_matmul/f32/*", "outputs differ"),
         ("divergence", "avg_pool2d/f32/nchw/*", "a barrier that not all threads"),
         ("race", "sparse_validate/*", OTHER_RESULT),
     ],

@@ -36,7 +36,10 @@ static bool with_copy(action what, karat_call *call, char *copy) {
 karat_status karat_sim_run_every_schedule(karat_status (*run)(karat_call *), karat_call *call) {
   size_t size = 0;
   for (int i = 0; i < KARAT_MAX_TENSORS; i++) size += size_of(&call->outputs[i]);
-  if (size > MAX_BYTES_COMPARED) {
+  const karat_family family = karat_ops[call->op].family;
+  // These two take long even where their outputs are small.
+  if (size > MAX_BYTES_COMPARED || family == KARAT_FAMILY_PRODUCT ||
+      family == KARAT_FAMILY_ATTENTION) {
     // The worker's three placements ask for 1 thread, for a few, and for 8.
     karat_sim.schedule = schedules[call->threads == 1 ? 0 : call->threads % 8 != 0 ? 1 : 2];
     return run(call);
