@@ -1,4 +1,4 @@
-load("//tools/toolchains:cuda.bzl", "cuda_compile")
+load("//tools/toolchains:cuda.bzl", "PTX_VERSIONS", "cuda_compile")
 load("//tools/toolchains:defs.bzl", "needs", "python_test")
 load(":defs.bzl", "SIM_COPTS", "as_host")
 
@@ -70,13 +70,16 @@ cc_library(
     deps = ["//reference:ops"],
 )
 
+PTX = {name: ["{}.{}.ptx".format(name, version) for version in PTX_VERSIONS] for name in KERNELS}
+
 [cuda_compile(
-    name = "compile_" + output,
-    src = output.rpartition(".")[0] + ".cu",
-    out = output,
+    name = "compile_{}.o".format(name),
+    src = name + ".cu",
+    out = name + ".o",
+    ptx = PTX.get(name, []),
     target_compatible_with = needs("nvcc"),
     deps = [":headers"],
-) for output in [name + ".o" for name in SOURCES] + [name + ".ptx" for name in KERNELS]]
+) for name in SOURCES]
 
 cc_library(
     name = "cuda",
@@ -104,7 +107,7 @@ cc_binary(
 
 python_test(
     name = "ptx_test",
-    data = [name + ".ptx" for name in KERNELS],
+    data = [file for files in PTX.values() for file in files],
 )
 
 # The same sources for the host's compiler.

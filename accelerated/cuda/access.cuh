@@ -71,16 +71,6 @@ __device__ Pack<Element, kCount> load_run(const Element *from) {
   return bits_as<Pack<Element, kCount>>(parts);
 }
 
-// The same if `wide`, and otherwise an element at a time.
-template <int kCount, typename Element>
-__device__ Pack<Element, kCount> load_run(const Element *from, bool wide) {
-  if (wide) return load_run<kCount>(from);
-  Pack<Element, kCount> run;
-#pragma unroll
-  for (int i = 0; i < kCount; i++) run.at[i] = from[i];
-  return run;
-}
-
 template <typename Element, int kLanes>
 __device__ void store_shared(Element *to, const Pack<Element, kLanes> &pack) {
   using Word = Access<sizeof pack>;

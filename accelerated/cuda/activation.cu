@@ -29,13 +29,13 @@ struct Activation {
   template <int kLanes>
   __device__ void apply(uint64_t at) const {
     auto values = widen(Format{}, load<kLanes>(input + at));
-    Pack<Stored, kLanes> gates = {};
-    if (up != nullptr) gates = load<kLanes>(up + at);
+    // Without a gate, the input is loaded again and not used, so that no load waits for a branch.
+    const auto gates = load<kLanes>((up != nullptr ? up : input) + at);
 #pragma unroll
     for (float &value : values.at) value = of(value);
     if (up != nullptr) {
 #pragma unroll
-      for (int i = 0; i < kLanes; i++) values.at[i] *= Format::widen(gates.at[i]);
+      for (int i = 0; i < kLanes; i++) values.at[i] *= widen(Format{}, gates).at[i];
     }
     store(output + at, narrow(Format{}, values));
   }

@@ -44,8 +44,16 @@ struct BlockFormat {
     return __uint_as_float((top & 0x80000000) | (top >> 6 & 0x01c00000)) * 0x1p126f;
   }
 
-  __device__ static Codes codes_of(const uint8_t *codes, uint64_t block, bool wide) {
-    return bits_as<Codes>(load_run<kBytes>(codes + block * kBytes, wide));
+  __device__ static Pack<float, kLength> values(const Codes &codes) {
+    Pack<float, kLength> all;
+#pragma unroll
+    for (int i = 0; i < kLength; i++) all.at[i] = value(codes.at[i / kPerWord], i % kPerWord);
+    return all;
+  }
+
+  // The codes must be aligned for vectors.
+  __device__ static Codes codes_of(const uint8_t *codes, uint64_t block) {
+    return load_run<kWords>(reinterpret_cast<const uint32_t *>(codes) + block * kWords);
   }
 };
 

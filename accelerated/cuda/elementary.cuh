@@ -82,8 +82,8 @@ class Exponentials {
 
   // SOFT-2, for x <= 0.
   __device__ float exp2(float x) const {
-    const auto [power, f] = reduce(x);
-    return x < -126 ? 0 : fused(exp2_.polynomial(f), f, 1) * power;
+    const auto [power, f] = reduce(x < -127 ? -127 : x);  // Selections are quicker than a branch.
+    return fused(exp2_.polynomial(f), f, 1) * (x < -126 ? 0 : power);
   }
 
   __device__ float exp(float x) const { return exp2(x * log2e()); }

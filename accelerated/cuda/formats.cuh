@@ -25,33 +25,64 @@ struct F16 {
   }
 };
 
-// In integers, since GPUs before sm_80 have no such conversion.
 struct BF16 {
   using Stored = uint16_t;
   static constexpr int kFractionBits = 7;
   static constexpr float kLargest = 0x1.fep127f;
   __device__ static float widen(uint16_t bits) { return __uint_as_float(uint32_t{bits} << 16); }
   __device__ static uint16_t narrow(float value) {
-    const uint32_t bits = __float_as_uint(value);
-    const uint32_t rounded = (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-    return static_cast<uint16_t>(isnan(value) ? 0x7fff : rounded);
+    return static_cast<uint16_t>(narrow_pair(value, 0));
+  }
+
+  // GPUs before sm_80 have no such conversion.
+  __device__ static uint32_t narrow_pair(float low, float high) {
+#if __CUDA_ARCH__ >= 800
+    uint32_t pair;
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+    return pair;
+#else
+    const auto rounded = [](float value) {
+      const uint32_t bits = __float_as_uint(value);
+      return isnan(value) ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+    };
+    return rounded(low) | rounded(high) << 16;
+#endif
   }
 };
+
+// Packs of bf16 are converted a word at a time, which saves taking the words apart.
+template <typename Format, int kLanes>
+constexpr bool kInPairs = std::is_same_v<Format, BF16> &&kLanes % 2 == 0;
 
 template <typename Format, int kLanes>
 __device__ Pack<float, kLanes> widen(const Format &format,
                                      const Pack<typename Format::Stored, kLanes> &stored) {
   Pack<float, kLanes> values;
 #pragma unroll
-  for (int i = 0; i < kLanes; i++) values.at[i] = format.widen(stored.at[i]);
+  for (int i = 0; i < kLanes; i++) {
+    if constexpr (kInPairs<Format, kLanes>) {
+      const uint32_t pair = bits_as<Pack<uint32_t, kLanes / 2>>(stored).at[i / 2];
+      values.at[i] = __uint_as_float(i % 2 ? pair & 0xffff0000 : pair << 16);
+    } else {
+      values.at[i] = format.widen(stored.at[i]);
+    }
+  }
   return values;
 }
 
 template <typename Format, int kLanes>
 __device__ auto narrow(const Format &format, const Pack<float, kLanes> &values) {
   Pack<typename Format::Stored, kLanes> stored;
+  if constexpr (kInPairs<Format, kLanes>) {
+    Pack<uint32_t, kLanes / 2> pairs;
 #pragma unroll
-  for (int i = 0; i < kLanes; i++) stored.at[i] = format.narrow(values.at[i]);
+    for (int i = 0; i < kLanes; i += 2)
+      pairs.at[i / 2] = BF16::narrow_pair(values.at[i], values.at[i + 1]);
+    stored = bits_as<decltype(stored)>(pairs);
+  } else {
+#pragma unroll
+    for (int i = 0; i < kLanes; i++) stored.at[i] = format.narrow(values.at[i]);
+  }
   return stored;
 }
 

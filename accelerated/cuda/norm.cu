@@ -11,7 +11,7 @@ struct Norm {
 };
 
 template <typename Format, int kLanes, bool kCentred>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, kRowBlocks)
     norm_rows(const __grid_constant__ RowLayout layout, const __grid_constant__ Norm norm) {
   using Stored = typename Format::Stored;
   const auto *weight = static_cast<const Stored *>(norm.weight);
@@ -24,12 +24,13 @@ __global__ void __launch_bounds__(kThreads)
     float mean = 0;
     if constexpr (kCentred) {  // NORM-5.
       team.pass(as_it_is, [&] { team.accumulate([](float part, float x) { return part + x; }); });
-      mean = __fdiv_rn(team.total(), width);
+      mean = team.total([&](float sum) { return __fdiv_rn(sum, width); });
     }
     team.pass(as_it_is, [&] {  // NORM-2.
       team.accumulate([&](float part, float x) { return __fmaf_rn(x - mean, x - mean, part); });
     });
-    const float scale = __fdiv_rn(1, __fsqrt_rn(__fdiv_rn(team.total(), width) + norm.epsilon));
+    const float scale = team.total(
+        [&](float sum) { return __fdiv_rn(1, __fsqrt_rn(__fdiv_rn(sum, width) + norm.epsilon)); });
 
     // NORM-3 and NORM-6. Adding -0 changes nothing, so it stands for a missing bias.
     const auto finish = [&](uint64_t column, Pack<float, kLanes> values) {

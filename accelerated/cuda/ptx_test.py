@@ -6,13 +6,14 @@ from pathlib import Path
 import pytest
 
 PTX = "".join(path.read_text() for path in Path("accelerated/cuda").glob("*.ptx"))
-KERNELS = dict(re.findall(r"\.entry (\w+)\((.*?)(?=\.entry|\Z)", PTX, re.S))
+# Each kernel is there twice: for sm_75, and for sm_80 and later.
+KERNELS = re.findall(r"\.entry (\w+)\((.*?)(?=\.entry|\Z)", PTX, re.S)
 
 
 def kernels(pattern, count):
     """Those whose mangled names match."""
-    chosen = [body for name, body in KERNELS.items() if re.search(pattern, name)]
-    assert len(chosen) == count
+    chosen = [body for name, body in KERNELS if re.search(pattern, name)]
+    assert len(chosen) == 2 * count
     return chosen
 
 
@@ -57,13 +58,18 @@ def test_kernels_for_any_alignment_access_single_elements():
 
 
 def test_every_kernel_says_which_lines_it_comes_from():
-    assert all(re.search(r"^\s*\.loc\s", body, re.M) for body in KERNELS.values())
+    assert all(re.search(r"^\s*\.loc\s", body, re.M) for _, body in KERNELS)
 
 
 def test_half_is_native():
     for body in kernels(r"put_tilesI7__half2", 2):
         assert {"add.rn.f16x2", "mul.rn.f16x2"} <= set(re.findall(r"[\w.]+", body))
         assert not re.search(r"(add|mul)\.rn\.f32", body)
+
+
+def test_bf16_is_rounded_by_the_instruction_where_there_is_one():
+    bodies = kernels(r"norm_rows\w*BF16", 4)
+    assert sum("cvt.rn.bf16x2.f32" in body for body in bodies) == 4
 
 
 def test_integer_products_take_four_bytes_at_once():
@@ -80,9 +86,9 @@ def test_arithmetic_is_rounded():
 
 
 def test_only_what_the_spec_fuses_is_fused():
-    fusing = {name for name, body in KERNELS.items() if re.search(r"\b(fma|mad)\.rn", body)}
+    fusing = {name for name, body in KERNELS if re.search(r"\b(fma|mad)\.rn", body)}
     specified = "Normal|Fused|norm|softmax|activation|rope|attention|quantized_matmul|directly(?!.*I8)"
-    assert fusing == {name for name in KERNELS if re.search(specified, name)}
+    assert fusing == {name for name, _ in KERNELS if re.search(specified, name)}
 
 
 def test_no_kernel_divides_integers_or_keeps_arrays_in_memory():

@@ -47,7 +47,9 @@ struct Typed {
   Typed(const karat_tensor &tensor, uint64_t run) : Typed(tensor.data, run) {}
 
   __device__ uint32_t one(uint64_t at) const { return data[at]; }
-  __device__ Raw packed(uint64_t at) const { return raw_of(load<kQuad>(data + at)); }
+  __device__ Raw packed(uint64_t at) const {
+    return raw_of(load<sizeof(Stored)>(reinterpret_cast<const uint32_t *>(data + at)));
+  }
 
   __device__ auto widen(const Raw &raw) const {
     const Raw each = wide ? unpacked(raw, 8 * sizeof(Stored)) : raw;
@@ -92,9 +94,10 @@ struct Untyped {
   }
 
   __device__ Raw packed(uint64_t at) const {
-    if (bits == 16) return raw_of(load<8>(data + 2 * at));
-    if (bits == 32) return raw_of(load<16>(data + 4 * at));
-    if (bits == 8) return raw_of(load<4>(data + at));
+    const auto *words = reinterpret_cast<const uint32_t *>(data + at * bits / 8);
+    if (bits == 16) return raw_of(load<2>(words));
+    if (bits == 32) return load<4>(words);
+    if (bits == 8) return raw_of(load<1>(words));
     return {{load<1>(reinterpret_cast<const uint16_t *>(data + at / 2)).at[0]}};
   }
 

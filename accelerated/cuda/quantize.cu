@@ -85,8 +85,14 @@ template <typename Format, typename Blocks>
 __global__ void __launch_bounds__(kThreads) quantize_blocks(const __grid_constant__ Quantize call) {
   const auto *input = static_cast<const typename Format::Stored *>(call.input);
   for (uint64_t block = thread_number(); block < call.blocks; block += thread_count()) {
-    const auto values =
-        widen(Format{}, load_run<Blocks::kLength>(input + block * Blocks::kLength, call.wide));
+    const auto *from = input + block * Blocks::kLength;
+    Pack<float, Blocks::kLength> values;
+    if (call.wide) {
+      values = widen(Format{}, load_run<Blocks::kLength>(from));
+    } else {
+#pragma unroll
+      for (int i = 0; i < Blocks::kLength; i++) values.at[i] = Format::widen(from[i]);
+    }
     const float factor =
         put_scale<Blocks::kName>(call, block, extreme_of(values, Blocks::kName == KARAT_Q4_0));
     typename Blocks::Codes codes = {};

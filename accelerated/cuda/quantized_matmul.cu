@@ -22,12 +22,12 @@ struct Quantized {
   Side a, b;
   uint64_t blocks;
   unsigned block_bits;  // The logarithm of a block's length.
-  bool wide;            // Both sides are aligned for the widest loads.
   Epilogue epilogue;
 };
 
-// Few rows. The blocks' own sums do not depend on each other, so each thread of a warp takes one
-// block of a row and of a few columns. Then one thread for each column adds them in order.
+// Few rows, aligned for vectors. The blocks' own sums do not depend on each other, so each thread
+// of a warp takes one block of a row and of a few columns. Then one thread for each column adds
+// them in order.
 
 constexpr unsigned kColumns = 4;
 
@@ -38,25 +38,26 @@ struct BlockSums {
 // A block of `a` in registers, as floats.
 template <typename Blocks>
 struct FloatBlock {
-  Pack<float, kQuad> quads[Blocks::kLength / kQuad];
+  static constexpr int kLength = Blocks::kLength;
+  Pack<float, kLength> values;
 
-  __device__ FloatBlock(const Quantized &call, uint64_t block) {
-    const Untyped &a = call.a.factors.elements;
-    Raw raw[Blocks::kLength / kQuad];
-#pragma unroll
-    for (unsigned i = 0; i < Blocks::kLength; i += kQuad)
-      raw[i / kQuad] = fetch_run(a, block * Blocks::kLength + i, kQuad);
-#pragma unroll
-    for (unsigned i = 0; i < Blocks::kLength / kQuad; i++) quads[i] = a.widen(raw[i]);
+  __device__ FloatBlock(const Untyped &a, uint64_t block) {
+    if (a.kind == Untyped::kF32) {
+      values = load_run<kLength>(reinterpret_cast<const float *>(a.data) + block * kLength);
+    } else if (a.bits == 16) {
+      const auto bits =
+          load_run<kLength>(reinterpret_cast<const uint16_t *>(a.data) + block * kLength);
+      values = a.kind == Untyped::kF16 ? widen(F16{}, bits) : widen(BF16{}, bits);
+    } else {
+      values = Blocks::values(Blocks::codes_of(a.data, block));
+    }
   }
 
   __device__ float dot(const typename Blocks::Codes &codes) const {
+    const auto weights = Blocks::values(codes);
     float t = 0;
 #pragma unroll
-    for (int i = 0; i < Blocks::kLength; i++) {
-      t = __fmaf_rn(quads[i / 4].at[i % 4],
-                    Blocks::value(codes.at[i / Blocks::kPerWord], i % Blocks::kPerWord), t);
-    }
+    for (int i = 0; i < kLength; i++) t = __fmaf_rn(values.at[i], weights.at[i], t);
     return t;
   }
 };
@@ -67,9 +68,8 @@ struct ByteBlock {
   Pack<int32_t, 8> words;
   int32_t start = 0;
 
-  __device__ ByteBlock(const Quantized &call, uint64_t block) {
-    const auto codes =
-        BlockFormat<KARAT_Q8_0>::codes_of(call.a.factors.elements.data, block, call.wide);
+  __device__ ByteBlock(const Untyped &a, uint64_t block) {
+    const auto codes = BlockFormat<KARAT_Q8_0>::codes_of(a.data, block);
     words = bits_as<decltype(words)>(codes);
     if constexpr (Blocks::kBits == 4) {
 #pragma unroll
@@ -94,7 +94,7 @@ struct ByteBlock {
 };
 
 template <typename Blocks, typename RowBlock>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, 2)
     multiply_blocks(const __grid_constant__ Quantized call, Divisor rows, uint64_t items) {
   auto &sums = shared_memory<BlockSums>().at[threadIdx.x / kWarp];
   const unsigned lane = lane_number();
@@ -111,10 +111,10 @@ __global__ void __launch_bounds__(kThreads)
         for (unsigned j = 0; j < kColumns; j++) {
           const uint64_t block =
               (group * kColumns + (j < columns ? j : 0)) * call.blocks + first + lane;
-          codes[j] = Blocks::codes_of(call.b.factors.elements.data, block, call.wide);
+          codes[j] = Blocks::codes_of(call.b.factors.elements.data, block);
           scales[j] = block_scale(Blocks::kName, call.b.scales, block);
         }
-        const RowBlock a(call, row * call.blocks + first + lane);
+        const RowBlock a(call.a.factors.elements, row * call.blocks + first + lane);
         const float scale = call.a.scale(row, first + lane, call.blocks);
 #pragma unroll
         for (unsigned j = 0; j < kColumns; j++)
@@ -134,7 +134,7 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
-// Many rows. A tile holds the sums of the current block, and a second the sums so far.
+// Any other call. A tile holds the sums of the current block, and a second the sums so far.
 
 using Shape = Tile<FusedSum, 1, 2>;
 
@@ -203,10 +203,9 @@ void enqueue_quantized_matmul(Queue &queue, karat_call *call) {
                    side_of(b, call->inputs[2].data, format, depth),
                    blocks,
                    block_bits,
-                   are_aligned({a.data, b.data}, kWidest),
                    Epilogue(output, extents.rows, extents.columns)};
   all.epilogue.row_scales = Scales(call, 3);
-  if (extents.rows > 16) {
+  if (extents.rows > 16 || !are_aligned({a.data, b.data}, kWidest)) {
     const Tiling tiling(extents, Shape::kHeight, Shape::kWidth);
     call->path = "scaled tiles";
     return queue.launch_blocks(multiply_scaled_tiles, tiling.count, sizeof(ScaledMemory), all,

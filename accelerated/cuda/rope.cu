@@ -51,11 +51,13 @@ __global__ void __launch_bounds__(kThreads) rope_pairs(const __grid_constant__ R
         (sequence * rope.heads + group * kHeads) * head_pitch + token * rope.depth + first;
     const unsigned heads = count_within(group * kHeads, kHeads, rope.heads);
 
-    Pack<Stored, kLanes> stored[kHeads][2] = {};
+    Pack<Stored, kLanes> stored[kHeads][2];
 #pragma unroll
     for (unsigned h = 0; h < kHeads; h++) {
-      const Stored *from = static_cast<const Stored *>(rope.input) + start + h * head_pitch;
-      if (h < heads) stored[h][0] = load<kLanes>(from), stored[h][1] = load<kLanes>(from + apart);
+      const Stored *from =
+          static_cast<const Stored *>(rope.input) + start + (h < heads ? h : 0) * head_pitch;
+      stored[h][0] = load<kLanes>(from);
+      stored[h][1] = load<kLanes>(from + apart);
     }
     if (turns) {
       const auto position =

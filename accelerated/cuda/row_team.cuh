@@ -15,6 +15,7 @@ namespace karat_cuda {
 
 constexpr unsigned kParts = 32, kSummers = 8, kHeld = 32;  // The last is a thread's share.
 constexpr int kRowLanes = 4;
+constexpr int kRowBlocks = 5;  // For each processor, so that some fetch while others sum.
 
 struct RowLayout {
   uint64_t rows, width;
@@ -95,8 +96,9 @@ class RowTeam {
     __syncthreads();  // The piece is complete.
     if (member_ < kSummers) {
       unsigned at = 4 * member_;
+      const unsigned quads = (length_ + kParts - 4 - at) / kParts;
 #pragma unroll 8
-      for (; at + 4 <= length_; at += kParts) {
+      for (unsigned quad = 0; quad < quads; quad++, at += kParts) {
         const auto values = load<4>(values_ + at);
 #pragma unroll
         for (int i = 0; i < 4; i++) parts_[i] = step(parts_[i], values.at[i]);
@@ -109,18 +111,19 @@ class RowTeam {
     if (!layout_.fits()) __syncthreads();  // The next may be fetched.
   }
 
-  // Adds the parts by NORM-2's tree, and starts them afresh.
-  __device__ float total() {
-    float &sum = shared_memory<RowMemory>().sums[team_];
+  // Adds the parts by NORM-2's tree, and starts them afresh. Returns what `use` makes of the sum.
+  template <typename Use>
+  __device__ float total(const Use &use) {
+    float &result = shared_memory<RowMemory>().sums[team_];
     if (member_ < kWarp) {
 #pragma unroll
       for (float &part : parts_) part = sum_across(part, kSummers);
-      if (member_ == 0) sum = (parts_[0] + parts_[2]) + (parts_[1] + parts_[3]);
+      if (member_ == 0) result = use((parts_[0] + parts_[2]) + (parts_[1] + parts_[3]));
     }
 #pragma unroll
     for (float &part : parts_) part = 0;
     __syncthreads();
-    return sum;
+    return result;
   }
 
   // The largest of the members' values. A sum must come between two of these.
@@ -135,24 +138,25 @@ class RowTeam {
   }
 
  private:
-  // Eight loads are in flight before the first is used.
+  // Eight loads are in flight before the first is used. In place of a pack past the end, the first
+  // is loaded again, so that no load waits for a branch.
   template <typename Prepare>
   __device__ void fetch(const Prepare &prepare) {
     constexpr unsigned kLoads = 8;
     const unsigned step = size_ * kLanes;
     for (unsigned at = member_ * kLanes; at < length_; at += kLoads * step) {
-      Pack<Stored, kLanes> stored[kLoads] = {};
+      const Stored *from = input_ + first_ + at;
+      const unsigned left = length_ - at;
+      Pack<Stored, kLanes> stored[kLoads];
+#pragma unroll
+      for (unsigned i = 0; i < kLoads; i++)
+        stored[i] = load<kLanes>(from + (i * step < left ? i * step : 0));
 #pragma unroll
       for (unsigned i = 0; i < kLoads; i++) {
-        if (at + i * step < length_) stored[i] = load<kLanes>(input_ + first_ + (at + i * step));
-      }
-#pragma unroll
-      for (unsigned i = 0; i < kLoads; i++) {
-        if (at + i * step >= length_) continue;
         Values values = widen(Format{}, stored[i]);
 #pragma unroll
         for (float &value : values.at) value = prepare(value);
-        store_shared(values_ + (at + i * step), values);
+        store_shared(values_ + at + i * step, values);
       }
     }
   }

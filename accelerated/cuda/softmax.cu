@@ -13,7 +13,7 @@ struct Softmax {
 };
 
 template <typename Format, int kLanes, bool kLog>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, kRowBlocks)
     softmax_rows(const __grid_constant__ RowLayout layout, const __grid_constant__ Softmax call) {
   for (uint64_t row = uint64_t{blockIdx.x} * layout.teams(); row < layout.rows;
        row += uint64_t{gridDim.x} * layout.teams()) {
@@ -28,7 +28,8 @@ __global__ void __launch_bounds__(kThreads)
       team.update(weight);
       team.accumulate([](float part, float e) { return part + e; });
     });
-    const float sum = team.total(), factor = kLog ? call.math.log(sum) : __fdiv_rn(1, sum);
+    const float factor =
+        team.total([&](float sum) { return kLog ? call.math.log(sum) : __fdiv_rn(1, sum); });
 
     if (kLog) team.forget();  // It needs the scores again.
     const auto finish = [&](uint64_t /*column*/, Pack<float, kLanes> values) {

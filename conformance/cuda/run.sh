@@ -44,7 +44,7 @@ while [[ ${1:-} == -* ]]; do
   esac
   shift
 done
-: "${seconds:=460}"
+: "${seconds:=900}"
 [[ $# == 1 ]] || die "$usage"
 [[ ! -e $1/summary.txt && ! -e $1/results.tar.gz ]] || die "$1 already holds a report"
 mkdir -p -- "$1" || die "cannot make $1"

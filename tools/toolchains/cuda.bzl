@@ -12,10 +12,10 @@ _FLAGS = [
     "-I.",
 ]
 
-# Machine code for common GPUs, and PTX that the driver compiles for the rest. All of it comes from
-# one PTX, so that what the tests read is what every GPU runs.
-_OLDEST = "compute_75"
-_TARGETS = ["-gencode=arch={0},code=[{0},sm_80,sm_90]".format(_OLDEST)]
+# PTX that a driver compiles for any GPU from sm_75 on, and machine code for common ones. That comes
+# from a second PTX, which may use sm_80's instructions.
+PTX_VERSIONS = ["compute_75", "compute_80"]
+_TARGETS = ["-gencode=arch=compute_75,code=compute_75", "-gencode=arch=compute_80,code=[compute_80,sm_80,sm_90]"]
 
 def _tools_impl(ctx):
     return [platform_common.ToolchainInfo(nvcc = ctx.attr.nvcc, host_compiler = ctx.attr.host_compiler)]
@@ -32,23 +32,24 @@ def _compile_impl(ctx):
         compilation_contexts = [dep[CcInfo].compilation_context for dep in ctx.attr.deps],
     )
     includes = ["-I" + folder for folder in context.includes.to_list() + context.system_includes.to_list()]
-    mode = ["-ptx", "-arch=" + _OLDEST] if ctx.outputs.out.extension == "ptx" else ["-c"] + _TARGETS
+    kept = ["--keep", "--keep-dir", ctx.outputs.out.dirname] if ctx.outputs.ptx else []
     ctx.actions.run(
         executable = tools.nvcc,
-        arguments = (["-ccbin", tools.host_compiler] if tools.host_compiler else []) + _FLAGS + includes + mode +
-                    [ctx.file.src.path, "-o", ctx.outputs.out.path],
+        arguments = (["-ccbin", tools.host_compiler] if tools.host_compiler else []) + _FLAGS + includes + _TARGETS +
+                    kept + ["-c", ctx.file.src.path, "-o", ctx.outputs.out.path],
         inputs = depset([ctx.file.src], transitive = [context.headers]),
-        outputs = [ctx.outputs.out],
+        outputs = [ctx.outputs.out] + ctx.outputs.ptx,
         mnemonic = "Nvcc",
         use_default_shell_env = True,
     )
 
 cuda_compile = rule(
     implementation = _compile_impl,
-    doc = "Compiles `src` to an object file or, if `out` ends in .ptx, to PTX with the same flags.",
+    doc = "Compiles `src` to an object file, and keeps the PTX that went into it if `ptx` names NAME.VERSION.ptx.",
     attrs = {
         "deps": attr.label_list(providers = [CcInfo]),
         "out": attr.output(mandatory = True),
+        "ptx": attr.output_list(),
         "src": attr.label(allow_single_file = [".cu"], mandatory = True),
     },
     toolchains = [config_common.toolchain_type(_TYPE, mandatory = False)],
