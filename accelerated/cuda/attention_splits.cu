@@ -237,7 +237,8 @@ double split_scratch_bytes(const Attention &call) {
 }
 
 const char *attend_in_splits(Queue &queue, const Attention &call, void *scratch) {
-  const Splits splits = {static_cast<float *>(scratch), Divisor(most_blocks(call))};
+  const Splits splits = {static_cast<float *>(scratch),
+                         Divisor(divide_up(call.most_pages * call.page_size.by, kKeys))};
   const bool grouped = call.group.by > 1;
   const auto launch = [&](auto format) {
     (grouped ? launch_splits<decltype(format), 4> : launch_splits<decltype(format), 1>)(queue, call,

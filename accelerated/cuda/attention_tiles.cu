@@ -117,7 +117,7 @@ __device__ void attend(const Attention &call, const Sequence &of, uint64_t key_h
                          call.visible(of, query_of(last).quotient).end};
   Outputs totals(kLanes);
   const unsigned lane = threadIdx.x % kLanes;
-  const bool warp_has_rows = top + threadIdx.x / kWarp * 2 * kQuad <= last;
+  const bool warp_has_rows = top + (totals.y & ~(2 * kQuad - 1)) <= last;
   Running running[kQuad];
 #pragma unroll
   for (unsigned i = 0; i < kQuad; i++) running[i] = call.begin(query_of(top + totals.y + i).rest);

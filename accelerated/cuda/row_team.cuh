@@ -52,13 +52,13 @@ class RowTeam {
         width_(first_row + team_ < layout.rows ? layout.width : 0),
         start_((first_row + team_) * width_),
         input_(static_cast<const Stored *>(input) + start_),
-        values_(shared_memory<RowMemory>().values + team_ * size_ * kHeld) {}
+        values_(shared_memory<RowMemory>().values + size_t{team_ << layout.team_bits} * kHeld) {}
 
   // One pass over the row, which calls `visit` after each piece has been fetched through `prepare`.
   // A row that fits is fetched only in the first pass, and then keeps what `update` makes of it.
   template <typename Prepare, typename Visit>
   __device__ void pass(const Prepare &prepare, const Visit &visit) {
-    for (first_ = 0; first_ < layout_.width; first_ += size_ * kHeld) {
+    for (first_ = 0; first_ < layout_.width; first_ += uint64_t{size_} * kHeld) {
       length_ = count_within(first_, size_ * kHeld, width_);
       if (!fetched_) fetch(prepare);
       visit();
@@ -156,7 +156,7 @@ class RowTeam {
         Values values = widen(Format{}, stored[i]);
 #pragma unroll
         for (float &value : values.at) value = prepare(value);
-        store_shared(values_ + at + i * step, values);
+        store_shared(values_ + (at + i * step), values);
       }
     }
   }
