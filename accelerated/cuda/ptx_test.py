@@ -87,7 +87,9 @@ def test_arithmetic_is_rounded():
 
 def test_only_what_the_spec_fuses_is_fused():
     fusing = {name for name, body in KERNELS if re.search(r"\b(fma|mad)\.rn", body)}
-    specified = "Normal|Fused|norm|softmax|activation|rope|attention|quantized_matmul|directly(?!.*I8)"
+    specified = (
+        "Normal|Fused|norm|softmax|activation|rope|attention|quantized_matmul|directly(?!.*I8)"
+    )
     assert fusing == {name for name, _ in KERNELS if re.search(specified, name)}
 
 
