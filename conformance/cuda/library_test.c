@@ -78,7 +78,9 @@ static void test_each_failure_is_reported(gconstpointer workload) {
   karat_sim.calls = 0;
   g_assert_cmpint(karat_cuda_run(call), ==, KARAT_OK);
   const long calls = karat_sim.calls;
-  g_assert_cmpint(calls, >=, 2);  // The launch, and the wait.
+  // Three to size a grid, the launch, and the wait. Attention's tiles ask for shared memory
+  // instead.
+  g_assert_cmpint(calls, >=, g_strcmp0(call->path, "wide tiles") == 0 ? 3 : 5);
 
   for (karat_sim.failing_call = calls; karat_sim.failing_call > 0; karat_sim.failing_call--) {
     karat_sim.calls = 0;
