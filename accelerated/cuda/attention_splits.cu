@@ -52,7 +52,7 @@ __device__ void add_terms(const typename Format::Stored *const (&keys)[kOwn], ui
 // The heads of one token that a warp takes, and the keys that they see in its block.
 struct Share {
   Sequence of;
-  uint64_t query, first_head, block;
+  uint64_t query, first_head;
   unsigned heads, first, end;
 
   // A head past the last repeats the first, and is not written.
@@ -139,16 +139,15 @@ __global__ void __launch_bounds__(kThreads, 2)
     const Share share = {of,
                          query,
                          key_head * call.group.by + team * kHeads,
-                         block,
                          count_within(team * kHeads, kHeads, call.group.by),
                          seen.first_in(start),
                          seen.end_in(start)};
     if (share.first >= share.end) continue;
 
     __syncwarp();  // The item before is done with.
-                   // In place of a key that is not seen, one that is seen is loaded (ATT-8).
 #pragma unroll
     for (unsigned j = 0; j < kOwn; j++) {
+      // In place of a key that is not seen, one that is seen is loaded (ATT-8).
       const unsigned key = lane + j * kWarp;
       memory.key_rows[key] = call.key_row(
           of, key_head, start + (key >= share.first && key < share.end ? key : share.first));

@@ -3,6 +3,7 @@
 #include "accelerated/cuda/epilogue.cuh"
 #include "accelerated/cuda/families.cuh"
 #include "accelerated/cuda/product.cuh"
+#include "reference/convolution/geometry.h"
 
 namespace karat_cuda {
 namespace {
@@ -24,21 +25,21 @@ struct Geometry {
 
   explicit Geometry(const karat_call *call) : planar(call->params.conv.layout == KARAT_NCHW) {
     const karat_conv_params &params = call->params.conv;
-    const auto extent = [&](const karat_tensor &tensor, int in_planes, int in_pixels) {
-      return static_cast<uint64_t>(tensor.shape.at[planar ? in_planes : in_pixels]);
-    };
-    images = extent(call->inputs[0], 0, 0);
+    const karat_images input = karat_images_of(params.layout, &call->inputs[0]),
+                       weights = karat_images_of(params.layout, &call->inputs[1]),
+                       output = karat_images_of(params.layout, &call->outputs[0]);
+    images = static_cast<uint64_t>(input.count);
     groups = static_cast<uint64_t>(params.groups);
-    channels = extent(call->inputs[1], 1, 3);
-    filters = extent(call->inputs[1], 0, 0) / groups;
+    channels = static_cast<uint64_t>(weights.channels);
+    filters = static_cast<uint64_t>(weights.count) / groups;
     const auto axis = [&](int i, uint64_t pitch) {
-      return ImageAxis{extent(call->inputs[0], 2 + i, 1 + i),
-                       channels > 0 ? extent(call->inputs[1], 2 + i, 1 + i) : 0,
+      return ImageAxis{static_cast<uint64_t>(input.size[i]),
+                       channels > 0 ? static_cast<uint64_t>(weights.size[i]) : 0,
                        static_cast<uint64_t>(params.stride[i]),
                        static_cast<uint64_t>(params.dilation[i]),
                        static_cast<uint64_t>(params.padding[i]),
                        pitch,
-                       Divisor(extent(call->outputs[0], 2 + i, 1 + i))};
+                       Divisor(output.size[i])};
     };
     across = axis(1, planar ? 1 : groups * channels);
     down = axis(0, across.extent * across.pitch);

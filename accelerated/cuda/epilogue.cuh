@@ -4,6 +4,7 @@
 #define KARAT_ACCELERATED_CUDA_EPILOGUE_CUH_
 
 #include "accelerated/cuda/divisor.cuh"
+#include "accelerated/cuda/families.cuh"
 #include "accelerated/cuda/minifloat.cuh"
 
 namespace karat_cuda {
@@ -14,11 +15,9 @@ struct Scales {
   bool each = false;
 
   Scales() = default;
-  Scales(const karat_call *call, int input) {
-    if (!karat_has_input(call, input)) return;
-    values = static_cast<const float *>(karat_input(call, input)->data);
-    each = karat_input(call, input)->shape.at[0] != 1;
-  }
+  Scales(const karat_call *call, int input)
+      : values(input_of<float>(call, input)),
+        each(values != nullptr && count_of(*karat_input(call, input)) != 1) {}
 
   __device__ float at(uint64_t line) const { return values[each ? line : 0]; }
 };

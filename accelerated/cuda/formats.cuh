@@ -52,7 +52,7 @@ struct BF16 {
 
 // Packs of bf16 are converted a word at a time, which saves taking the words apart.
 template <typename Format, int kLanes>
-constexpr bool kInPairs = std::is_same_v<Format, BF16> &&kLanes % 2 == 0;
+constexpr bool kInPairs = kLanes % 2 == 0 && std::is_same_v<Format, BF16>;
 
 template <typename Format, int kLanes>
 __device__ Pack<float, kLanes> widen(const Format &format,
@@ -70,8 +70,8 @@ __device__ Pack<float, kLanes> widen(const Format &format,
   return values;
 }
 
-template <typename Format, int kLanes>
-__device__ auto narrow(const Format &format, const Pack<float, kLanes> &values) {
+template <typename Format, typename Number, int kLanes>
+__device__ auto narrow(const Format &format, const Pack<Number, kLanes> &values) {
   Pack<typename Format::Stored, kLanes> stored;
   if constexpr (kInPairs<Format, kLanes>) {
     Pack<uint32_t, kLanes / 2> pairs;

@@ -20,12 +20,8 @@ Broadcast broadcast_of(const karat_call *call, uint64_t *batches) {
   return broadcast;
 }
 
-template <typename Sum, typename Source>
-using Matmul = Product<Sum, Source, Source, Epilogue>;
-
-}  // namespace
-
-void enqueue_matmul(Queue &queue, karat_call *call) {
+template <typename Storage>
+const char *launch_matmul(Queue &queue, const karat_call *call) {
   const karat_matmul_params &params = call->params.matmul;
   const karat_tensor &a = call->inputs[0], &b = call->inputs[1], &output = call->outputs[0];
   Extents extents = {1, extent_from_end(output, 2), extent_from_end(output, 1),
@@ -36,28 +32,30 @@ void enqueue_matmul(Queue &queue, karat_call *call) {
   epilogue.row_scales = Scales(call, 3);
   epilogue.column_scales = Scales(call, 4);
 
-  const auto sides = [&](auto storage) {
-    using Storage = decltype(storage);
-    return std::make_pair(
-        matrices_of<Storage>(a, !params.transpose_a, extents.rows, extents.depth),
-        matrices_of<Storage>(b, params.transpose_b, extents.columns, extents.depth));
-  };
-  const auto floats = [&](auto storage) {
-    const auto [rows, columns] = sides(storage);
-    return launch_product(queue, Matmul<FusedSum, Matrices<decltype(storage)>>{
+  using Source = Matrices<Storage>;
+  const Source rows = matrices_of<Storage>(a, !params.transpose_a, extents.rows, extents.depth);
+  const Source columns =
+      matrices_of<Storage>(b, params.transpose_b, extents.columns, extents.depth);
+  if constexpr (std::is_same_v<Storage, Typed<I8>>) {
+    // A u8 with its top bit flipped is an i8 whose zero point is -128.
+    const Words signed_rows(rows, a.dtype == KARAT_U8);
+    extents.depth = divide_up(extents.depth, kQuad);
+    return launch_product(queue, Product<ByteSum, Words<Source>, Words<Source>, Epilogue>{
+                                     extents, signed_rows, Words(columns), epilogue,
+                                     static_cast<int32_t>(signed_rows.flipped), broadcast});
+  } else {
+    return launch_product(queue, Product<FusedSum, Source, Source, Epilogue>{
                                      extents, rows, columns, epilogue, 0, broadcast});
-  };
-  if (b.dtype != KARAT_I8) {
-    call->path = b.dtype == KARAT_F32 ? floats(Typed<F32>(b, 0)) : floats(Untyped(b, 0));
-    return;
   }
-  // A u8 with its top bit flipped is an i8 whose zero point is -128.
-  const auto [rows, columns] = sides(Typed<I8>(b, 0));
-  const Words signed_rows(rows, a.dtype == KARAT_U8);
-  extents.depth = divide_up(extents.depth, kQuad);
-  call->path = launch_product(queue, Matmul<ByteSum, Words<Matrices<Typed<I8>>>>{
-                                         extents, signed_rows, Words(columns), epilogue,
-                                         static_cast<int32_t>(signed_rows.flipped), broadcast});
+}
+
+}  // namespace
+
+void enqueue_matmul(Queue &queue, karat_call *call) {
+  const karat_dtype dtype = call->inputs[1].dtype;
+  call->path = dtype == KARAT_I8    ? launch_matmul<Typed<I8>>(queue, call)
+               : dtype == KARAT_F32 ? launch_matmul<Typed<F32>>(queue, call)
+                                    : launch_matmul<Untyped>(queue, call);
 }
 
 }  // namespace karat_cuda

@@ -183,7 +183,7 @@ __global__ void __launch_bounds__(kThreads)
     };
     // Each turn fetches one pair of panels, and meanwhile adds the pair before.
     unsigned terms = 0;
-    for (uint64_t first = 0; first < depth + kStripDepth; first += kStripDepth) {
+    for (uint64_t first = 0;; first += kStripDepth) {
       if (first < depth) rows.fetch(first), columns.fetch(first);
       unsigned term = 0;
 #pragma unroll 8

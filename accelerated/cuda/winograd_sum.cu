@@ -40,10 +40,7 @@ struct Sums {
   template <int kLanes>
   __device__ void put(uint64_t position, uint64_t row, uint64_t filter,
                       const Pack<typename Sum::Number, kLanes> &sums) const {
-    Pack<typename Sum::Stored, kLanes> stored;
-#pragma unroll
-    for (int i = 0; i < kLanes; i++) stored.at[i] = Sum::narrow(sums.at[i]);
-    store(output + (position * rows + row) * filters + filter, stored);
+    store(output + (position * rows + row) * filters + filter, narrow(Sum{}, sums));
   }
 };
 
