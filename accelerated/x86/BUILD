@@ -48,6 +48,7 @@ AVX2 = [
     name = isa,
     srcs = glob(["*/*"]) + [
         "elements.h",
+        "exponentials.h",
         "kernels.h",
         "slice.c",
         "sparse.c",

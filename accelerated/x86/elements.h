@@ -11,10 +11,21 @@ SPECIALISED floats widen(karat_dtype dtype, halves bits) {
   return (floats)((words)WIDE(cvtepu16_epi32)((half_native)bits) << 16);
 }
 
+// The high half of each lane is the bf16.
+static inline words round_to_bf16(floats lanes) {
+  const words bits = (words)lanes;
+  return (bits + 0x7fff + (bits >> 16 & 1)) | (words)is_nan(lanes);
+}
+
+// The low halves of all lanes, and then the high halves.
+static inline words split_halves(words lanes) {
+  const __m128i order = _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
+  return (words)regroup((floats)shuffle_bytes(lanes, order));
+}
+
 SPECIALISED halves narrow(karat_dtype dtype, floats lanes) {
   if (dtype == KARAT_F16) return (halves)WIDE(cvtps_ph)(lanes, _MM_FROUND_TO_NEAREST_INT);
-  const words bits = (words)lanes, rounded = bits + 0x7fff + (bits >> 16 & 1);
-  return __builtin_convertvector((rounded | (words)is_nan(lanes)) >> 16, halves);
+  return __builtin_convertvector(round_to_bf16(lanes) >> 16, halves);
 }
 
 static inline floats round_to_half(floats lanes) {
@@ -36,6 +47,28 @@ SPECIALISED void store_as(karat_dtype dtype, void *to, floats lanes) {
     memcpy(to, &bits, sizeof bits);
   }
 }
+
+// Of `count` elements, or of a whole vector if there are more.
+SPECIALISED floats load_some(karat_dtype dtype, const void *from, int64_t count) {
+  if (count >= LANES) return load_as(dtype, from);
+  const words bits = load_bytes(from, count * size_of(dtype));
+  return dtype == KARAT_F32 ? (floats)bits : widen(dtype, low_half(bits));
+}
+
+SPECIALISED void store_some(karat_dtype dtype, void *to, int64_t count, floats lanes) {
+  if (count >= LANES) {
+    store_as(dtype, to, lanes);
+  } else {
+    store_bytes(to, count * size_of(dtype),
+                dtype == KARAT_F32 ? (words)lanes : join_halves(narrow(dtype, lanes), (halves){0}));
+  }
+}
+
+// Calls a SPECIALISED function with a float type as its first argument, and as a constant.
+#define WITH_FLOAT_TYPE(dtype, function, ...)                \
+  ((dtype) == KARAT_F32   ? function(KARAT_F32, __VA_ARGS__) \
+   : (dtype) == KARAT_F16 ? function(KARAT_F16, __VA_ARGS__) \
+                          : function(KARAT_BF16, __VA_ARGS__))
 
 // Elements that lie a fixed distance apart, or are too few to fill a vector.
 typedef struct scattering {

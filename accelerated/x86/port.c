@@ -23,7 +23,9 @@ static karat_status open_device(karat_device *device) {
 static size_t scratch_bytes(const karat_call *call) { return karat_x86_scratch_bytes(isa, call); }
 
 static karat_status run(karat_call *call) {
-  if (call->op != KARAT_WINOGRAD_CONV2D || !karat_is_timed(call)) return karat_x86_run(isa, call);
+  const bool has_filters = call->op == KARAT_WINOGRAD_CONV2D || call->op == KARAT_CONV2D ||
+                           call->op == KARAT_QUANTIZED_CONV2D;
+  if (!has_filters || !karat_is_timed(call)) return karat_x86_run(isa, call);
   karat_status status = karat_x86_prepare(isa, call);
   const double start = karat_clock();
   if (status == KARAT_OK) status = karat_x86_run_prepared(isa, call);
@@ -32,6 +34,7 @@ static karat_status run(karat_call *call) {
 }
 
 #define EXACT(op) op, KARAT_EXACT, .plan = karat_plan, .run = run
+#define INVARIANT(op) EXACT(op), .batch_invariant = true
 
 static const karat_kernel kernels[] = {
     {EXACT(KARAT_PHILOX_BLOCK)},
@@ -51,6 +54,20 @@ static const karat_kernel kernels[] = {
     {EXACT(KARAT_WINOGRAD_FILTER)},
     {EXACT(KARAT_WINOGRAD_OUTPUT)},
     {EXACT(KARAT_WINOGRAD_CONV2D), .scratch_bytes = scratch_bytes},
+    {INVARIANT(KARAT_RMS_NORM), .in_place = true},
+    {INVARIANT(KARAT_LAYER_NORM), .in_place = true},
+    {INVARIANT(KARAT_SOFTMAX), .in_place = true},
+    {EXACT(KARAT_ACTIVATION), .in_place = true},
+    {EXACT(KARAT_ROPE), .in_place = true},
+    {EXACT(KARAT_CAST)},
+    {EXACT(KARAT_QUANTIZE)},
+    {EXACT(KARAT_DEQUANTIZE)},
+    {INVARIANT(KARAT_MATMUL), .scratch_bytes = scratch_bytes},
+    {INVARIANT(KARAT_QUANTIZED_MATMUL), .scratch_bytes = scratch_bytes},
+    {INVARIANT(KARAT_CONV2D), .scratch_bytes = scratch_bytes},
+    {INVARIANT(KARAT_QUANTIZED_CONV2D), .scratch_bytes = scratch_bytes},
+    {INVARIANT(KARAT_ATTENTION), .scratch_bytes = scratch_bytes, .optional_outputs = true},
+    {INVARIANT(KARAT_PAGED_ATTENTION), .scratch_bytes = scratch_bytes, .optional_outputs = true},
 };
 
 const karat_port *karat_get_port(void) {
