@@ -90,7 +90,8 @@ class Graph:
     """A context with room for `size` bytes of tensors and work space, and a little more."""
 
     def __init__(self, size: int) -> None:
-        self._context = call("init", _Arena(size + 2**22, None, False))
+        # A graph that is timed runs twice, and takes its work space each time.
+        self._context = call("init", _Arena(2 * size + 2**22, None, False))
 
     def __enter__(self) -> Self:
         return self
@@ -115,7 +116,8 @@ class Graph:
     def compute(self, tensor: Any, shape: tuple[int, ...], dtype: Any, threads: int) -> Any:
         graph = self.node("new_graph")
         call("build_forward_expand", graph, tensor)
-        if status := _cpu.ggml_graph_compute_with_ctx(self._context, graph, threads or 1):
+        compute = _cpu.ggml_graph_compute_with_ctx
+        if status := karat.timed(compute, self._context, graph, threads or 1):
             raise RuntimeError(f"ggml's status is {status}")
         result = np.empty(shape, dtype)
         c.memmove(result.ctypes.data, call("get_data", tensor), result.nbytes)

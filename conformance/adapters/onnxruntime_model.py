@@ -68,7 +68,7 @@ def run(
         for name, each in inputs.items()
     }
     try:
-        outputs = _session(model.SerializeToString()).run_with_ort_values(None, feed)
+        outputs = karat.timed(_session(model.SerializeToString()).run_with_ort_values, None, feed)
     except Exception as refusal:  # Its exceptions have no other base in common.
         for message, kind in _MESSAGES.items():
             if message in str(refusal):

@@ -1,6 +1,6 @@
 #include "conformance/bench/workloads.h"
 
-#include "conformance/generator/workloads.h"
+#include "conformance/bench/models.h"
 #include "conformance/suite/registry.h"
 
 GArray *karat_list_benchmarks(const GArray *calls) {
@@ -13,6 +13,7 @@ GArray *karat_list_benchmarks(const GArray *calls) {
   for (const karat_family_def *const *each = karat_families(); !calls && *each; each++) {
     all.family = *each;
     (all.family->list_workloads ? all.family->list_workloads : karat_add_layer_workloads)(&all);
+    karat_add_model_workloads(&all);
   }
   return all.cases;
 }

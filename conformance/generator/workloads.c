@@ -70,15 +70,19 @@ static void fill_as_tested(const karat_case *self, karat_call *call, karat_rng *
                   &self->call);
 }
 
+void karat_add_tested_workload(karat_workloads *all, const karat_call *call, const char *name,
+                               const char *size) {
+  karat_add_workload(all, *call, "%s/%s", name, size)->fill = fill_as_tested;
+}
+
 void karat_add_layer_workloads(karat_workloads *all) {
   size_t count;
   const karat_layer *layers = karat_layers_of(all->family, &count);
   for (const karat_layer *layer = layers; layer < layers + count; layer++)
-    karat_add_workload(all, layer->call, "%s/" KARAT_LAYER, layer->name)->fill = fill_as_tested;
+    karat_add_tested_workload(all, &layer->call, layer->name, KARAT_LAYER);
 }
 
 void karat_add_own_workload(karat_workloads *all, const karat_call *call) {
   g_autofree char *text = karat_call_text(all->family, call, "/");
-  karat_add_workload(all, *call, "%s/own_call", strchr(strchr(text, '/') + 1, '/') + 1)->fill =
-      fill_as_tested;
+  karat_add_tested_workload(all, call, strchr(strchr(text, '/') + 1, '/') + 1, "own_call");
 }

@@ -27,6 +27,8 @@ G_GNUC_PRINTF(3, 4)
 karat_case *karat_add_workload(karat_workloads *all, karat_call call, const char *format, ...);
 
 // These have the most usual data of the call's own cases, which suits any shape.
+void karat_add_tested_workload(karat_workloads *all, const karat_call *call, const char *name,
+                               const char *size);
 void karat_add_layer_workloads(karat_workloads *all);
 void karat_add_own_workload(karat_workloads *all, const karat_call *call);
 

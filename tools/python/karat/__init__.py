@@ -10,6 +10,7 @@ from karat._index import python_index
 from karat._kernels import kernel
 from karat._recording import record_calls
 from karat._testing import operation_tests
+from karat._timing import timed
 from karat._user.assertion import assert_close
 from karat._user.operation import Operation, operation
 
@@ -31,5 +32,6 @@ __all__ = [
     "reference",
     "rounded",
     "save",
+    "timed",
     "type_name",
 ]

@@ -1,7 +1,6 @@
 """A Python function as a kernel: what it declares, and how it is called."""
 
 import inspect
-import time
 import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ from karat._arrays import TYPE_NAMES, Array, as_array, describe, dtype, type_nam
 from karat._errors import KINDS, Error, Unsupported
 from karat._native import Call, library
 from karat._ops import OPS, Op, op_named
+from karat._timing import run_on_the_clock
 from karat._user.as_op import as_op
 from karat._user.operation import PREFIX, Operation, operation_named
 
@@ -215,9 +215,7 @@ class PythonKernel:
         wanted = [each for each in call.outputs[: len(op.outputs)] if each.data]
         arguments = self._arguments(call, wanted)
         inputs = [_input(call, index) for index in range(op.required_inputs)]
-        start = time.perf_counter()
-        returned = self._function(*inputs, **arguments)
-        call.seconds = time.perf_counter() - start  # Without this module's checks and copies.
+        returned = run_on_the_clock(call, lambda: self._function(*inputs, **arguments))
         if not self._sound or not wanted or (returned is None and "out" in self._taken):
             return
         results = returned if isinstance(returned, tuple | list) else (returned,)
