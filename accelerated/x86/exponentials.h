@@ -19,7 +19,11 @@ SPECIALISED void polynomials(const float *terms, size_t length, int count, const
                              floats *sums) {
   UNROLLED for (int i = 0; i < count; i++) sums[i] = splat(terms[0]);
   UNROLLED for (size_t term = 1; term < length; term++) {
-    UNROLLED for (int i = 0; i < count; i++) sums[i] = fused(sums[i], x[i], splat(terms[term]));
+    UNROLLED for (int i = 0; i < count; i++) {
+      floats sum = fused(sums[i], x[i], splat(terms[term]));
+      KEEP_ORDER(sum);
+      sums[i] = sum;
+    }
   }
 }
 
@@ -34,9 +38,9 @@ static inline floats reduce_exponent(floats x, floats *power) {
 SPECIALISED void exp2_each(int count, floats *x) {
   floats fractions[MOST_TOGETHER], powers[MOST_TOGETHER], sums[MOST_TOGETHER];
   UNROLLED for (int i = 0; i < count; i++) {
-    const ints kept = ~(x[i] < -126);
-    fractions[i] = only(kept, reduce_exponent(x[i], &powers[i]));
-    powers[i] = only(kept, powers[i]);
+    const ints tiny = x[i] < -126;
+    fractions[i] = unless(tiny, reduce_exponent(x[i], &powers[i]));
+    powers[i] = unless(tiny, powers[i]);
   }
   POLYNOMIALS(karat_exp2_f32_terms, count, fractions, sums);
   UNROLLED for (int i = 0; i < count; i++) x[i] =

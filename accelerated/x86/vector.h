@@ -131,7 +131,11 @@ static inline floats limited(floats lanes, float lowest, float highest) {
 }
 
 static inline floats magnitude(floats lanes) { return (floats)((words)lanes & 0x7fffffff); }
-static inline floats only(ints wanted, floats lanes) { return (floats)(wanted & (ints)lanes); }
+
+// The other lanes become +0. For a plain &, GCC would choose a slower blend.
+static inline floats only(ints wanted, floats lanes) { return WIDE(and_ps)((floats)wanted, lanes); }
+static inline floats unless(ints unwanted, floats lanes) { return WIDE(andnot_ps)((floats)unwanted, lanes); }
+
 static inline floats to_floats(ints lanes) { return __builtin_convertvector(lanes, floats); }
 
 // The sum of the two products of i16 in each lane.
@@ -139,7 +143,8 @@ static inline words dot_pairs(words a, words b) {
   return (words)WIDE(madd_epi16)((native)a, (native)b);
 }
 
-// After each step of a sum of integers. GCC would reorder the steps, and run out of registers.
+// After each step of several chains that take turns. GCC would finish one chain before the next, or
+// reorder the steps of integers and run out of registers.
 #ifdef __clang__
 #define KEEP_ORDER(sum) (void)(sum)
 #else

@@ -19,11 +19,15 @@ static void find_dots(const chunk *part, block *now) {
   for (int64_t i = first; i < now->first; i++) now->keys[i] = now->keys[now->first];
   for (int64_t i = now->end; i < end; i++) now->keys[i] = now->keys[now->first];
   memset(now->scores, 0, (size_t)part->count * sizeof now->scores[0]);
-  for (int64_t at = first; at < end; at += STRIP)
-    multiply_strip(&(strip){job->call->inputs[1].dtype, now->keys + at,
-                            now->keys + (at + STRIP < end ? at + STRIP : at), job->depth,
-                            ROW_FLOATS, part->scratch + job->offsets.queries, part->count,
-                            4 * pitch_of(job->depth), now->scores[0] + at, .pitch = BLOCK});
+  strip work = {job->call->inputs[1].dtype, .terms = job->depth, .kind = ROW_FLOATS,
+                .rows = part->scratch + job->offsets.queries, .row_count = part->count,
+                .row_pitch = 4 * pitch_of(job->depth), .pitch = BLOCK};
+  for (int64_t at = first; at < end; at += STRIP) {
+    work.lines = now->keys + at, work.sums = now->scores[0] + at;
+    // The values come next after the last keys.
+    work.ahead = (int64_t)((uintptr_t)(at + STRIP < end ? work.lines[STRIP] : now->values[now->first]) - (uintptr_t)work.lines[0]);
+    multiply_strip(&work);
+  }
 }
 
 // ATT-3 and ATT-4 for one row. It returns the largest score.

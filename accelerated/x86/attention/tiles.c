@@ -4,6 +4,7 @@
 #include "accelerated/x86/product/tile.h"
 
 #define PARTS 32
+#define MOST_DEPTH_IN_PLACE 96  // Longer rows would crowd into too few sets of the cache.
 
 // A panel of rows, and the keys of one block that any of them sees.
 typedef struct meeting {
@@ -11,6 +12,7 @@ typedef struct meeting {
   const row *rows;
   int64_t count;
   int64_t start, first, end;   // The last two count from the block's start.
+  int64_t key_pitch, value_pitch;
   const float *keys, *values;  // As widened, from `first` on.
   bool hides;                  // Some key does not take part for some row.
   _Alignas(64) float scores[(BLOCK + MOST_PER_WORD) * PANEL],
@@ -91,11 +93,10 @@ static floats weigh(meeting *now, int64_t lane, floats largest) {
 // A hidden key has the weight 0, which is wrong only if its value is not finite. This passes it
 // over.
 static void sum_with_care(const meeting *now, int64_t lane, float *sums) {
-  const int64_t pitch = pitch_of(now->job->value_depth);
   for (int64_t d = 0; d < now->job->value_depth; d++) {
     floats sum = splat(0);
     for (int64_t key = now->first; key < now->end; key++) {
-      const floats value = splat(now->values[(key - now->first) * pitch + d]);
+      const floats value = splat(now->values[(key - now->first) * now->value_pitch + d]);
       sum = by_sign(load(now->scores + key * PANEL + lane) == -INFINITY, sum,
                     fused(load(now->weights + key * PANEL + lane), value, sum));
     }
@@ -107,7 +108,7 @@ static void meet(meeting *now, const float *queries, softmax totals[2], float *o
                  float *sums) {
   const attention *job = now->job;
   const int64_t keys = now->end - now->first, value_depth = job->value_depth;
-  multiply(now->keys, keys, pitch_of(job->depth),
+  multiply(now->keys, keys, now->key_pitch,
            (tile){.columns = now->count,
                   .depth = job->depth,
                   .step = 4,
@@ -124,7 +125,7 @@ static void meet(meeting *now, const float *queries, softmax totals[2], float *o
   multiply(now->values, value_depth, 1,
            (tile){.columns = now->count,
                   .depth = keys,
-                  .step = 4 * pitch_of(value_depth),
+                  .step = 4 * now->value_pitch,
                   .panels = now->weights + now->first * PANEL,
                   .sums = sums});
   for (int64_t lane = 0; lane < now->count; lane += LANES) {
@@ -136,17 +137,17 @@ static void meet(meeting *now, const float *queries, softmax totals[2], float *o
   }
 }
 
-static void widen_block(const chunk *part, int64_t first, int64_t count) {
-  const attention *job = part->job;
+// Rows of keys or values as f32. They are read where they lie if they are that already, and dense.
+static const float *fetch(const attention *job, const char *const *lines, int64_t count,
+                          int64_t depth, char *room, int64_t *pitch) {
   const karat_dtype type = job->call->inputs[1].dtype;
-  const char *keys[BLOCK], *values[BLOCK];
-  list_keys(part, first, count, keys, values);
-  for (int64_t i = 0; i < count; i++) {
-    widen_line(type, keys[i], job->depth,
-               (float *)(part->scratch + job->offsets.keys) + i * pitch_of(job->depth));
-    widen_line(type, values[i], job->value_depth,
-               (float *)(part->scratch + job->offsets.values) + i * pitch_of(job->value_depth));
+  if (type == KARAT_F32 && !job->query_starts && depth <= MOST_DEPTH_IN_PLACE) {
+    *pitch = depth;
+    return (const float *)lines[0];
   }
+  *pitch = pitch_of(depth);
+  for (int64_t i = 0; i < count; i++) widen_line(type, lines[i], depth, (float *)room + i * *pitch);
+  return (const float *)room;
 }
 
 // `outputs` is [value_depth][PANEL], and `turned` has room for a panel's rows.
@@ -192,15 +193,18 @@ void attend_in_tiles(const chunk *part) {
        first = end) {
     now.start = first & -BLOCK;
     end = smaller(now.start + BLOCK, part->rows[part->count - 1].end);
-    widen_block(part, first, end - first);
+    const char *key_lines[BLOCK], *value_lines[BLOCK];
+    list_keys(part, first, end - first, key_lines, value_lines);
+    const float *keys = fetch(job, key_lines, end - first, job->depth, part->scratch + job->offsets.keys, &now.key_pitch),
+                *values = fetch(job, value_lines, end - first, job->value_depth, part->scratch + job->offsets.values, &now.value_pitch);
     for (int64_t at = 0; at < part->count; at += PANEL) {
       now.rows = part->rows + at, now.count = smaller(PANEL, part->count - at);
       now.first = greater(first, now.rows[0].first) - now.start;
       now.end = smaller(end, now.rows[now.count - 1].end) - now.start;
       if (now.first >= now.end) continue;
       const int64_t passed = now.start + now.first - first;
-      now.keys = (const float *)(part->scratch + job->offsets.keys) + passed * pitch;
-      now.values = (const float *)(part->scratch + job->offsets.values) + passed * value_pitch;
+      now.keys = keys + passed * now.key_pitch;
+      now.values = values + passed * now.value_pitch;
       meet(&now, queries + at * pitch, totals + at / LANES, outputs + at * value_pitch, sums);
     }
   }

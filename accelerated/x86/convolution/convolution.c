@@ -47,6 +47,7 @@ static void lay_out(convolution *job) {
   job->offsets.addends = reserve(&used, 4 * job->filters.count + VECTOR);
   job->offsets.multipliers = reserve(&used, 4 * job->filters.count + VECTOR);
   job->offsets.run_offsets = reserve(&used, 8 * job->runs);
+  job->offsets.skips_padding = reserve(&used, sizeof(bool));
   job->offsets.zeros = reserve(&used, job->run_taps * job->pixel_bytes + VECTOR);
   const int64_t pixels = job->staged ? job->images_together * area_of(&job->input) : 0;
   job->offsets.images = reserve(&used, pixels * job->pixel_bytes + VECTOR);
@@ -82,17 +83,28 @@ static convolution convolution_of(const karat_call *call) {
   return job;
 }
 
+// In NCHW, filters of one tap are a matrix that multiplies each image as it lies.
+static bool is_product(const karat_call *call) {
+  const karat_conv_params *params = &call->params.conv;
+  const int64_t *kernel = call->inputs[1].shape.at + 2, *pads = params->padding;
+  return call->op == KARAT_CONV2D && params->layout == KARAT_NCHW && params->groups == 1 &&
+         (kernel[0] | kernel[1] | params->stride[0] | params->stride[1]) == 1 &&
+         (pads[0] | pads[1] | pads[2] | pads[3]) == 0;
+}
+
 size_t ISA(karat_x86_conv2d_scratch)(const karat_call *call) {
+  if (is_product(call)) return ISA(karat_x86_matmul_scratch)(call);
   const convolution job = convolution_of(call);
   return (size_t)(job.offsets.threads + job.threads * job.thread_bytes);
 }
 
 void ISA(karat_x86_conv2d_prepare)(const karat_call *call) {
   const convolution job = convolution_of(call);
-  if (job.threads) prepare_filters(&job);
+  if (job.threads && !is_product(call)) prepare_filters(&job);
 }
 
 karat_status ISA(karat_x86_conv2d)(karat_call *call) {
+  if (is_product(call)) return ISA(karat_x86_matmul)(call);
   const convolution job = convolution_of(call);
   call->path = !job.threads       ? "empty"
                : job.depthwise    ? "depthwise"

@@ -25,7 +25,7 @@ typedef struct convolution {
   int64_t images_together;
   // In bytes. The first line is shared, and the others are in each thread's part.
   struct {
-    int64_t panels, addends, multipliers, run_offsets, zeros, images, threads;
+    int64_t panels, addends, multipliers, run_offsets, skips_padding, zeros, images, threads;
     int64_t starts, patches, sums, planes;
   } offsets;
   int64_t thread_bytes, sums_pitch;

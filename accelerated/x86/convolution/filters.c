@@ -69,6 +69,19 @@ static void find_run_offsets(const convolution *job) {
   }
 }
 
+// A padded tap changes an output only through a weight that is not finite (PROD-7), or by turning a
+// sum of -0 into +0, which shows only if the bias is -0.
+static bool padding_matters(const convolution *job) {
+  if (job->integers) return false;
+  const float *panels = shared_at(job, job->offsets.panels), *addends = shared_at(job, job->offsets.addends);
+  ints found = {0};
+  for (int64_t at = 0; at < job->groups * job->group_panels * job->panel_pitch; at += LANES)
+    found |= is_nan(load(panels + at) * 0);
+  for (int64_t at = 0; at < job->filters.count; at += LANES)
+    found |= (words)load(addends + at) == 0x80000000;
+  return sign_bits(found) != 0;
+}
+
 void prepare_filters(const convolution *job) {
   const karat_call *call = job->call;
   memset(shared_at(job, job->offsets.addends), 0,
@@ -84,4 +97,7 @@ void prepare_filters(const convolution *job) {
   if (job->runs)
     karat_x86_share(call, job->groups * job->group_panels, 2.0 * (double)job->offsets.addends,
                     pack_panels, job);
+  const int64_t *pads = call->params.conv.padding;
+  *(bool *)shared_at(job, job->offsets.skips_padding) =
+      (pads[0] | pads[1] | pads[2] | pads[3]) != 0 && !padding_matters(job);
 }

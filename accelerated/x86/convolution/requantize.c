@@ -56,7 +56,7 @@ SPECIALISED void round_vectors(karat_rounding rounding, const convolution *job, 
       }
       y = (floats)join_halves(parts[0], parts[1]);
     }
-    y = lower(higher(only(~is_nan(y), y), lowest), highest) + 0x1.8p23f;
+    y = lower(higher(unless(is_nan(y), y), lowest), highest) + 0x1.8p23f;
     store(sums, (floats)((ints)y - ((ints)splat(0x1.8p23f) - zero_point)));
   }
 }

@@ -28,8 +28,8 @@ static const char *find_run(const convolution *job, const char *image, int64_t y
   return patch;
 }
 
-// Fills one row's entries in a tile's starts.
-SPECIALISED void find_runs(const convolution *job, window of, const char **starts, char *patch) {
+// Fills one row's entries in a tile's starts, and returns whether its window reaches the padding.
+SPECIALISED bool find_runs(const convolution *job, window of, const char **starts, char *patch) {
   const karat_conv_params *params = &job->call->params.conv;
   const int64_t *size = job->input.size, *kernel = job->filters.size, runs = job->runs,
                 top = of.y * params->stride[0] - params->padding[0],
@@ -39,7 +39,7 @@ SPECIALISED void find_runs(const convolution *job, window of, const char **start
     const char *first = of.image + (top * size[1] + left) * job->pixel_bytes;
     const uint64_t *offsets = shared_at(job, job->offsets.run_offsets);
     for (int64_t run = 0; run < runs; run++) starts[run * TILE_ROWS] = first + offsets[run];
-    return;
+    return false;
   }
   for (int64_t row = 0; row < kernel[0]; row++) {
     for (int64_t column = 0; column < kernel[1]; column += job->run_taps, starts += TILE_ROWS) {
@@ -47,6 +47,17 @@ SPECIALISED void find_runs(const convolution *job, window of, const char **start
                          left + column * params->dilation[1], patch);
       if (*starts == patch) patch += 4 * job->run_words;
     }
+  }
+  return true;
+}
+
+// Marks the runs that are padding in every row.
+static void skip_padding(const convolution *job, int64_t rows, const char **starts) {
+  const char *zeros = shared_at(job, job->offsets.zeros);
+  for (int64_t run = 0; run < job->runs; run++, starts += TILE_ROWS) {
+    int64_t row = 0;
+    while (row < rows && starts[row] == zeros) row++;
+    if (row == rows) starts[0] = NULL;
   }
 }
 
@@ -71,13 +82,15 @@ static void sum_stripe(const stripe *part, float *sums, int64_t pitch) {
               *addends = shared_at(&job, job.offsets.addends);
   for (int64_t at = 0; at < part->pixels; at += work.rows) {
     work.rows = next_tile_rows(part->pixels - at);
+    bool at_edge = *(const bool *)shared_at(&job, job.offsets.skips_padding);
     for (int64_t i = 0; job.runs && i < work.rows; i++) {
-      find_runs(&job, each, starts + i,
+      at_edge &= find_runs(&job, each, starts + i,
                 part->scratch + job.offsets.patches +
                     (job.run_taps > 1) * i * 4 * job.runs * job.run_words);
       if (++each.x == job.output.size[1]) each.x = 0, each.y++;
       if (each.y == job.output.size[0]) each.y = 0, each.image += image_bytes;
     }
+    if (at_edge) skip_padding(&job, work.rows, starts);
     for (int64_t i = 0; i < part->groups; i++) {
       const int64_t group = part->group + i;
       work.offset = job.depthwise ? part->filter : group * job.filters.channels * job.element_bytes;
@@ -107,8 +120,8 @@ static void write_planes(const stripe *part, const float *sums, int64_t pixels, 
   const int64_t area = area_of(&job->output);
   float *planes = (float *)(part->scratch + job->offsets.planes);
   const char *lines[LANES];
-  for (int64_t filter = 0; filter < filters; filter += PANEL) {
-    const int64_t count = smaller(PANEL, filters - filter);
+  for (int64_t filter = 0, count; filter < filters; filter += count) {
+    count = smaller(type == KARAT_F32 ? 4 * PANEL : PANEL, filters - filter);
     for (int64_t at = 0; at < pixels; at += LANES) {
       const int64_t first = pixels < LANES ? 0 : smaller(at, pixels - LANES);
       list_lines(sums + first * job->sums_pitch + filter, 4 * job->sums_pitch, pixels - first,

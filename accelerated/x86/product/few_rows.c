@@ -1,10 +1,14 @@
 // The methods for few rows, which read `b` once and do not pack it. The rows are widened whole.
 #include "accelerated/x86/product/matrices.h"
 #include "accelerated/x86/product/strip.h"
+#include "reference/plan.h"
 
 #define MOST_ROWS 32          // Only products of integer codes have so many.
-#define WIDEST INT64_C(4096)  // Columns, in_lines.
+#define WIDEST INT64_C(4096)  // Columns.
 #define LINES_TOGETHER 8
+#define LONG_COLUMN_BYTES 256
+#define LONG_RUN 8
+#define AHEAD 256  // Bytes.
 
 static row_kind kind_of(const matrices *job) {
   return !job->integers ? ROW_FLOATS : job->b.type == Q4 ? ROW_BYTES : ROW_SHORTS;
@@ -61,44 +65,49 @@ static void widen_rows(const matrices *job, const output_block *block) {
   }
 }
 
-static float *begin(const matrices *job, const output_block *block) {
-  if (block->new_rows) widen_rows(job, block);
-  return memset(block->scratch + job->offsets.sums, 0,
-                (size_t)(4 * block->count[0] * job->size[1]));
+// The scales of a strip's columns, with the next strip's on their way.
+static void load_scales(const matrices *job, const int64_t *columns, int64_t step, float *scales) {
+  const operand *b = &job->b;
+  const int64_t bytes = bytes_of(b->scales->dtype, blocks_in_row(job));
+  const char *lines[STRIP];
+  for (int i = 0; i < STRIP; i++) lines[i] = scale_at(b, columns[i], 0);
+  pack_lines(b->scales->dtype, lines, STRIP, 0, blocks_in_row(job), scales, STRIP);
+  for (int64_t at = bytes - 1; at >= 0; at -= 64) {
+    UNROLLED for (int i = 0; i < STRIP; i++) prefetch(lines[i], step * bytes + at);
+  }
 }
 
-static void list_columns(const matrices *job, const operand *b, int64_t first, const char **lines) {
-  first = smaller(first, b->lines - 1);
-  list_lines(element_at(job, b, first, 0), bytes_of(b->type, job->depth), b->lines - first, STRIP,
-             lines);
-}
-
+// Where columns are long, each lane takes a run of neighbours, one in each strip. It then reads one
+// long stream, which the CPU prefetches well. An odd run spreads the lanes over the cache's sets.
 static void multiply_strips(const matrices *job, const output_block *block) {
-  const operand *b = &block->b;
-  const char *lines[2][STRIP], *scale_lines[STRIP];
-  float *sums = begin(job, block), *scales = (float *)(block->scratch + job->offsets.column_scales);
-  strip work = {
-      b->type,
-      .terms = job->depth,
-      .kind = kind_of(job),
-      .rows = block->scratch + job->offsets.rows,
-      .row_count = block->count[0],
-      .row_pitch = row_pitch(job),
-      .pitch = job->size[1],
-      .block = job->block,
+  const int64_t count = block->count[1], bytes = bytes_of(block->b.type, job->depth);
+  const bool in_runs = bytes >= LONG_COLUMN_BYTES && count > LONG_RUN * STRIP;
+  const int64_t strips = karat_divide_up(count, STRIP) | in_runs, lane_step = in_runs ? strips : 1,
+                strip_step = in_runs ? 1 : STRIP;
+  if (block->new_rows) widen_rows(job, block);
+  float *sums = (float *)(block->scratch + job->offsets.sums),
+        *scales = (float *)(block->scratch + job->offsets.column_scales);
+  _Alignas(64) float own[MOST_ROWS][STRIP];
+  const char *lines[STRIP];
+  const strip work = {block->b.type, lines, in_runs ? AHEAD : STRIP * bytes, job->depth, kind_of(job),
+      .rows = block->scratch + job->offsets.rows, .row_count = block->count[0],
+      .row_pitch = row_pitch(job), .sums = own[0], .pitch = STRIP, .block = job->block,
       .row_scales = block->a.scales ? (float *)(block->scratch + job->offsets.row_scales) : NULL,
       .column_scales = scales};
-  list_columns(job, b, block->first[1], lines[0]);
-  for (int64_t at = 0; at < block->count[1]; at += STRIP) {
-    const int64_t first = block->first[1] + at, turn = at / STRIP % 2;
-    list_columns(job, b, first + STRIP, lines[!turn]);
-    work.lines = lines[turn], work.next_lines = lines[!turn], work.sums = sums + at;
-    if (job->block) {
-      list_lines(scale_at(b, first, 0), bytes_of(b->scales->dtype, blocks_in_row(job)),
-                 b->lines - first, STRIP, scale_lines);
-      pack_lines(b->scales->dtype, scale_lines, STRIP, 0, blocks_in_row(job), scales, STRIP);
+  for (int64_t first = 0; first < strips * strip_step; first += strip_step) {
+    int64_t columns[STRIP];
+    for (int i = 0; i < STRIP; i++) {
+      columns[i] = block->first[1] + smaller(first + i * lane_step, count - 1);
+      lines[i] = block->b.data + columns[i] * bytes;
     }
+    if (job->block) load_scales(job, columns, strip_step, scales);
+    memset(own, 0, (size_t)block->count[0] * sizeof own[0]);
     multiply_strip(&work);
+    for (int64_t row = 0; row < block->count[0]; row++) {
+      float *to = sums + row * job->size[1];
+      if (!in_runs) memcpy(to + first, own[row], sizeof own[row]);
+      for (int i = 0; in_runs && i < STRIP; i++) to[columns[i] - block->first[1]] = own[row][i];
+    }
   }
   write_outputs(job, block, sums, job->size[1]);
 }
@@ -113,8 +122,10 @@ static void multiply_lines(const matrices *job, const output_block *block) {
                          .ahead = LINES_TOGETHER * pitch,
                          .rows = block->count[0],
                          .weight_pitch = row_pitch(job) / 4,
-                         .sums = begin(job, block),
+                         .sums = (float *)(block->scratch + job->offsets.sums),
                          .pitch = job->size[1]};
+  if (block->new_rows) widen_rows(job, block);
+  memset(work.sums, 0, (size_t)(4 * work.rows * work.pitch));
   for (int64_t term = 0; term < job->depth; term += LINES_TOGETHER) {
     work.count = smaller(LINES_TOGETHER, job->depth - term);
     work.weights = (const float *)(block->scratch + job->offsets.rows) + term;
@@ -124,5 +135,5 @@ static void multiply_lines(const matrices *job, const output_block *block) {
   write_outputs(job, block, work.sums, job->size[1]);
 }
 
-const method in_strips = {"strips", {MOST_ROWS, 256}, {1, STRIP}, lay_out, multiply_strips},
+const method in_strips = {"strips", {MOST_ROWS, WIDEST}, {1, STRIP}, lay_out, multiply_strips},
              in_lines = {"lines", {MOST_ROWS, WIDEST}, {1, 8 * LANES}, lay_out, multiply_lines};

@@ -1,4 +1,4 @@
-// matmul and quantized_matmul: which method a call gets, and which thread gets each block.
+// matmul, quantized_matmul, and a conv2d that is a product: which method a call gets, and which thread gets each block.
 #include "accelerated/x86/product/matrices.h"
 
 #include "accelerated/x86/kernels.h"
@@ -41,6 +41,15 @@ static void describe_quantized(matrices *job) {
   job->integers = codes && (format == KARAT_Q8_0 || format == KARAT_Q4_0);
 }
 
+// The filters are `a`, and each image is a `b`.
+static void describe_pointwise(matrices *job) {
+  const karat_tensor *images = &job->call->inputs[0], *filters = &job->call->inputs[1];
+  job->depth = images->shape.at[1];
+  job->batches = images->shape.at[0];
+  job->a = (operand){filters->dtype, filters->data, filters->shape.at[0], .across = false};
+  job->b = (operand){images->dtype, images->data, from_end(images, 1) * from_end(images, 2), .across = true};
+}
+
 static const method *method_for(const matrices *job) {
   if (job->block && job->integers) return &in_strips;
   if (job->a.lines > FEW_ROWS || job->a.across) return &in_tiles;
@@ -63,7 +72,9 @@ static int64_t items_of(const matrices *job) {
 static matrices matrices_of(const karat_call *call) {
   matrices job = {.call = call};
   if (karat_element_count(call->outputs) == 0) return job;
-  (call->op == KARAT_MATMUL ? describe_matmul : describe_quantized)(&job);
+  if (call->op == KARAT_MATMUL) describe_matmul(&job);
+  if (call->op == KARAT_QUANTIZED_MATMUL) describe_quantized(&job);
+  if (call->op == KARAT_CONV2D) describe_pointwise(&job);
   job.how = method_for(&job);
   job.bytes = (double)job.batches * (double)job.b.lines * (8 + (double)job.depth) *
               (2 + 0.5 * (double)job.a.lines);
@@ -81,6 +92,8 @@ static matrices matrices_of(const karat_call *call) {
 
 // PROD-1: which of an operand's matrices a batch of the output takes.
 static const char *matrix_of(const matrices *job, int input, int64_t batch) {
+  if (job->call->op == KARAT_CONV2D)
+    return input ? job->b.data + bytes_of(job->b.type, batch * job->depth * job->b.lines) : job->a.data;
   const karat_tensor *tensor = &job->call->inputs[input];
   int64_t index = 0, pitch = from_end(tensor, 1) * from_end(tensor, 2);
   for (int64_t place = 3; batch > 0; place++) {

@@ -4,16 +4,6 @@
 
 #define CHUNK 64  // Words of each line, between the two steps of pack_lines().
 
-// Four words of each line.
-SPECIALISED void load_transposed(const char *const lines[LANES], int64_t at, floats columns[4]) {
-  UNROLLED for (int i = 0; i < 4; i++) {
-    __m128 quads[QUADS];
-    UNROLLED for (int j = 0; j < QUADS; j++) memcpy(&quads[j], lines[4 * j + i] + at, 16);
-    columns[i] = join_quads(quads);
-  }
-  transpose_quads(columns);
-}
-
 SPECIALISED void transpose_some(const char *const given[LANES], int64_t count, int64_t offset,
                                 int64_t bytes, float *to, int64_t pitch) {
   const char *lines[LANES];

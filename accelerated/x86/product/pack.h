@@ -19,6 +19,16 @@ static inline void list_lines(const void *first, int64_t pitch, int64_t count, i
     lines[i] = (const char *)first + smaller(i, count - 1) * pitch;
 }
 
+// Four words of each line.
+SPECIALISED void load_transposed(const char *const lines[LANES], int64_t at, floats columns[4]) {
+  UNROLLED for (int i = 0; i < 4; i++) {
+    __m128 quads[QUADS];
+    UNROLLED for (int j = 0; j < QUADS; j++) memcpy(&quads[j], lines[4 * j + i] + at, 16);
+    columns[i] = join_quads(quads);
+  }
+  transpose_quads(columns);
+}
+
 // Reads `bytes` from `offset` on in each of a vector of lines, and writes word w of line i to
 // to[w * pitch + i], for the first `count` lines. The last word is filled up with zeros.
 void transpose_words(const char *const lines[LANES], int64_t count, int64_t offset, int64_t bytes,

@@ -1,25 +1,24 @@
-// A chunk of each line is transposed into the first-level cache, and all rows then pass over it.
+// A cache line of each column is transposed, and all rows then pass over that chunk.
 #include "accelerated/x86/product/strip.h"
 
-#define CHUNK INT64_C(32)  // Words.
+#define CHUNK INT64_C(16)  // Words.
+#define VECTORS ((int)(STRIP / LANES))
 #define MOST_ROWS 4
+#define LAG INT64_C(512)  // Bytes.
 
 typedef struct shape {
   karat_dtype type;
   row_kind kind;
-  bool blocks;
-  int rows, vectors;
+  int64_t block;  // Its words, or 0.
+  int rows;
+  int blocks;  // Summed side by side, where the rows alone would make too few chains.
 } shape;
 
-typedef struct chunk {
-  const strip *job;
-  const words *columns;  // [words][STRIP / LANES]
-  int64_t first, count;  // In words.
-  int64_t first_block, blocks, block_words, row_blocks;
-} chunk;
+typedef floats chains[MOST_ROWS][VECTORS];
 
-#define EACH_SUM(of) \
-  UNROLLED for (int j = 0; j < (of).vectors; j++) UNROLLED for (int i = 0; i < (of).rows; i++)
+#define EACH_SUM(of)                                                                  \
+  UNROLLED for (int b = 0; b < (of).blocks; b++) UNROLLED for (int j = 0; j < VECTORS; j++) \
+      UNROLLED for (int i = 0; i < (of).rows; i++)
 
 SPECIALISED words word_at(const char *row, int64_t index) {
   float word;
@@ -27,154 +26,203 @@ SPECIALISED words word_at(const char *row, int64_t index) {
   return (words)splat(word);
 }
 
-// Adds the terms of one word of each column. `row` points at the first of them in the first row.
-// Sums of i8 are 256 times too large, and those of Q4 are in two halves of i16.
-SPECIALISED void add_word(shape of, const words *columns, const char *row, int64_t pitch,
-                          floats sums[MOST_ROWS][4]) {
-  const int places = of.kind == ROW_FLOATS ? per_word(of.type) : 2;
-  UNROLLED for (int place = 0; place < places; place++) {
-    EACH_SUM(of) {
-      const words a = word_at(row + i * pitch, place), b = columns[j];
-      if (of.kind == ROW_FLOATS) {
-        sums[i][j] = fused((floats)a, element_of(of.type, b, place), sums[i][j]);
-        continue;
-      }
-      const words nibbles = (place ? b >> 4 : b) & 0x0f0f0f0f;
-      words total = of.kind == ROW_SHORTS
-                        ? (words)sums[i][j] + dot_pairs(a, raised_pair_of(b, place))
-                        : (words)((shorts)sums[i][j] +
-                                  (shorts)WIDE(maddubs_epi16)((native)nibbles, (native)a));
-      KEEP_ORDER(total);
-      sums[i][j] = (floats)total;
-    }
-  }
-}
-
-SPECIALISED int64_t row_bytes_per_word(shape of) {
+// How much of a row goes with one word of a column, and with one block.
+SPECIALISED int64_t row_word_bytes(shape of) {
   return of.kind == ROW_FLOATS ? 4 * per_word(of.type) : 8;
 }
 
+SPECIALISED int64_t row_block_bytes(shape of) {
+  return of.kind == ROW_BYTES ? ROW_BYTES_PER_BLOCK : of.block * row_word_bytes(of);
+}
+
+// Sums of i8 are 256 times too large, and those of Q4 are in two halves of i16.
+SPECIALISED floats add_term(shape of, words row, words column, int place, floats sum) {
+  if (of.kind == ROW_FLOATS) return fused((floats)row, element_of(of.type, column, place), sum);
+  const words nibbles = (place ? column >> 4 : column) & 0x0f0f0f0f;
+  words total = of.kind == ROW_SHORTS
+                    ? (words)sum + dot_pairs(row, raised_pair_of(column, place))
+                    : (words)((shorts)sum + (shorts)WIDE(maddubs_epi16)((native)nibbles, (native)row));
+  KEEP_ORDER(total);
+  return (floats)total;
+}
+
+SPECIALISED void add_word(shape of, const words *columns, const char *row, int64_t pitch,
+                          chains sums) {
+  const int places = of.kind == ROW_FLOATS ? per_word(of.type) : 2;
+  UNROLLED for (int place = 0; place < places; place++) {
+    EACH_SUM(of) sums[b + i][j] = add_term(of, word_at(row + i * pitch + b * row_block_bytes(of), place),
+                                           columns[b * of.block * VECTORS + j], place, sums[b + i][j]);
+  }
+}
+
 SPECIALISED void add_words(shape of, const words *columns, int64_t count, const char *row,
-                           int64_t pitch, floats sums[MOST_ROWS][4]) {
-  for (; count > 0; count--, columns += STRIP / LANES, row += row_bytes_per_word(of))
+                           int64_t pitch, chains sums) {
+  for (; count > 0; count--, columns += VECTORS, row += row_word_bytes(of))
     add_word(of, columns, row, pitch, sums);
 }
 
 // A chunk's sum of integers is below 2^23, so 256 times it has not wrapped.
-SPECIALISED void add_chunk(shape of, const chunk *part, int64_t first_row, int64_t vector) {
-  const strip *job = part->job;
-  float *to = job->sums + first_row * job->pitch + vector * LANES;
-  const int64_t pitch = job->pitch;
-  floats sums[MOST_ROWS][4];
-  EACH_SUM(of) sums[i][j] = of.kind == ROW_FLOATS ? load(to + i * pitch + j * LANES) : splat(0);
-  add_words(of, part->columns + vector, part->count,
-            job->rows + first_row * job->row_pitch + part->first * row_bytes_per_word(of),
+SPECIALISED void add_plain(shape of, const strip *job, const words *columns, int64_t first,
+                           int64_t count, int64_t row) {
+  float *to = job->sums + row * job->pitch;
+  floats sums[MOST_ROWS][VECTORS];
+  EACH_SUM(of) sums[i][j] = of.kind == ROW_FLOATS ? load(to + i * job->pitch + j * LANES) : splat(0);
+  add_words(of, columns, count, job->rows + row * job->row_pitch + first * row_word_bytes(of),
             job->row_pitch, sums);
   EACH_SUM(of) {
-    float *total = to + i * pitch + j * LANES;
+    float *total = to + i * job->pitch + j * LANES;
     store(total, of.kind == ROW_FLOATS
                      ? sums[i][j]
                      : (floats)((words)load(total) + (words)((ints)sums[i][j] >> 8)));
   }
 }
 
-// PROD-5's t, from the sums of add_word().
+// PROD-5's t, from the sums of add_term().
 SPECIALISED floats sum_of_block(shape of, floats sum, const char *row) {
   if (of.kind == ROW_FLOATS) return sum;
   if (of.kind == ROW_SHORTS) return to_floats((ints)sum >> 8);
   return to_floats((ints)(dot_pairs((words)sum, splat_word(0x10001)) - word_at(row, 8)));
 }
 
-SPECIALISED void add_blocks(shape of, const chunk *part, int64_t first_row, int64_t vector) {
-  const strip job = *part->job;
-  const int64_t length = of.type == E2M1 ? part->block_words : 32 / per_word(of.type),
-                row_bytes =
-                    of.kind == ROW_BYTES ? ROW_BYTES_PER_BLOCK : length * row_bytes_per_word(of),
-                row_blocks = part->row_blocks, end = part->first_block + part->blocks;
-  const words *columns = part->columns + vector;
-  float *to = job.sums + first_row * job.pitch + vector * LANES;
-  for (int64_t block = part->first_block; block < end;
-       block++, columns += length * (STRIP / LANES)) {
-    const char *row = job.rows + first_row * job.row_pitch + block * row_bytes;
-    floats sums[MOST_ROWS][4];
-    EACH_SUM(of) sums[i][j] = splat(0);
-    add_words(of, columns, length, row, job.row_pitch, sums);
-    EACH_SUM(of) {
-      float *total = to + i * job.pitch + j * LANES;
-      floats scale = load(job.column_scales + block * STRIP + (vector + j) * LANES);
-      if (of.kind != ROW_FLOATS || job.row_scales)
-        scale *= job.row_scales[(first_row + i) * row_blocks + block];
-      store(total,
-            fused(sum_of_block(of, sums[i][j], row + i * job.row_pitch), scale, load(total)));
+SPECIALISED void add_blocks(shape of, const strip *job, const words *columns, int64_t block,
+                            int64_t row) {
+  const char *terms = job->rows + row * job->row_pitch + block * row_block_bytes(of);
+  const int64_t row_blocks = (int64_t)((uint64_t)job->terms / (uint64_t)(of.block * per_word(of.type)));
+  floats sums[MOST_ROWS][VECTORS];
+  EACH_SUM(of) sums[b + i][j] = splat(0);
+  add_words(of, columns, of.block, terms, job->row_pitch, sums);
+  EACH_SUM(of) {
+    float *total = job->sums + (row + i) * job->pitch + j * LANES;
+    floats scale = load(job->column_scales + (block + b) * STRIP + j * LANES);
+    if (of.kind != ROW_FLOATS || job->row_scales)
+      scale *= job->row_scales[(row + i) * row_blocks + block + b];
+    const floats t = sum_of_block(of, sums[b + i][j], terms + i * job->row_pitch + b * row_block_bytes(of));
+    store(total, fused(t, scale, load(total)));
+  }
+}
+
+// `count` words, from the columns' word `first` on.
+SPECIALISED void add_chunk(shape of, const strip *job, const words *columns, int64_t first,
+                           int64_t count, int64_t row) {
+  if (!of.block) {
+    add_plain(of, job, columns, first, count, row);
+    return;
+  }
+  const shape two = {of.type, of.kind, of.block, 1, 2};
+  int64_t at = 0;
+  for (; of.rows == 1 && of.kind == ROW_FLOATS && at + 2 * of.block <= count; at += 2 * of.block)
+    add_blocks(two, job, columns + at * VECTORS, (first + at) / of.block, row);
+  for (; at < count; at += of.block)
+    add_blocks(of, job, columns + at * VECTORS, (first + at) / of.block, row);
+}
+
+// A cache line of a vector of columns, with the line `ahead` of it on its way.
+SPECIALISED void read_quad(const strip *job, int vector, int64_t at, int quad, floats four[4]) {
+  const char *const *lines = job->lines + vector * LANES;
+  UNROLLED for (int64_t i = 0; i < QUADS; i++) prefetch(lines[quad * QUADS + i], at + job->ahead);
+  load_transposed(lines, at + 16 * (int64_t)quad, four);
+}
+
+// For a single row: a quarter of a chunk goes from the transposition straight into the sums.
+SPECIALISED void add_quad(shape of, const strip *job, int vector, int64_t at, int quad, floats *sum,
+                          floats *total) {
+  const int places = of.kind == ROW_FLOATS ? per_word(of.type) : 2;
+  const int64_t word = (at >> 2) + 4 * (int64_t)quad, block = of.block ? (int64_t)((uint64_t)word / (uint64_t)of.block) : 0;
+  const char *row = job->rows + (of.kind == ROW_BYTES ? block * ROW_BYTES_PER_BLOCK : word * row_word_bytes(of));
+  floats four[4], *to = of.kind == ROW_FLOATS ? total : sum;
+  read_quad(job, vector, at, quad, four);
+  UNROLLED for (int i = 0; i < 4 * places; i++) *to =
+      add_term(of, word_at(row, i), (words)four[i / places], i % places, *to);
+  if (of.kind == ROW_FLOATS || (4 * quad + 4) % (of.block ? of.block : CHUNK) != 0) return;
+  *total = of.block ? fused(sum_of_block(of, *sum, row),
+                            load(job->column_scales + block * STRIP + vector * LANES) * job->row_scales[block], *total)
+                    : (floats)((words)*total + (words)((ints)*sum >> 8));
+  *sum = splat(0);
+}
+
+// The vectors from `first` to `end`. All but the first are `lag` bytes behind.
+SPECIALISED void add_whole_chunks(shape of, const strip *job, int first, int end, int64_t at,
+                                  int64_t bytes, int64_t lag, floats totals[VECTORS]) {
+  for (bytes += at; at < bytes; at += 4 * CHUNK) {
+    floats sums[VECTORS] = {0};
+    UNROLLED for (int quad = 0; quad < 4; quad++) {
+      UNROLLED for (int i = first; i < end; i++)
+          add_quad(of, job, i, i > first ? at - lag : at, quad, &sums[i], &totals[i]);
     }
   }
 }
 
-SPECIALISED void add_rows(karat_dtype type, row_kind kind, bool blocks, const chunk *part) {
-  int64_t row = 0;
-  UNROLLED for (int rows = MOST_ROWS; rows > 0; rows /= 2) {
-    const shape of = {type, kind, blocks, rows, rows == 4 && VECTOR == 32 ? 2 : 4};
-    for (; row + rows <= part->job->row_count; row += rows) {
-      for (int64_t vector = 0; vector < STRIP / LANES; vector += of.vectors) {
-        if (blocks) add_blocks(of, part, row, vector);
-        if (!blocks) add_chunk(of, part, row, vector);
-      }
+// Columns that lie a multiple of 4 KiB apart share a set of the first-level cache, which holds only
+// eight. So the first vector of them runs ahead of the second.
+SPECIALISED void multiply_row(shape of, const strip *job, int64_t bytes) {
+  const int64_t lag = VECTORS > 1 && (job->lines[1] - job->lines[0]) % 4096 == 0 ? smaller(LAG, bytes) : 0;
+  floats totals[VECTORS];
+  UNROLLED for (int i = 0; i < VECTORS; i++) totals[i] = load(job->sums + i * LANES);
+  add_whole_chunks(of, job, 0, 1, 0, lag, 0, totals);
+  add_whole_chunks(of, job, 0, VECTORS, lag, bytes - lag, lag, totals);
+  add_whole_chunks(of, job, 1, VECTORS, bytes - lag, lag, 0, totals);
+  UNROLLED for (int i = 0; i < VECTORS; i++) store(job->sums + i * LANES, totals[i]);
+}
+
+SPECIALISED void read_chunk(const strip *job, int64_t at, int64_t bytes, words columns[CHUNK][VECTORS]) {
+  UNROLLED for (int vector = 0; vector < VECTORS; vector++) {
+    if (bytes < 4 * CHUNK) {
+      transpose_words(job->lines + vector * LANES, LANES, at, bytes, (float *)&columns[0][vector], STRIP);
+      continue;
+    }
+    UNROLLED for (int quad = 0; quad < 4; quad++) {
+      floats four[4];
+      read_quad(job, vector, at, quad, four);
+      UNROLLED for (int i = 0; i < 4; i++) columns[4 * quad + i][vector] = (words)four[i];
+    }
+  }
+}
+
+SPECIALISED void multiply(karat_dtype type, row_kind kind, int64_t block, const strip *given) {
+  const strip job = *given;
+  const int64_t bytes = bytes_of(type, job.terms);
+  int64_t at = 0;
+  if (job.row_count == 1 && (kind != ROW_FLOATS || !block)) {
+    at = bytes & -4 * CHUNK;
+    multiply_row((shape){type, kind, block / per_word(type), 1, 1}, &job, at);
+  }
+  for (words columns[CHUNK][VECTORS]; at < bytes; at += 4 * CHUNK) {
+    const int64_t length = smaller(4 * CHUNK, bytes - at);
+    read_chunk(&job, at, length, columns);
+    int64_t row = 0;
+    UNROLLED for (int rows = MOST_ROWS; rows > 0; rows /= 2) {
+      for (; row + rows <= job.row_count; row += rows)
+        add_chunk((shape){type, kind, block / per_word(type), rows, 1}, &job, columns[0], at >> 2,
+                  (length + 3) >> 2, row);
     }
   }
 }
 
 #define KERNEL(name, ...) \
-  static void name(const chunk *part) { add_rows(__VA_ARGS__, part); }
+  static __attribute__((noinline)) void name(const strip *job) { multiply(__VA_ARGS__, job); }
 
-KERNEL(add_f32, KARAT_F32, ROW_FLOATS, false)
-KERNEL(add_f16, KARAT_F16, ROW_FLOATS, false)
-KERNEL(add_bf16, KARAT_BF16, ROW_FLOATS, false)
-KERNEL(add_e4m3, KARAT_F8_E4M3, ROW_FLOATS, false)
-KERNEL(add_i8, KARAT_I8, ROW_SHORTS, false)
-KERNEL(add_mxfp8, KARAT_F8_E4M3, ROW_FLOATS, true)
-KERNEL(add_fp4, E2M1, ROW_FLOATS, true)
-KERNEL(add_q8, KARAT_I8, ROW_FLOATS, true)
-KERNEL(add_q4, Q4, ROW_FLOATS, true)
-KERNEL(add_q8_by_codes, KARAT_I8, ROW_SHORTS, true)
-KERNEL(add_q4_by_codes, Q4, ROW_BYTES, true)
-
-typedef void (*kernel)(const chunk *part);
-
-static kernel kernel_for(const strip *job) {
-  static const kernel
-      plain[Q4 +
-            1] = {[KARAT_F32] = add_f32,
-                  [KARAT_F16] = add_f16,
-                  [KARAT_BF16] = add_bf16,
-                  [KARAT_F8_E4M3] = add_e4m3,
-                  [KARAT_I8] = add_i8},
-            in_blocks[Q4 + 1] = {
-                [KARAT_F8_E4M3] = add_mxfp8, [E2M1] = add_fp4, [KARAT_I8] = add_q8, [Q4] = add_q4};
-  if (!job->block) return plain[job->type];
-  if (job->kind == ROW_FLOATS) return in_blocks[job->type];
-  return job->kind == ROW_SHORTS ? add_q8_by_codes : add_q4_by_codes;
-}
+KERNEL(multiply_f32, KARAT_F32, ROW_FLOATS, 0)
+KERNEL(multiply_f16, KARAT_F16, ROW_FLOATS, 0)
+KERNEL(multiply_bf16, KARAT_BF16, ROW_FLOATS, 0)
+KERNEL(multiply_e4m3, KARAT_F8_E4M3, ROW_FLOATS, 0)
+KERNEL(multiply_i8, KARAT_I8, ROW_SHORTS, 0)
+KERNEL(multiply_mxfp8, KARAT_F8_E4M3, ROW_FLOATS, 32)
+KERNEL(multiply_mxfp4, E2M1, ROW_FLOATS, 32)
+KERNEL(multiply_nvfp4, E2M1, ROW_FLOATS, 16)
+KERNEL(multiply_q8, KARAT_I8, ROW_FLOATS, 32)
+KERNEL(multiply_q4, Q4, ROW_FLOATS, 32)
+KERNEL(multiply_q8_by_codes, KARAT_I8, ROW_SHORTS, 32)
+KERNEL(multiply_q4_by_codes, Q4, ROW_BYTES, 32)
 
 void multiply_strip(const strip *job) {
-  const kernel add = kernel_for(job);
-  const int64_t bytes = bytes_of(job->type, job->terms);
-  words columns[CHUNK][STRIP / LANES];
-  chunk part = {job, columns[0], .block_words = job->block / per_word(job->type),
-                .row_blocks = job->block ? job->terms / job->block : 0};
-  const int64_t chunk_blocks = job->block ? CHUNK / part.block_words : 0;
-  for (int64_t at = 0; at < bytes; at += 4 * CHUNK, part.first_block += chunk_blocks) {
-    const int64_t length = smaller(4 * CHUNK, bytes - at),
-                  next = at + length < bytes ? at + length : 0;
-    const char *const *next_lines = next ? job->lines : job->next_lines;
-    for (int64_t line = 0; line < STRIP; line += LANES) {
-      UNROLLED for (int i = 0; i < LANES; i++) {
-        UNROLLED for (int64_t j = 0; j < 4 * CHUNK; j += 64)
-            prefetch(next_lines[line + i], next + j);
-      }
-      transpose_words(job->lines + line, LANES, at, length, (float *)columns + line, STRIP);
-    }
-    part.first = at / 4, part.count = (length + 3) / 4;
-    part.blocks = smaller(chunk_blocks, part.row_blocks - part.first_block);
-    add(&part);
+  const bool codes = job->kind != ROW_FLOATS;
+  switch (job->type) {
+    case KARAT_F32: multiply_f32(job); break;
+    case KARAT_F16: multiply_f16(job); break;
+    case KARAT_BF16: multiply_bf16(job); break;
+    case KARAT_F8_E4M3: (job->block ? multiply_mxfp8 : multiply_e4m3)(job); break;
+    case KARAT_I8: (!job->block ? multiply_i8 : codes ? multiply_q8_by_codes : multiply_q8)(job); break;
+    case E2M1: (job->block == 16 ? multiply_nvfp4 : multiply_mxfp4)(job); break;
+    default: (codes ? multiply_q4_by_codes : multiply_q4)(job);
   }
 }

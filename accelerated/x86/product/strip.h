@@ -5,7 +5,8 @@
 
 #include "accelerated/x86/product/pack.h"
 
-#define STRIP (4 * LANES)  // Columns. One row needs four chains to keep the units busy.
+// Columns. Each is a stream from memory, and a CPU's prefetcher follows only so many.
+#define STRIP INT64_C(16)
 
 #define multiply_strip ISA(karat_x86_multiply_strip)
 #define add_lines ISA(karat_x86_add_lines)
@@ -25,7 +26,8 @@ typedef enum row_kind {
 // For columns that each lie along a line.
 typedef struct strip {
   karat_dtype type;                              // Of the lines: float, f8_e4m3, i8, E2M1 or Q4.
-  const char *const *lines, *const *next_lines;  // [STRIP]. The next strip's are prefetched.
+  const char *const *lines;  // [STRIP]
+  int64_t ahead;  // What lies this many bytes after each element is prefetched.
   int64_t terms;
   row_kind kind;
   const char *rows;

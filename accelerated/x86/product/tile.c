@@ -63,6 +63,7 @@ SPECIALISED void multiply_panel(shape of, const tile *job, int64_t column, const
   UNROLLED for (int i = 0; i < of.rows; i++) prefetch(to + i * pitch, 8 * PANEL - 1);
   const char *const *starts = job->starts;
   for (int64_t run = job->runs; run > 0; run--, starts += TILE_ROWS, panel += job->depth * PANEL) {
+    if (!starts[0]) continue;
     if (of.kind == TILE_FLOATS || of.kind == TILE_PAIRS) {
       add_run(of, job, starts, job->offset, panel, sums);
     } else {

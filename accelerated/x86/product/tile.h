@@ -23,7 +23,8 @@ typedef struct tile {
   tile_kind kind;
   int64_t rows, columns;      // Up to TILE_ROWS, and any number. Sums are written in whole vectors.
   int64_t runs, depth;        // A row is in runs of this many words, which may lie anywhere.
-  const char *const *starts;  // [runs][TILE_ROWS], or for blocks only the first run's.
+  // [runs][TILE_ROWS], or for blocks only the first run's. A run whose first is NULL is passed over.
+  const char *const *starts;
   int64_t offset, step;       // From a start to its first word, and from word to word, in bytes.
   const float *panels;        // [columns / PANEL][runs * depth][PANEL]
   int64_t panel_pitch;

@@ -63,7 +63,7 @@ SPECIALISED floats find_scales(karat_block_format format, const karat_call *call
 // QUANT-6.
 SPECIALISED ints codes_of(karat_dtype type, floats quotients) {
   if (type != KARAT_I8 && type != Q4) return narrow_minifloat(minifloat_of(type), true, quotients);
-  quotients = only(~is_nan(quotients), quotients);
+  quotients = unless(is_nan(quotients), quotients);
   if (type == Q4) return __builtin_convertvector(limited(quotients + 8.5f, 0, 15), ints);
   // The largest f32 below one half moves ties away from zero, and nothing that is short of one.
   const floats nudge = (floats)(((words)quotients & 0x80000000) | (words)splat(0x1.fffffep-2f));

@@ -1,11 +1,13 @@
 // softmax, in three passes: the largest score, the sum of the exponentials, and the outputs.
 #include "accelerated/x86/exponentials.h"
 #include "accelerated/x86/kernels.h"
+#include "accelerated/x86/product/pack.h"
 #include "accelerated/x86/rows/groups.h"
 
 // The exponentials wait for the last pass in an output of f32, or on the stack. A narrow row that
 // is longer than this has them computed twice.
 #define MOST_KEPT 4096
+#define SHORT_ROW 16
 
 typedef struct row {
   const char *input;
@@ -107,15 +109,47 @@ SPECIALISED void distribute(karat_dtype dtype, const karat_call *call, int64_t f
   }
 }
 
+// A vector of rows that each have at most half a group, as a router's do. A row is then in a lane, and
+// the parts that it lacks would add +0.
+static void distribute_short(const karat_call *call, int64_t first, int64_t count) {
+  const karat_dtype dtype = call->inputs[0].dtype;
+  const int64_t length = length_of(call), pitch = bytes_of(dtype, length);
+  const char *lines[LANES];
+  floats z[SHORT_ROW + MOST_PER_WORD], e[SHORT_ROW], parts[SHORT_ROW], largest = splat(-INFINITY);
+  list_lines((const char *)call->inputs[0].data + first * pitch, pitch, count, LANES, lines);
+  pack_lines(dtype, lines, LANES, 0, length, (float *)z, LANES);
+  for (int64_t i = 0; i < length; i++) {
+    z[i] *= (float)call->params.softmax.scale;
+    largest = higher(z[i], largest);
+  }
+  UNROLLED for (int i = 0; i < SHORT_ROW; i++) parts[i] = i < length ? e[i] = exponential(z[i] - largest) : splat(0);
+  UNROLLED for (int half = SHORT_ROW / 2; half > 0; half /= 2) {
+    UNROLLED for (int i = 0; i < half; i++) parts[i] += parts[i + half];
+  }
+  const bool log = call->params.softmax.log;
+  const floats factor = log ? logarithm(parts[0]) : 1 / parts[0];
+  for (int64_t i = 0; i < length; i++) z[i] = log ? (z[i] - largest) - factor : e[i] * factor;
+  float rows[LANES * SHORT_ROW];
+  for (int64_t at = 0; at < length; at += LANES) {
+    list_lines(z + at, VECTOR, length - at, LANES, lines);
+    transpose_words(lines, length - at, 0, VECTOR, rows + at, length);
+  }
+  narrow_line(dtype, rows, count * length, (char *)call->outputs[0].data + first * pitch);
+}
+
 static void distribute_rows(const void *shared, int64_t first, int64_t end, int thread) {
   (void)thread;
   const karat_call *call = shared;
-  WITH_FLOAT_TYPE(call->inputs[0].dtype, distribute, call, first, end);
+  if (length_of(call) > SHORT_ROW) {
+    WITH_FLOAT_TYPE(call->inputs[0].dtype, distribute, call, first, end);
+    return;
+  }
+  for (; first < end; first += LANES) distribute_short(call, first, smaller(LANES, end - first));
 }
 
 karat_status ISA(karat_x86_softmax)(karat_call *call) {
   const int64_t count = karat_element_count(call->inputs);
-  call->path = count ? "rows" : "empty";
+  call->path = !count ? "empty" : length_of(call) > SHORT_ROW ? "rows" : "rows in lanes";
   if (count)
     karat_x86_share(call, count / length_of(call), 16.0 * (double)count, distribute_rows, call);
   return KARAT_OK;
