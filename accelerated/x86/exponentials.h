@@ -10,7 +10,6 @@
 
 #define MOST_TOGETHER 4
 #define LOG2E (karat_log2e_f32_terms[0])
-#define WHOLE_SHIFT 0x1.8p23f  // Adding it rounds to an integer, which is then the low bits.
 
 #define POLYNOMIALS(terms, count, x, sums) \
   polynomials(terms, sizeof(terms) / sizeof(float), count, x, sums)
@@ -27,24 +26,23 @@ SPECIALISED void polynomials(const float *terms, size_t length, int count, const
   }
 }
 
-// SOFT-2's f, and its 2^n.
-static inline floats reduce_exponent(floats x, floats *power) {
-  const floats shifted = x + WHOLE_SHIFT;
-  *power = (floats)(((words)shifted + 127) << 23);
-  return x - (shifted - WHOLE_SHIFT);
+// SOFT-2's f. Adding `exponent` to the bits of a number multiplies it by 2^n, or for a NaN by 1.
+static inline floats reduce_exponent(floats x, words *exponent) {
+  const words n = nearest_whole(x);
+  *exponent = n << 23;
+  return x - to_floats((ints)n);
 }
 
 // In place, for x <= 0.
 SPECIALISED void exp2_each(int count, floats *x) {
-  floats fractions[MOST_TOGETHER], powers[MOST_TOGETHER], sums[MOST_TOGETHER];
-  UNROLLED for (int i = 0; i < count; i++) {
-    const ints tiny = x[i] < -126;
-    fractions[i] = unless(tiny, reduce_exponent(x[i], &powers[i]));
-    powers[i] = unless(tiny, powers[i]);
-  }
-  POLYNOMIALS(karat_exp2_f32_terms, count, fractions, sums);
+  floats sums[MOST_TOGETHER];
+  words exponents[MOST_TOGETHER];
+  // The bits of 1 with an exponent of -127 are those of +0.
   UNROLLED for (int i = 0; i < count; i++) x[i] =
-      fused(sums[i], fractions[i], splat(1)) * powers[i];
+      reduce_exponent(by_sign(x[i] < -126, splat(-127), x[i]), &exponents[i]);
+  POLYNOMIALS(karat_exp2_f32_terms, count, x, sums);
+  UNROLLED for (int i = 0; i < count; i++) x[i] =
+      (floats)((words)fused(sums[i], x[i], splat(1)) + exponents[i]);
 }
 
 static inline floats exponential(floats x) {
@@ -67,8 +65,10 @@ static inline floats logarithm(floats x) {
 
 // ATT-4.
 static inline floats hyperbolic_tangent(floats x) {
-  floats power, sum;
-  const floats f = reduce_exponent(magnitude(x) * (-2 * LOG2E), &power);
+  floats sum;
+  words exponent;
+  const floats f = reduce_exponent(magnitude(x) * (-2 * LOG2E), &exponent),
+               power = (floats)((words)splat(1) + exponent);
   POLYNOMIALS(karat_exp2_f32_terms, 1, &f, &sum);
   const floats t = fused(sum * f, power, power - 1);
   const floats size = by_sign(magnitude(x) > 10, splat(1), magnitude(t / (2 + t)));

@@ -134,7 +134,12 @@ static inline floats magnitude(floats lanes) { return (floats)((words)lanes & 0x
 
 // The other lanes become +0. For a plain &, GCC would choose a slower blend.
 static inline floats only(ints wanted, floats lanes) { return WIDE(and_ps)((floats)wanted, lanes); }
-static inline floats unless(ints unwanted, floats lanes) { return WIDE(andnot_ps)((floats)unwanted, lanes); }
+static inline floats unless(ints unwanted, floats lanes) {
+  return WIDE(andnot_ps)((floats)unwanted, lanes);
+}
+
+// Of two that are as near, the even one. A NaN gives 2^31.
+static inline words nearest_whole(floats lanes) { return (words)WIDE(cvtps_epi32)(lanes); }
 
 static inline floats to_floats(ints lanes) { return __builtin_convertvector(lanes, floats); }
 
@@ -148,7 +153,7 @@ static inline words dot_pairs(words a, words b) {
 #ifdef __clang__
 #define KEEP_ORDER(sum) (void)(sum)
 #else
-#define KEEP_ORDER(sum) __asm__("" : "+v"(sum))
+#define KEEP_ORDER(sum) __asm__ volatile("" : "+v"(sum))
 #endif
 
 // In each quad, the bytes that `order` names, or zero for those with their high bit set.

@@ -1,4 +1,5 @@
-// Whole layers of real models, in the types that CPUs run them in. They are timed, and are no cases.
+// Whole layers of real models, in the types that CPUs run them in. They are timed, and are no
+// cases.
 #ifndef KARAT_CONFORMANCE_BENCH_MODELS_H_
 #define KARAT_CONFORMANCE_BENCH_MODELS_H_
 

@@ -19,13 +19,19 @@ static void find_dots(const chunk *part, block *now) {
   for (int64_t i = first; i < now->first; i++) now->keys[i] = now->keys[now->first];
   for (int64_t i = now->end; i < end; i++) now->keys[i] = now->keys[now->first];
   memset(now->scores, 0, (size_t)part->count * sizeof now->scores[0]);
-  strip work = {job->call->inputs[1].dtype, .terms = job->depth, .kind = ROW_FLOATS,
-                .rows = part->scratch + job->offsets.queries, .row_count = part->count,
-                .row_pitch = 4 * pitch_of(job->depth), .pitch = BLOCK};
+  strip work = {job->call->inputs[1].dtype,
+                .terms = job->depth,
+                .kind = ROW_FLOATS,
+                .rows = part->scratch + job->offsets.queries,
+                .row_count = part->count,
+                .row_pitch = 4 * pitch_of(job->depth),
+                .pitch = BLOCK};
   for (int64_t at = first; at < end; at += STRIP) {
     work.lines = now->keys + at, work.sums = now->scores[0] + at;
     // The values come next after the last keys.
-    work.ahead = (int64_t)((uintptr_t)(at + STRIP < end ? work.lines[STRIP] : now->values[now->first]) - (uintptr_t)work.lines[0]);
+    work.ahead =
+        (int64_t)((uintptr_t)(at + STRIP < end ? work.lines[STRIP] : now->values[now->first]) -
+                  (uintptr_t)work.lines[0]);
     multiply_strip(&work);
   }
 }

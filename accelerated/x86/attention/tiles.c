@@ -11,7 +11,7 @@ typedef struct meeting {
   const attention *job;
   const row *rows;
   int64_t count;
-  int64_t start, first, end;   // The last two count from the block's start.
+  int64_t start, first, end;  // The last two count from the block's start.
   int64_t key_pitch, value_pitch;
   const float *keys, *values;  // As widened, from `first` on.
   bool hides;                  // Some key does not take part for some row.
@@ -195,8 +195,10 @@ void attend_in_tiles(const chunk *part) {
     end = smaller(now.start + BLOCK, part->rows[part->count - 1].end);
     const char *key_lines[BLOCK], *value_lines[BLOCK];
     list_keys(part, first, end - first, key_lines, value_lines);
-    const float *keys = fetch(job, key_lines, end - first, job->depth, part->scratch + job->offsets.keys, &now.key_pitch),
-                *values = fetch(job, value_lines, end - first, job->value_depth, part->scratch + job->offsets.values, &now.value_pitch);
+    const float *keys = fetch(job, key_lines, end - first, job->depth,
+                              part->scratch + job->offsets.keys, &now.key_pitch),
+                *values = fetch(job, value_lines, end - first, job->value_depth,
+                                part->scratch + job->offsets.values, &now.value_pitch);
     for (int64_t at = 0; at < part->count; at += PANEL) {
       now.rows = part->rows + at, now.count = smaller(PANEL, part->count - at);
       now.first = greater(first, now.rows[0].first) - now.start;

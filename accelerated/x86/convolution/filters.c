@@ -73,7 +73,8 @@ static void find_run_offsets(const convolution *job) {
 // sum of -0 into +0, which shows only if the bias is -0.
 static bool padding_matters(const convolution *job) {
   if (job->integers) return false;
-  const float *panels = shared_at(job, job->offsets.panels), *addends = shared_at(job, job->offsets.addends);
+  const float *panels = shared_at(job, job->offsets.panels),
+              *addends = shared_at(job, job->offsets.addends);
   ints found = {0};
   for (int64_t at = 0; at < job->groups * job->group_panels * job->panel_pitch; at += LANES)
     found |= is_nan(load(panels + at) * 0);

@@ -56,8 +56,8 @@ SPECIALISED void round_vectors(karat_rounding rounding, const convolution *job, 
       }
       y = (floats)join_halves(parts[0], parts[1]);
     }
-    y = lower(higher(unless(is_nan(y), y), lowest), highest) + 0x1.8p23f;
-    store(sums, (floats)((ints)y - ((ints)splat(0x1.8p23f) - zero_point)));
+    y = lower(higher(unless(is_nan(y), y), lowest), highest);
+    store(sums, (floats)((ints)nearest_whole(y) + zero_point));
   }
 }
 

@@ -31,7 +31,8 @@ static void turn_integers(const convolution *job, const int8_t *from, int64_t co
 // Whether a row lies between two windows, as in a shortcut that has a stride.
 static bool is_passed_over(const convolution *job, int64_t row) {
   const karat_conv_params *params = &job->call->params.conv;
-  return (row + params->padding[0]) % params->stride[0] > (job->filters.size[0] - 1) * params->dilation[0];
+  return (row + params->padding[0]) % params->stride[0] >
+         (job->filters.size[0] - 1) * params->dilation[0];
 }
 
 void stage_pixels(const void *batch, int64_t first, int64_t end, int thread) {
@@ -40,7 +41,8 @@ void stage_pixels(const void *batch, int64_t first, int64_t end, int thread) {
   const convolution *job = images->job;
   const karat_conv_params *params = &job->call->params.conv;
   const karat_tensor *input = job->call->inputs;
-  const int64_t area = area_of(&job->input), channels = job->input.channels, width = job->input.size[1];
+  const int64_t area = area_of(&job->input), channels = job->input.channels,
+                width = job->input.size[1];
   const bool planar = params->layout == KARAT_NCHW && channels > 1;
   for (int64_t count; first < end; first += count) {
     count = planar ? smaller(smaller(CHUNK, area - first % area), end - first) : end - first;
@@ -48,7 +50,8 @@ void stage_pixels(const void *batch, int64_t first, int64_t end, int thread) {
       count = smaller(width - first % width, end - first);
       continue;
     }
-    if (planar && is_passed_over(job, first % area / width + 1)) count = smaller(count, width - first % width);
+    if (planar && is_passed_over(job, first % area / width + 1))
+      count = smaller(count, width - first % width);
     const void *from =
         (const char *)input->data +
         bytes_of(input->dtype, karat_pixel_place(params->layout, &job->input,

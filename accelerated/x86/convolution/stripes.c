@@ -85,8 +85,8 @@ static void sum_stripe(const stripe *part, float *sums, int64_t pitch) {
     bool at_edge = *(const bool *)shared_at(&job, job.offsets.skips_padding);
     for (int64_t i = 0; job.runs && i < work.rows; i++) {
       at_edge &= find_runs(&job, each, starts + i,
-                part->scratch + job.offsets.patches +
-                    (job.run_taps > 1) * i * 4 * job.runs * job.run_words);
+                           part->scratch + job.offsets.patches +
+                               (job.run_taps > 1) * i * 4 * job.runs * job.run_words);
       if (++each.x == job.output.size[1]) each.x = 0, each.y++;
       if (each.y == job.output.size[0]) each.y = 0, each.image += image_bytes;
     }

@@ -89,9 +89,18 @@ static void multiply_strips(const matrices *job, const output_block *block) {
         *scales = (float *)(block->scratch + job->offsets.column_scales);
   _Alignas(64) float own[MOST_ROWS][STRIP];
   const char *lines[STRIP];
-  const strip work = {block->b.type, lines, in_runs ? AHEAD : STRIP * bytes, job->depth, kind_of(job),
-      .rows = block->scratch + job->offsets.rows, .row_count = block->count[0],
-      .row_pitch = row_pitch(job), .sums = own[0], .pitch = STRIP, .block = job->block,
+  const strip work = {
+      block->b.type,
+      lines,
+      in_runs ? AHEAD : STRIP * bytes,
+      job->depth,
+      kind_of(job),
+      .rows = block->scratch + job->offsets.rows,
+      .row_count = block->count[0],
+      .row_pitch = row_pitch(job),
+      .sums = own[0],
+      .pitch = STRIP,
+      .block = job->block,
       .row_scales = block->a.scales ? (float *)(block->scratch + job->offsets.row_scales) : NULL,
       .column_scales = scales};
   for (int64_t first = 0; first < strips * strip_step; first += strip_step) {

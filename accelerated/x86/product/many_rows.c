@@ -115,7 +115,8 @@ static void multiply_rows(const slab *part, int64_t first, int64_t count) {
 // Whether the sums can be kept in the output, and need nothing but the bias at the end.
 static bool sums_are_outputs(const matrices *job, const output_block *block) {
   const karat_call *call = job->call;
-  return call->op == KARAT_MATMUL && call->outputs[0].dtype == (job->integers ? KARAT_I32 : KARAT_F32) &&
+  return call->op == KARAT_MATMUL &&
+         call->outputs[0].dtype == (job->integers ? KARAT_I32 : KARAT_F32) &&
          !karat_has_input(call, 3) && !karat_has_input(call, 4) && block->count[1] % LANES == 0;
 }
 

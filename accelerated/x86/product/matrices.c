@@ -1,4 +1,5 @@
-// matmul, quantized_matmul, and a conv2d that is a product: which method a call gets, and which thread gets each block.
+// matmul, quantized_matmul, and a conv2d that is a product: which method a call gets, and which
+// thread gets each block.
 #include "accelerated/x86/product/matrices.h"
 
 #include "accelerated/x86/kernels.h"
@@ -47,7 +48,8 @@ static void describe_pointwise(matrices *job) {
   job->depth = images->shape.at[1];
   job->batches = images->shape.at[0];
   job->a = (operand){filters->dtype, filters->data, filters->shape.at[0], .across = false};
-  job->b = (operand){images->dtype, images->data, from_end(images, 1) * from_end(images, 2), .across = true};
+  job->b = (operand){images->dtype, images->data, from_end(images, 1) * from_end(images, 2),
+                     .across = true};
 }
 
 static const method *method_for(const matrices *job) {
@@ -93,7 +95,8 @@ static matrices matrices_of(const karat_call *call) {
 // PROD-1: which of an operand's matrices a batch of the output takes.
 static const char *matrix_of(const matrices *job, int input, int64_t batch) {
   if (job->call->op == KARAT_CONV2D)
-    return input ? job->b.data + bytes_of(job->b.type, batch * job->depth * job->b.lines) : job->a.data;
+    return input ? job->b.data + bytes_of(job->b.type, batch * job->depth * job->b.lines)
+                 : job->a.data;
   const karat_tensor *tensor = &job->call->inputs[input];
   int64_t index = 0, pitch = from_end(tensor, 1) * from_end(tensor, 2);
   for (int64_t place = 3; batch > 0; place++) {

@@ -16,7 +16,7 @@ typedef struct shape {
 
 typedef floats chains[MOST_ROWS][VECTORS];
 
-#define EACH_SUM(of)                                                                  \
+#define EACH_SUM(of)                                                                        \
   UNROLLED for (int b = 0; b < (of).blocks; b++) UNROLLED for (int j = 0; j < VECTORS; j++) \
       UNROLLED for (int i = 0; i < (of).rows; i++)
 
@@ -39,9 +39,10 @@ SPECIALISED int64_t row_block_bytes(shape of) {
 SPECIALISED floats add_term(shape of, words row, words column, int place, floats sum) {
   if (of.kind == ROW_FLOATS) return fused((floats)row, element_of(of.type, column, place), sum);
   const words nibbles = (place ? column >> 4 : column) & 0x0f0f0f0f;
-  words total = of.kind == ROW_SHORTS
-                    ? (words)sum + dot_pairs(row, raised_pair_of(column, place))
-                    : (words)((shorts)sum + (shorts)WIDE(maddubs_epi16)((native)nibbles, (native)row));
+  words total =
+      of.kind == ROW_SHORTS
+          ? (words)sum + dot_pairs(row, raised_pair_of(column, place))
+          : (words)((shorts)sum + (shorts)WIDE(maddubs_epi16)((native)nibbles, (native)row));
   KEEP_ORDER(total);
   return (floats)total;
 }
@@ -50,8 +51,9 @@ SPECIALISED void add_word(shape of, const words *columns, const char *row, int64
                           chains sums) {
   const int places = of.kind == ROW_FLOATS ? per_word(of.type) : 2;
   UNROLLED for (int place = 0; place < places; place++) {
-    EACH_SUM(of) sums[b + i][j] = add_term(of, word_at(row + i * pitch + b * row_block_bytes(of), place),
-                                           columns[b * of.block * VECTORS + j], place, sums[b + i][j]);
+    EACH_SUM(of)
+    sums[b + i][j] = add_term(of, word_at(row + i * pitch + b * row_block_bytes(of), place),
+                              columns[b * of.block * VECTORS + j], place, sums[b + i][j]);
   }
 }
 
@@ -66,7 +68,8 @@ SPECIALISED void add_plain(shape of, const strip *job, const words *columns, int
                            int64_t count, int64_t row) {
   float *to = job->sums + row * job->pitch;
   floats sums[MOST_ROWS][VECTORS];
-  EACH_SUM(of) sums[i][j] = of.kind == ROW_FLOATS ? load(to + i * job->pitch + j * LANES) : splat(0);
+  EACH_SUM(of)
+  sums[i][j] = of.kind == ROW_FLOATS ? load(to + i * job->pitch + j * LANES) : splat(0);
   add_words(of, columns, count, job->rows + row * job->row_pitch + first * row_word_bytes(of),
             job->row_pitch, sums);
   EACH_SUM(of) {
@@ -87,7 +90,8 @@ SPECIALISED floats sum_of_block(shape of, floats sum, const char *row) {
 SPECIALISED void add_blocks(shape of, const strip *job, const words *columns, int64_t block,
                             int64_t row) {
   const char *terms = job->rows + row * job->row_pitch + block * row_block_bytes(of);
-  const int64_t row_blocks = (int64_t)((uint64_t)job->terms / (uint64_t)(of.block * per_word(of.type)));
+  const int64_t row_blocks =
+      (int64_t)((uint64_t)job->terms / (uint64_t)(of.block * per_word(of.type)));
   floats sums[MOST_ROWS][VECTORS];
   EACH_SUM(of) sums[b + i][j] = splat(0);
   add_words(of, columns, of.block, terms, job->row_pitch, sums);
@@ -96,7 +100,8 @@ SPECIALISED void add_blocks(shape of, const strip *job, const words *columns, in
     floats scale = load(job->column_scales + (block + b) * STRIP + j * LANES);
     if (of.kind != ROW_FLOATS || job->row_scales)
       scale *= job->row_scales[(row + i) * row_blocks + block + b];
-    const floats t = sum_of_block(of, sums[b + i][j], terms + i * job->row_pitch + b * row_block_bytes(of));
+    const floats t =
+        sum_of_block(of, sums[b + i][j], terms + i * job->row_pitch + b * row_block_bytes(of));
     store(total, fused(t, scale, load(total)));
   }
 }
@@ -127,15 +132,19 @@ SPECIALISED void read_quad(const strip *job, int vector, int64_t at, int quad, f
 SPECIALISED void add_quad(shape of, const strip *job, int vector, int64_t at, int quad, floats *sum,
                           floats *total) {
   const int places = of.kind == ROW_FLOATS ? per_word(of.type) : 2;
-  const int64_t word = (at >> 2) + 4 * (int64_t)quad, block = of.block ? (int64_t)((uint64_t)word / (uint64_t)of.block) : 0;
-  const char *row = job->rows + (of.kind == ROW_BYTES ? block * ROW_BYTES_PER_BLOCK : word * row_word_bytes(of));
+  const int64_t word = (at >> 2) + 4 * (int64_t)quad,
+                block = of.block ? (int64_t)((uint64_t)word / (uint64_t)of.block) : 0;
+  const char *row =
+      job->rows + (of.kind == ROW_BYTES ? block * ROW_BYTES_PER_BLOCK : word * row_word_bytes(of));
   floats four[4], *to = of.kind == ROW_FLOATS ? total : sum;
   read_quad(job, vector, at, quad, four);
   UNROLLED for (int i = 0; i < 4 * places; i++) *to =
       add_term(of, word_at(row, i), (words)four[i / places], i % places, *to);
   if (of.kind == ROW_FLOATS || (4 * quad + 4) % (of.block ? of.block : CHUNK) != 0) return;
   *total = of.block ? fused(sum_of_block(of, *sum, row),
-                            load(job->column_scales + block * STRIP + vector * LANES) * job->row_scales[block], *total)
+                            load(job->column_scales + block * STRIP + vector * LANES) *
+                                job->row_scales[block],
+                            *total)
                     : (floats)((words)*total + (words)((ints)*sum >> 8));
   *sum = splat(0);
 }
@@ -155,7 +164,8 @@ SPECIALISED void add_whole_chunks(shape of, const strip *job, int first, int end
 // Columns that lie a multiple of 4 KiB apart share a set of the first-level cache, which holds only
 // eight. So the first vector of them runs ahead of the second.
 SPECIALISED void multiply_row(shape of, const strip *job, int64_t bytes) {
-  const int64_t lag = VECTORS > 1 && (job->lines[1] - job->lines[0]) % 4096 == 0 ? smaller(LAG, bytes) : 0;
+  const int64_t lag =
+      VECTORS > 1 && (job->lines[1] - job->lines[0]) % 4096 == 0 ? smaller(LAG, bytes) : 0;
   floats totals[VECTORS];
   UNROLLED for (int i = 0; i < VECTORS; i++) totals[i] = load(job->sums + i * LANES);
   add_whole_chunks(of, job, 0, 1, 0, lag, 0, totals);
@@ -164,10 +174,12 @@ SPECIALISED void multiply_row(shape of, const strip *job, int64_t bytes) {
   UNROLLED for (int i = 0; i < VECTORS; i++) store(job->sums + i * LANES, totals[i]);
 }
 
-SPECIALISED void read_chunk(const strip *job, int64_t at, int64_t bytes, words columns[CHUNK][VECTORS]) {
+SPECIALISED void read_chunk(const strip *job, int64_t at, int64_t bytes,
+                            words columns[CHUNK][VECTORS]) {
   UNROLLED for (int vector = 0; vector < VECTORS; vector++) {
     if (bytes < 4 * CHUNK) {
-      transpose_words(job->lines + vector * LANES, LANES, at, bytes, (float *)&columns[0][vector], STRIP);
+      transpose_words(job->lines + vector * LANES, LANES, at, bytes, (float *)&columns[0][vector],
+                      STRIP);
       continue;
     }
     UNROLLED for (int quad = 0; quad < 4; quad++) {
@@ -217,12 +229,25 @@ KERNEL(multiply_q4_by_codes, Q4, ROW_BYTES, 32)
 void multiply_strip(const strip *job) {
   const bool codes = job->kind != ROW_FLOATS;
   switch (job->type) {
-    case KARAT_F32: multiply_f32(job); break;
-    case KARAT_F16: multiply_f16(job); break;
-    case KARAT_BF16: multiply_bf16(job); break;
-    case KARAT_F8_E4M3: (job->block ? multiply_mxfp8 : multiply_e4m3)(job); break;
-    case KARAT_I8: (!job->block ? multiply_i8 : codes ? multiply_q8_by_codes : multiply_q8)(job); break;
-    case E2M1: (job->block == 16 ? multiply_nvfp4 : multiply_mxfp4)(job); break;
-    default: (codes ? multiply_q4_by_codes : multiply_q4)(job);
+    case KARAT_F32:
+      multiply_f32(job);
+      break;
+    case KARAT_F16:
+      multiply_f16(job);
+      break;
+    case KARAT_BF16:
+      multiply_bf16(job);
+      break;
+    case KARAT_F8_E4M3:
+      (job->block ? multiply_mxfp8 : multiply_e4m3)(job);
+      break;
+    case KARAT_I8:
+      (!job->block ? multiply_i8 : codes ? multiply_q8_by_codes : multiply_q8)(job);
+      break;
+    case E2M1:
+      (job->block == 16 ? multiply_nvfp4 : multiply_mxfp4)(job);
+      break;
+    default:
+      (codes ? multiply_q4_by_codes : multiply_q4)(job);
   }
 }

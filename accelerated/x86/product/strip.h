@@ -25,9 +25,9 @@ typedef enum row_kind {
 
 // For columns that each lie along a line.
 typedef struct strip {
-  karat_dtype type;                              // Of the lines: float, f8_e4m3, i8, E2M1 or Q4.
+  karat_dtype type;          // Of the lines: float, f8_e4m3, i8, E2M1 or Q4.
   const char *const *lines;  // [STRIP]
-  int64_t ahead;  // What lies this many bytes after each element is prefetched.
+  int64_t ahead;             // What lies this many bytes after each element is prefetched.
   int64_t terms;
   row_kind kind;
   const char *rows;

@@ -24,7 +24,8 @@ SPECIALISED void add_run(shape of, const tile *job, const char *const *starts, i
   const char *rows[TILE_ROWS];
   UNROLLED for (int i = 0; i < of.rows; i++) rows[i] = starts[i];
   const int64_t step = job->step;
-  for (const float *end = panel + job->depth * PANEL; panel < end; panel += PANEL, at += step) {
+  _Pragma("GCC unroll 2") for (const float *end = panel + job->depth * PANEL; panel < end;
+                               panel += PANEL, at += step) {
     const floats b[2] = {load(panel), load(panel + LANES)};
     EACH_SUM(of) {
       float a;

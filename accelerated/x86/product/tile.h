@@ -21,12 +21,13 @@ typedef enum tile_kind {
 
 typedef struct tile {
   tile_kind kind;
-  int64_t rows, columns;      // Up to TILE_ROWS, and any number. Sums are written in whole vectors.
-  int64_t runs, depth;        // A row is in runs of this many words, which may lie anywhere.
-  // [runs][TILE_ROWS], or for blocks only the first run's. A run whose first is NULL is passed over.
+  int64_t rows, columns;  // Up to TILE_ROWS, and any number. Sums are written in whole vectors.
+  int64_t runs, depth;    // A row is in runs of this many words, which may lie anywhere.
+  // [runs][TILE_ROWS], or for blocks only the first run's. A run whose first is NULL is passed
+  // over.
   const char *const *starts;
-  int64_t offset, step;       // From a start to its first word, and from word to word, in bytes.
-  const float *panels;        // [columns / PANEL][runs * depth][PANEL]
+  int64_t offset, step;  // From a start to its first word, and from word to word, in bytes.
+  const float *panels;   // [columns / PANEL][runs * depth][PANEL]
   int64_t panel_pitch;
   float *sums;
   int64_t pitch;

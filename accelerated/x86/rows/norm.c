@@ -49,8 +49,9 @@ SPECIALISED void normalise(karat_dtype dtype, bool centred, const karat_call *ca
                            int64_t end) {
   const int64_t length = length_of(call), pitch = length * size_of(dtype),
                 together = rows_together(length);
+  // With two passes over short rows, the CPU's own prefetching is the faster.
   const norm job = {optional_data(call, 1), centred ? optional_data(call, 2) : NULL, centred,
-                    together * pitch};
+                    centred || together == 1 ? together * pitch : 0};
   const float epsilon = (float)call->params.norm.epsilon;
   for (; first < end; first += together) {
     const int64_t count = smaller(together, end - first);

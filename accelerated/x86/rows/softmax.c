@@ -109,8 +109,8 @@ SPECIALISED void distribute(karat_dtype dtype, const karat_call *call, int64_t f
   }
 }
 
-// A vector of rows that each have at most half a group, as a router's do. A row is then in a lane, and
-// the parts that it lacks would add +0.
+// A vector of rows that each have at most half a group, as a router's do. A row is then in a lane,
+// and the parts that it lacks would add +0.
 static void distribute_short(const karat_call *call, int64_t first, int64_t count) {
   const karat_dtype dtype = call->inputs[0].dtype;
   const int64_t length = length_of(call), pitch = bytes_of(dtype, length);
@@ -122,7 +122,8 @@ static void distribute_short(const karat_call *call, int64_t first, int64_t coun
     z[i] *= (float)call->params.softmax.scale;
     largest = higher(z[i], largest);
   }
-  UNROLLED for (int i = 0; i < SHORT_ROW; i++) parts[i] = i < length ? e[i] = exponential(z[i] - largest) : splat(0);
+  UNROLLED for (int i = 0; i < SHORT_ROW; i++) parts[i] =
+      i < length ? e[i] = exponential(z[i] - largest) : splat(0);
   UNROLLED for (int half = SHORT_ROW / 2; half > 0; half /= 2) {
     UNROLLED for (int i = 0; i < half; i++) parts[i] += parts[i + half];
   }
