@@ -4,6 +4,7 @@ load(":defs.bzl", "FAMILIES", "PORTED_FAMILIES", "builtin", "conformance_tests",
 
 package(default_visibility = [
     "//conformance:__subpackages__",
+    "//examples/gpt2:__pkg__",
     "//tools:__subpackages__",
 ])
 

@@ -14,8 +14,8 @@ LAYERS = [
     "bench",
 ]
 
-# Tests, and the tools that are built on the harness, may use every layer.
-ABOVE_ALL = ["//tools:__subpackages__"] + ["//conformance/{}:__subpackages__".format(name) for name in [
+# Tests, and the programs that are built on the harness, may use every layer.
+ABOVE_ALL = ["//examples/gpt2:__pkg__", "//tools:__subpackages__"] + ["//conformance/{}:__subpackages__".format(name) for name in [
     "cuda",
     "fuzz",
     "hardware",

@@ -107,6 +107,7 @@ cc_library(
     linkopts = ["-lm"],
     visibility = [
         "//conformance:__subpackages__",
+        "//examples/gpt2:__pkg__",
         "//tools:__subpackages__",
     ],
     deps = [":ops"],
@@ -118,6 +119,7 @@ cc_binary(
     linkshared = True,
     visibility = [
         "//conformance:__subpackages__",
+        "//examples/gpt2:__pkg__",
         "//tools:__subpackages__",
     ],
     deps = [":reference"],
