@@ -19,9 +19,9 @@ Verdict = tuple[bool, str]
 
 PROMPTS = ["Hello, my name is", "The capital of France is", "def main():"]
 
-# Of a row's largest magnitude. Another order of summation in f32 stays well below it, and a GELU
-# with erf in place of tanh does not.
-TOLERANCE = 2e-5
+# As a share of a row's largest magnitude. On openai-community/gpt2, another order of summation
+# gives a tenth of this, and a GELU with erf in place of tanh over ten times as much.
+TOLERANCE = 2e-4
 
 AWKWARD = [
     "It's, I'M, we'll've 'tis ''s don\u2019t",
@@ -63,7 +63,7 @@ def check_against_pytorch(pytorch: Transformers, sequence: dict[str, Any]) -> It
     relative = (errors / np.abs(expected).max(-1)).max()
     yield (
         relative <= TOLERANCE,
-        f"logits differ by {errors.max():.2g}, or {relative:.2g} of a row's",
+        f"its logits are within {errors.max():.2g}, and {relative:.2g} of a row's largest",
     )
 
 

@@ -70,47 +70,48 @@ typedef struct source {
   int part, parts;
 } source;
 
+// A row of the tables below. The row after it, for its bias, is left empty.
+typedef struct module {
+  const char *name;
+  int64_t inputs, outputs;  // Without inputs, its weight is a vector.
+  int part, parts;
+} module;
+
 static source source_of(const gpt2_checkpoint *checkpoint, int64_t index) {
   const gpt2_config *config = &checkpoint->config;
   const int64_t width = config->width;
-  // A module without inputs has a vector as its weight.
-  const struct module {
-    const char *name;
-    int64_t inputs, outputs;
-    int part, parts;
-  } of_model[GPT2_MODEL_WEIGHTS] =
-      {
-          [GPT2_TOKEN_EMBEDDING] = {"wte", config->vocabulary, width, 0, 1},
-          [GPT2_POSITION_EMBEDDING] = {"wpe", config->context, width, 0, 1},
-          [GPT2_FINAL_NORM] = {"ln_f", 0, width, 0, 1},
-      },
-    of_layer[GPT2_LAYER_WEIGHTS] = {
-        [GPT2_ATTENTION_NORM] = {"ln_1", 0, width, 0, 1},
-        [GPT2_QUERY] = {"attn.c_attn", width, 3 * width, 0, 3},
-        [GPT2_KEY] = {"attn.c_attn", width, 3 * width, 1, 3},
-        [GPT2_VALUE] = {"attn.c_attn", width, 3 * width, 2, 3},
-        [GPT2_ATTENTION_OUTPUT] = {"attn.c_proj", width, width, 0, 1},
-        [GPT2_MLP_NORM] = {"ln_2", 0, width, 0, 1},
-        [GPT2_MLP_UP] = {"mlp.c_fc", width, config->mlp_width, 0, 1},
-        [GPT2_MLP_DOWN] = {"mlp.c_proj", config->mlp_width, width, 0, 1},
-    };
+  const module of_model[GPT2_MODEL_WEIGHTS] = {
+      [GPT2_TOKEN_EMBEDDING] = {"wte", config->vocabulary, width, 0, 1},
+      [GPT2_POSITION_EMBEDDING] = {"wpe", config->context, width, 0, 1},
+      [GPT2_FINAL_NORM] = {"ln_f", 0, width, 0, 1},
+  };
+  const module of_layer[GPT2_LAYER_WEIGHTS] = {
+      [GPT2_ATTENTION_NORM] = {"ln_1", 0, width, 0, 1},
+      [GPT2_QUERY] = {"attn.c_attn", width, 3 * width, 0, 3},
+      [GPT2_KEY] = {"attn.c_attn", width, 3 * width, 1, 3},
+      [GPT2_VALUE] = {"attn.c_attn", width, 3 * width, 2, 3},
+      [GPT2_ATTENTION_OUTPUT] = {"attn.c_proj", width, width, 0, 1},
+      [GPT2_MLP_NORM] = {"ln_2", 0, width, 0, 1},
+      [GPT2_MLP_UP] = {"mlp.c_fc", width, config->mlp_width, 0, 1},
+      [GPT2_MLP_DOWN] = {"mlp.c_proj", config->mlp_width, width, 0, 1},
+  };
 
   char layer[32] = "";
-  const struct module *module;
+  const module *row;
   if (index < GPT2_MODEL_WEIGHTS) {
-    module = &of_model[index];
+    row = &of_model[index];
   } else {
     index -= GPT2_MODEL_WEIGHTS;
-    module = &of_layer[index % GPT2_LAYER_WEIGHTS];
+    row = &of_layer[index % GPT2_LAYER_WEIGHTS];
     g_snprintf(layer, sizeof layer, "h.%" PRId64 ".", index / GPT2_LAYER_WEIGHTS);
   }
-  const bool is_bias = !module->name;
-  if (is_bias) module--;
-  source found = {.part = module->part, .parts = module->parts};
-  g_snprintf(found.name, sizeof found.name, "%s%s%s.%s", checkpoint->prefix, layer, module->name,
+  const bool is_bias = !row->name;
+  if (is_bias) row--;
+  source found = {.part = row->part, .parts = row->parts};
+  g_snprintf(found.name, sizeof found.name, "%s%s%s.%s", checkpoint->prefix, layer, row->name,
              is_bias ? "bias" : "weight");
-  found.shape = is_bias || module->inputs == 0 ? KARAT_LIST(module->outputs)
-                                               : KARAT_LIST(module->inputs, module->outputs);
+  found.shape = is_bias || row->inputs == 0 ? KARAT_LIST(row->outputs)
+                                            : KARAT_LIST(row->inputs, row->outputs);
   return found;
 }
 

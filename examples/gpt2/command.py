@@ -31,7 +31,7 @@ def generate(model: Path, prompts: Sequence[str], *options: str) -> dict[str, An
         if done.returncode != 0:
             sys.exit(done.stderr.decode(errors="replace").strip())
         logits = load_file(file)
-    report = dict(json.loads(done.stdout), printed=done.stderr)
+    report: dict[str, Any] = json.loads(done.stdout) | {"printed": done.stderr}
     for index, sequence in enumerate(report["sequences"]):
         sequence["logits"] = logits[str(index)]
     return report

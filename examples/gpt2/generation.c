@@ -73,7 +73,8 @@ static bool choose_tokens(const GPtrArray *active, const float *logits, int64_t 
   for (guint i = 0; i < active->len; i++) {
     const gpt2_sequence *sequence = active->pdata[i];
     const int32_t token = argmax(logits + i * vocabulary, vocabulary);
-    if (token < 0) return KARAT_FAIL(error, "a logit is not finite; it or the weights are faulty");
+    if (token < 0)
+      return KARAT_FAIL(error, "a logit is not finite: the port or a weight is faulty");
     g_array_append_val(sequence->tokens, token);
   }
   return true;
@@ -93,6 +94,7 @@ static void record_step(const gpt2_generation *run, GPtrArray *active, const flo
   }
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
 static bool run_steps(gpt2_generation *run, gpt2_connection *runner, int64_t vocabulary,
                       GError **error) {
   g_autoptr(GPtrArray) active = g_ptr_array_new();
@@ -113,6 +115,7 @@ static bool run_steps(gpt2_generation *run, gpt2_connection *runner, int64_t voc
   }
   return true;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
 bool gpt2_generate(gpt2_generation *run, const gpt2_checkpoint *checkpoint, GError **error) {
   g_auto(gpt2_connection) runner = {0};

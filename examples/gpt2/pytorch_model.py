@@ -32,9 +32,9 @@ class Transformers:
 
     def step(self, tokens: list[int]) -> torch.Tensor:
         output = self.model(
-            torch.tensor([tokens]), past_key_values=self.cache, use_cache=True, logits_to_keep=1
+            torch.tensor([tokens]), cache=self.cache, use_cache=True, logits_to_keep=1
         )
-        self.cache = output.past_key_values
+        self.cache = output.cache
         return output.logits[0, -1]
 
 

@@ -63,6 +63,7 @@ GString *gpt2_json_report(const gpt2_generation *run, const gpt2_tokenizer *toke
   return g_string_append_c(g_string_new(text), '\n');
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
 GString *gpt2_logits_file(const gpt2_generation *run, int64_t vocabulary) {
   const guint count = run->sequences->len;
   g_auto(GStrv) names = g_new0(char *, count + 1);
@@ -76,3 +77,4 @@ GString *gpt2_logits_file(const gpt2_generation *run, int64_t vocabulary) {
   g_autoptr(json_t) metadata = json_pack("{ss}", "contents", "logits");
   return karat_archive_bytes(metadata, (int)count, (const char *const *)names, tensors);
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)

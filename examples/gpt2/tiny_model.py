@@ -90,4 +90,5 @@ def forward(weights: Weights, tokens: list[int]) -> Matrix:
         h = linear(norm(x, layer + "ln_2"), layer + "mlp.c_fc")
         h = h / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (h + 0.044715 * h**3)))
         x = x + linear(h, layer + "mlp.c_proj")
-    return norm(x, "ln_f") @ weights["wte.weight"].T
+    logits: Matrix = norm(x, "ln_f") @ weights["wte.weight"].T
+    return logits

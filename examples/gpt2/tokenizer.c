@@ -91,6 +91,7 @@ static bool add_merge(gpt2_tokenizer *tokenizer, const char *line, int32_t rank,
   return true;
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
 // A file that was cut at the end of a line would otherwise just give other tokens. Only a special
 // token, such as <|endoftext|>, is neither a byte nor the result of a merge.
 static bool check_merges(const gpt2_tokenizer *tokenizer, GError **error) {
@@ -107,6 +108,7 @@ static bool check_merges(const gpt2_tokenizer *tokenizer, GError **error) {
   }
   return true;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
 static bool read_merges(gpt2_tokenizer *tokenizer, const char *path, GError **error) {
   g_auto(GStrv) lines = karat_read_lines(path, 64, error);
@@ -122,6 +124,7 @@ static bool read_merges(gpt2_tokenizer *tokenizer, const char *path, GError **er
   return false;
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
 gpt2_tokenizer *gpt2_tokenizer_open(const char *folder, int64_t vocabulary, GError **error) {
   g_autofree char *vocab_path = g_build_filename(folder, "vocab.json", NULL);
   g_autofree char *merges_path = g_build_filename(folder, "merges.txt", NULL);
@@ -138,6 +141,7 @@ gpt2_tokenizer *gpt2_tokenizer_open(const char *folder, int64_t vocabulary, GErr
   }
   return read_merges(tokenizer, merges_path, error) ? g_steal_pointer(&tokenizer) : NULL;
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
 void gpt2_tokenizer_free(gpt2_tokenizer *tokenizer) {
   json_decref(tokenizer->vocabulary);
@@ -163,6 +167,7 @@ static void rank_piece(const gpt2_tokenizer *tokenizer, piece *pieces, int count
   pieces[i] = (piece){pieces[i].token, found ? found->rank : NO_MERGE, found ? found->token : 0};
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not know g_autofree.
 static void encode_word(const gpt2_tokenizer *tokenizer, const char *word, int count,
                         GArray *tokens) {
   g_autofree piece *pieces = g_new(piece, (gsize)count);
@@ -181,6 +186,7 @@ static void encode_word(const gpt2_tokenizer *tokenizer, const char *word, int c
   }
   for (int i = 0; i < count; i++) g_array_append_val(tokens, pieces[i].token);
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
 GArray *gpt2_encode(const gpt2_tokenizer *tokenizer, const char *text, GError **error) {
   const char *invalid;
