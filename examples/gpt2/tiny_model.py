@@ -73,7 +73,7 @@ def forward(weights: Weights, tokens: list[int]) -> Matrix:
 
     def norm(x: Matrix, name: str) -> Matrix:
         x = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + EPSILON)
-        return x * weights[name + ".weight"] + weights[name + ".bias"]
+        return np.asarray(x * weights[name + ".weight"] + weights[name + ".bias"], np.float64)
 
     def linear(x: Matrix, name: str) -> Matrix:
         return x @ weights[name + ".weight"] + weights[name + ".bias"]
@@ -90,5 +90,4 @@ def forward(weights: Weights, tokens: list[int]) -> Matrix:
         h = linear(norm(x, layer + "ln_2"), layer + "mlp.c_fc")
         h = h / 2 * (1 + np.tanh(np.sqrt(2 / np.pi) * (h + 0.044715 * h**3)))
         x = x + linear(h, layer + "mlp.c_proj")
-    logits: Matrix = norm(x, "ln_f") @ weights["wte.weight"].T
-    return logits
+    return norm(x, "ln_f") @ weights["wte.weight"].T
