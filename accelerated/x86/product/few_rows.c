@@ -121,6 +121,7 @@ static void multiply_strips(const matrices *job, const output_block *block) {
   write_outputs(job, block, sums, job->size[1]);
 }
 
+// Long lines are streams that the CPU prefetches better by itself.
 static void multiply_lines(const matrices *job, const output_block *block) {
   const operand *b = &block->b;
   const int64_t pitch = bytes_of(b->type, b->lines);
@@ -128,7 +129,6 @@ static void multiply_lines(const matrices *job, const output_block *block) {
   weighted_lines work = {b->type,
                          lines,
                          .columns = block->count[1],
-                         .ahead = LINES_TOGETHER * pitch,
                          .rows = block->count[0],
                          .weight_pitch = row_pitch(job) / 4,
                          .sums = (float *)(block->scratch + job->offsets.sums),

@@ -16,8 +16,10 @@ SPECIALISED void add_vectors(karat_dtype type, int rows, int vectors, int64_t co
   }
   for (int64_t line = 0; line < job->count; line++) {
     const char *from = job->lines[line] + bytes_of(type, column);
-    UNROLLED for (int64_t at = 0; at < bytes_of(type, vectors * LANES); at += 64)
-        prefetch(from, job->ahead + at);
+    if (job->ahead) {
+      UNROLLED for (int64_t at = 0; at < bytes_of(type, vectors * LANES); at += 64)
+          prefetch(from, job->ahead + at);
+    }
     UNROLLED for (int j = 0; j < vectors; j++) {
       const floats b = load_elements(type, from + bytes_of(type, j * LANES), count);
       UNROLLED for (int i = 0; i < rows; i++) sums[i][j] =

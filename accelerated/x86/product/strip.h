@@ -47,7 +47,7 @@ typedef struct weighted_lines {
   karat_dtype type;  // Float or f8_e4m3.
   const char *const *lines;
   int64_t count, columns;
-  int64_t ahead;  // What lies this many bytes after each element is prefetched.
+  int64_t ahead;  // What lies this many bytes after each element is prefetched, unless it is 0.
   const float *weights;
   int64_t rows, weight_pitch;
   float *sums;  // Written in whole vectors.
