@@ -36,10 +36,14 @@ cc_library(
     hdrs = ["neon.h"],
     target_compatible_with = ON_ARM,
     deps = [
-        "//accelerated/shared",
+        "//accelerated/cpu:interface",
         "//reference:ops",
     ] + select({
-        "@platforms//cpu:aarch64": [":native_half"],
+        "@platforms//cpu:aarch64": [
+            ":baseline",
+            ":dotprod",
+            ":native_half",
+        ],
         "//conditions:default": [],
     }),
 )
@@ -56,6 +60,34 @@ cc_library(
         "//reference:ops",
     ],
 )
+
+cc_library(
+    name = "threads",
+    srcs = ["threads.c"],
+    linkopts = ["-pthread"],
+    linkstatic = True,
+    target_compatible_with = ["@platforms//cpu:aarch64"],
+    visibility = ["//visibility:private"],
+    deps = ["//accelerated/cpu:interface"],
+)
+
+[cc_library(
+    name = isa,
+    srcs = [
+        "kernels.h",
+        "primitives.h",
+        "table.c",
+        "//accelerated/cpu:kernels",
+    ],
+    copts = flags,
+    linkstatic = True,
+    target_compatible_with = ["@platforms//cpu:aarch64"],
+    visibility = ["//visibility:private"],
+    deps = [":threads"],
+) for isa, flags in {
+    "baseline": ["-march=armv8-a"],
+    "dotprod": ["-march=armv8.2-a+dotprod"],
+}.items()]
 
 cc_binary(
     name = "libport.so",

@@ -1,4 +1,5 @@
 // The ports `neon` and `neon-armv7`.
+#include "accelerated/cpu/table.h"
 #include "accelerated/neon/neon.h"
 
 #define KERNEL(operation) .op = (operation), .plan = karat_plan, .run = karat_neon_run
@@ -26,6 +27,7 @@ static const karat_kernel kernels[] = {
     {EXACT(KARAT_WINOGRAD_FILTER)},
     {EXACT(KARAT_WINOGRAD_OUTPUT)},
     {EXACT(KARAT_WINOGRAD_CONV2D), .scratch_bytes = karat_neon_scratch_bytes},
+    KARAT_CPU_DECLARATIONS(EXACT, karat_neon_scratch_bytes),
 };
 #else
 #define PORT_NAME "neon-armv7"

@@ -20,22 +20,19 @@ filegroup(
 cc_library(
     name = "threads",
     srcs = ["threads.c"],
-    hdrs = [
-        "table.h",
-        "threads.h",
-    ],
+    hdrs = ["table.h"],
     copts = ["-fopenmp"],
     linkopts = ["-fopenmp"],
     target_compatible_with = needs("x86"),
     visibility = ["//visibility:private"],
-    deps = ["//accelerated/shared"],
+    deps = ["//accelerated/cpu:interface"],
 )
 
 cc_library(
     name = "vector",
     hdrs = ["vector.h"],
     visibility = ["//conformance/x86:__pkg__"],
-    deps = ["//accelerated/shared"],
+    deps = ["//accelerated/cpu:interface"],
 )
 
 AVX2 = [
@@ -48,11 +45,12 @@ AVX2 = [
     name = isa,
     srcs = glob(["*/*"]) + [
         "elements.h",
-        "exponentials.h",
         "kernels.h",
+        "primitives.h",
         "slice.c",
         "sparse.c",
         "table.c",
+        "//accelerated/cpu:kernels",
     ],
     copts = flags,
     linkstatic = True,

@@ -1,6 +1,7 @@
 // The port `x86`; and with ONLY, `x86-avx2` and `x86-avx512`.
 #include <stdio.h>
 
+#include "accelerated/cpu/table.h"
 #include "accelerated/x86/x86.h"
 #include "karat/clock.h"
 
@@ -34,7 +35,6 @@ static karat_status run(karat_call *call) {
 }
 
 #define EXACT(op) op, KARAT_EXACT, .plan = karat_plan, .run = run
-#define INVARIANT(op) EXACT(op), .batch_invariant = true
 
 static const karat_kernel kernels[] = {
     {EXACT(KARAT_PHILOX_BLOCK)},
@@ -54,20 +54,7 @@ static const karat_kernel kernels[] = {
     {EXACT(KARAT_WINOGRAD_FILTER)},
     {EXACT(KARAT_WINOGRAD_OUTPUT)},
     {EXACT(KARAT_WINOGRAD_CONV2D), .scratch_bytes = scratch_bytes},
-    {INVARIANT(KARAT_RMS_NORM), .in_place = true},
-    {INVARIANT(KARAT_LAYER_NORM), .in_place = true},
-    {INVARIANT(KARAT_SOFTMAX), .in_place = true},
-    {EXACT(KARAT_ACTIVATION), .in_place = true},
-    {EXACT(KARAT_ROPE), .in_place = true},
-    {EXACT(KARAT_CAST)},
-    {EXACT(KARAT_QUANTIZE)},
-    {EXACT(KARAT_DEQUANTIZE)},
-    {INVARIANT(KARAT_MATMUL), .scratch_bytes = scratch_bytes},
-    {INVARIANT(KARAT_QUANTIZED_MATMUL), .scratch_bytes = scratch_bytes},
-    {INVARIANT(KARAT_CONV2D), .scratch_bytes = scratch_bytes},
-    {INVARIANT(KARAT_QUANTIZED_CONV2D), .scratch_bytes = scratch_bytes},
-    {INVARIANT(KARAT_ATTENTION), .scratch_bytes = scratch_bytes, .optional_outputs = true},
-    {INVARIANT(KARAT_PAGED_ATTENTION), .scratch_bytes = scratch_bytes, .optional_outputs = true},
+    KARAT_CPU_DECLARATIONS(EXACT, scratch_bytes),
 };
 
 const karat_port *karat_get_port(void) {

@@ -94,7 +94,7 @@ karat_status ISA(karat_x86_slice)(karat_call *call) {
   call->path = item == bytes || item >= LONG_ITEM ? "memcpy"
                : item >= VECTOR                   ? "row vectors"
                                                   : "plain loop";
-  karat_x86_share(call, item == bytes ? bytes : bytes / item, (double)bytes,
+  karat_cpu_share(call, item == bytes ? bytes : bytes / item, (double)bytes,
                   item == bytes ? copy_bytes : copy_items, &job);
   return KARAT_OK;
 }

@@ -94,7 +94,7 @@ static karat_status find_fault(karat_call *call, int64_t *row) {
   call->path = !passes                  ? "plain loop"
                : passes == screen_pairs ? "32-bit vectors"
                                         : "64-bit vectors";
-  karat_x86_share(call, entries, (double)karat_byte_count(&call->inputs[0]) / 2, search_rows, &job);
+  karat_cpu_share(call, entries, (double)karat_byte_count(&call->inputs[0]) / 2, search_rows, &job);
   *row = first_bad;
   return *row == entries ? KARAT_OK : fault_of(&job.rows, *row);
 }
@@ -125,7 +125,7 @@ karat_status ISA(karat_x86_to_dense)(karat_call *call) {
       call->params.sparse.validate_indices ? ISA(karat_x86_validate)(call) : KARAT_OK;
   if (status != KARAT_OK) return status;
   const karat_tensor *output = &call->outputs[0];
-  karat_x86_share(call, karat_element_count(output), (double)karat_byte_count(output) / 2,
+  karat_cpu_share(call, karat_element_count(output), (double)karat_byte_count(output) / 2,
                   spread_default, call);
   return scatter(call)
              ? KARAT_OK
@@ -164,7 +164,7 @@ karat_status ISA(karat_x86_reorder)(karat_call *call) {
   const bool sorts = karat_sort_scratch_bytes(call) > 0 && find_fault(call, &row) != KARAT_OK;
   const permutation job = {call, sorts ? karat_sorted_rows(call) : NULL};
   call->path = sorts ? "radix sort" : "in order";
-  karat_x86_share(call, call->inputs[0].shape.at[0], (double)karat_byte_count(&call->inputs[0]),
+  karat_cpu_share(call, call->inputs[0].shape.at[0], (double)karat_byte_count(&call->inputs[0]),
                   move_rows, &job);
   return KARAT_OK;
 }

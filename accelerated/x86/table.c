@@ -1,7 +1,8 @@
+#include "accelerated/cpu/kernels.h"
 #include "accelerated/shared/row_sort.h"
 #include "accelerated/x86/kernels.h"
 
-const karat_x86_kernel ISA(karat_x86_table)[KARAT_OP_COUNT] = {
+const karat_cpu_kernel ISA(karat_x86_table)[KARAT_OP_COUNT] = {
     [KARAT_PHILOX_BLOCK] = {.run = ISA(karat_x86_philox_block)},
     [KARAT_RANDOM_BITS] = {.run = ISA(karat_x86_fill)},
     [KARAT_RANDOM_INT] = {.run = ISA(karat_x86_fill)},
@@ -22,25 +23,5 @@ const karat_x86_kernel ISA(karat_x86_table)[KARAT_OP_COUNT] = {
     [KARAT_WINOGRAD_CONV2D] = {.run = ISA(karat_x86_convolve),
                                .scratch_bytes = ISA(karat_x86_convolve_scratch),
                                .prepare = ISA(karat_x86_pack_filters)},
-    [KARAT_RMS_NORM] = {.run = ISA(karat_x86_norm)},
-    [KARAT_LAYER_NORM] = {.run = ISA(karat_x86_norm)},
-    [KARAT_SOFTMAX] = {.run = ISA(karat_x86_softmax)},
-    [KARAT_ACTIVATION] = {.run = ISA(karat_x86_activation)},
-    [KARAT_ROPE] = {.run = ISA(karat_x86_rope)},
-    [KARAT_CAST] = {.run = ISA(karat_x86_cast)},
-    [KARAT_QUANTIZE] = {.run = ISA(karat_x86_quantize)},
-    [KARAT_DEQUANTIZE] = {.run = ISA(karat_x86_dequantize)},
-    [KARAT_MATMUL] = {.run = ISA(karat_x86_matmul), .scratch_bytes = ISA(karat_x86_matmul_scratch)},
-    [KARAT_QUANTIZED_MATMUL] = {.run = ISA(karat_x86_matmul),
-                                .scratch_bytes = ISA(karat_x86_matmul_scratch)},
-    [KARAT_CONV2D] = {.run = ISA(karat_x86_conv2d),
-                      .scratch_bytes = ISA(karat_x86_conv2d_scratch),
-                      .prepare = ISA(karat_x86_conv2d_prepare)},
-    [KARAT_QUANTIZED_CONV2D] = {.run = ISA(karat_x86_conv2d),
-                                .scratch_bytes = ISA(karat_x86_conv2d_scratch),
-                                .prepare = ISA(karat_x86_conv2d_prepare)},
-    [KARAT_ATTENTION] = {.run = ISA(karat_x86_attention),
-                         .scratch_bytes = ISA(karat_x86_attention_scratch)},
-    [KARAT_PAGED_ATTENTION] = {.run = ISA(karat_x86_attention),
-                               .scratch_bytes = ISA(karat_x86_attention_scratch)},
+    KARAT_CPU_KERNELS,
 };

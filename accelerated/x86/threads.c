@@ -1,6 +1,5 @@
-#include "accelerated/x86/threads.h"
-
-#include "accelerated/shared/loops.h"
+// accelerated/cpu/threads.h on OpenMP's threads.
+#include "accelerated/cpu/threads.h"
 
 #define BYTES_WORTH_A_THREAD 1e6
 // Waking threads takes longer than this much work, and libgomp starts new ones whenever a team is
@@ -10,7 +9,7 @@
 // Not from omp.h, which Clang's tools have only with a runtime of their own.
 int omp_get_max_threads(void);
 
-int karat_x86_threads_for(const karat_call *call, int64_t items, double bytes) {
+int karat_cpu_threads_for(const karat_call *call, int64_t items, double bytes) {
   int threads = call->threads;
   if (threads <= 0) {
     threads = omp_get_max_threads();
@@ -19,20 +18,16 @@ int karat_x86_threads_for(const karat_call *call, int64_t items, double bytes) {
   return threads < 1 || items < 1 ? 1 : (int)smaller(threads, items);
 }
 
-static int64_t start_of(int run, int runs, int64_t items) {
-  return run * (items / runs) + smaller(run, items % runs);
-}
-
-void karat_x86_divide(int threads, int64_t items, double bytes, karat_x86_work work,
+void karat_cpu_divide(int threads, int64_t items, double bytes, karat_cpu_work work,
                       const void *job) {
   if (items < 1) return;
   if (threads == 1 || bytes < BYTES_WORTH_A_TEAM) {
     // From the last, so that a run which writes past its end still spoils the next one.
     for (int i = threads - 1; i >= 0; i--)
-      work(job, start_of(i, threads, items), start_of(i + 1, threads, items), i);
+      work(job, start_of_run(i, threads, items), start_of_run(i + 1, threads, items), i);
     return;
   }
 #pragma omp parallel for num_threads(threads) schedule(static)
   for (int i = 0; i < threads; i++)
-    work(job, start_of(i, threads, items), start_of(i + 1, threads, items), i);
+    work(job, start_of_run(i, threads, items), start_of_run(i + 1, threads, items), i);
 }

@@ -13,12 +13,12 @@ karat_x86_isa karat_x86_best_isa(void) {
              : KARAT_X86_AVX2;
 }
 
-static const karat_x86_kernel *kernel_for(karat_x86_isa isa, const karat_call *call) {
+static const karat_cpu_kernel *kernel_for(karat_x86_isa isa, const karat_call *call) {
   return &(isa == KARAT_X86_AVX512 ? karat_x86_table_avx512 : karat_x86_table_avx2)[call->op];
 }
 
 size_t karat_x86_scratch_bytes(karat_x86_isa isa, const karat_call *call) {
-  const karat_x86_kernel *kernel = kernel_for(isa, call);
+  const karat_cpu_kernel *kernel = kernel_for(isa, call);
   return isa != KARAT_X86_NONE && kernel->scratch_bytes ? kernel->scratch_bytes(call) : 0;
 }
 

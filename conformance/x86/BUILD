@@ -30,6 +30,7 @@ sh_binary(
     srcs = ["lower.sh"],
     data = [
         "lowered.c",
+        "//accelerated/cpu:sources",
         "//accelerated/shared:sources",
         "//accelerated/x86:sources",
         "//reference:sources",

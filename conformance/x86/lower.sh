@@ -6,7 +6,7 @@ work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 flags=(-std=c11 -D_DEFAULT_SOURCE -ffp-contract=off -fPIC -I. -Ireference/include)
 
-for source in accelerated/x86/{*/*.c,slice.c,sparse.c,table.c} conformance/x86/lowered.c; do
+for source in accelerated/{cpu/*/*.c,x86/{*/*.c,slice.c,sparse.c,table.c}} conformance/x86/lowered.c; do
   clang "${flags[@]}" -march=haswell -mavx512{f,bw,dq,vl} -O1 -Xclang -disable-llvm-passes -S -emit-llvm "$source" -o - |
     sed -E 's/\+avx512[a-z]*,//g; s/ immarg//g; s/@llvm\.x86\.avx512\.(mask\.)?([a-z0-9]+)\.512/@lowered_\2/;
             s/@llvm\.x86\.avx512\.([a-z]+)\.([a-z]+)\.512/@lowered_\1_\2/' |

@@ -120,7 +120,7 @@ karat_status ISA(karat_x86_pool)(karat_call *call) {
   call->path = job.channels > 1 ? "across channels" : "across outputs";
   const double bytes =
       (double)karat_byte_count(&call->inputs[0]) + (double)karat_byte_count(&call->outputs[0]);
-  karat_x86_share(call, job.images * job.rows.outputs, bytes,
+  karat_cpu_share(call, job.images * job.rows.outputs, bytes,
                   job.channels > 1 ? pool_interleaved : pool_planar, &job);
   return KARAT_OK;
 }

@@ -55,6 +55,6 @@ static void encrypt_run(const void *job, int64_t row, int64_t end, int thread) {
 karat_status ISA(karat_x86_philox_block)(karat_call *call) {
   const int64_t rows = call->outputs[0].shape.at[0];
   call->path = "a block a quad";
-  karat_x86_share(call, rows, 64.0 * (double)rows, encrypt_run, call);
+  karat_cpu_share(call, rows, 64.0 * (double)rows, encrypt_run, call);
   return KARAT_OK;
 }

@@ -119,7 +119,7 @@ karat_status ISA(karat_x86_fill)(karat_call *call) {
   const int64_t pitch = bytes_of_group(job.dtype);
   const int64_t groups = ((int64_t)karat_byte_count(&call->outputs[0]) + pitch - 1) / pitch;
   call->path = goes_straight(call) ? "straight" : "in chunks";
-  karat_x86_share(call, groups, 100.0 * (double)groups, fill_groups, &job);
+  karat_cpu_share(call, groups, 100.0 * (double)groups, fill_groups, &job);
 
   // RAND-11.
   const counter next =

@@ -31,7 +31,7 @@ static convolution convolution_of(const karat_call *call) {
   job.tiles = call->inputs[0].shape.at[0] * job.tiling.down * job.tiling.across;
   job.panels = karat_divide_up(job.filters, PANEL);
   job.bytes = 20.0 * (double)job.tiles * (double)job.filters * (double)job.channels;
-  job.threads = karat_x86_threads_for(call, job.tiles, job.bytes);
+  job.threads = karat_cpu_threads_for(call, job.tiles, job.bytes);
   const int64_t share = karat_divide_up(job.tiles, job.threads);
   job.block = karat_divide_up(share, karat_divide_up(share, MOST_BLOCK));
   job.u_pitch = job.panels * job.channels * PANEL + STAGGER;
@@ -76,7 +76,7 @@ static void pack_vectors(const void *shared, int64_t first, int64_t end, int thr
 
 void ISA(karat_x86_pack_filters)(const karat_call *call) {
   const convolution job = convolution_of(call);
-  karat_x86_share(call, 2 * job.panels, 300.0 * (double)job.u_pitch, pack_vectors, &job);
+  karat_cpu_share(call, 2 * job.panels, 300.0 * (double)job.u_pitch, pack_vectors, &job);
 }
 
 SPECIALISED void sum_rows(int rows, bool in_half, const convolution *job, const float *v,
@@ -149,6 +149,6 @@ static void convolve_tiles(const void *shared, int64_t first, int64_t end, int t
 karat_status ISA(karat_x86_convolve)(karat_call *call) {
   const convolution job = convolution_of(call);
   call->path = job.tiles > 0 ? "blocks of tiles" : "empty";
-  karat_x86_divide(job.threads, job.tiles, job.bytes, convolve_tiles, &job);
+  karat_cpu_divide(job.threads, job.tiles, job.bytes, convolve_tiles, &job);
   return KARAT_OK;
 }

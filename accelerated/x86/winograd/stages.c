@@ -43,7 +43,7 @@ karat_status ISA(karat_x86_transform)(karat_call *call) {
   if (karat_element_count(&call->outputs[0]) == 0) return KARAT_OK;
   call->path = "across channels";
   const karat_tensor *planes = call->op == KARAT_WINOGRAD_OUTPUT ? call->inputs : call->outputs;
-  karat_x86_share(call, karat_element_count(planes) / 36 / planes->shape.at[3],
+  karat_cpu_share(call, karat_element_count(planes) / 36 / planes->shape.at[3],
                   2.0 * (double)karat_byte_count(planes),
                   call->op == KARAT_WINOGRAD_FILTER ? transform_filters : transform_tiles, call);
   return KARAT_OK;
