@@ -1,6 +1,6 @@
 load("@karat_machine//:facts.bzl", "AARCH64_LAUNCHER", "LAUNCHERS")
 load("//tools/toolchains:defs.bzl", "LONG", "built_for", "needs")
-load(":defs.bzl", "FAMILIES", "PORTED_FAMILIES", "builtin", "conformance_tests", "names_flag")
+load(":defs.bzl", "COSTLY_FAMILIES", "FAMILIES", "builtin", "conformance_tests", "names_flag")
 
 package(default_visibility = [
     "//conformance:__subpackages__",
@@ -201,7 +201,7 @@ conformance_tests(
     name = "cuda-sim",
     families = FAMILIES,
     large = "long",
-    long_families = [each for each in FAMILIES if each not in PORTED_FAMILIES],
+    long_families = COSTLY_FAMILIES,
     sampled = True,
 )
 
@@ -211,8 +211,10 @@ conformance_tests(
         "aarch64",
         "qemu",
     ],
-    families = PORTED_FAMILIES,
+    families = FAMILIES,
     large = "long",
+    long_families = COSTLY_FAMILIES,
+    sampled = True,
 )
 
 conformance_tests(
@@ -232,10 +234,10 @@ conformance_tests(
     ],
     families = families,
     large = "long",
-    long_families = families if name != "opencl" else [],
-    sampled = name != "opencl",
+    long_families = families if name != "opencl" else COSTLY_FAMILIES,
+    sampled = True,
 ) for name, families in {
-    "opencl": PORTED_FAMILIES,
+    "opencl": FAMILIES,
     "opencl-rows": ["winograd"],
 }.items()]
 
@@ -245,7 +247,7 @@ cc_test(
     size = "large",
     args = [
         "opencl",
-        ",".join(PORTED_FAMILIES),
+        ",".join(FAMILIES),
         "--large=sample",
     ],
     data = ["opencl.port"],
@@ -261,8 +263,8 @@ cc_test(
         "x86",
         instructions,
     ],
-    families = PORTED_FAMILIES,
+    families = FAMILIES,
     large = "all",
-    long_families = PORTED_FAMILIES if name != "x86" else [],
+    long_families = FAMILIES if name != "x86" else [],
     sampled = name != "x86",
 ) for name, instructions in X86.items()]

@@ -2,12 +2,8 @@
 
 load("//tools/toolchains:defs.bzl", "LONG", "needs", "why_missing")
 
-FAMILIES = [
-    "random",
-    "slice",
-    "sparse",
-    "pool",
-    "winograd",
+# On a simulator or an emulator, their cases take too long for the default tier.
+COSTLY_FAMILIES = [
     "norm",
     "quant",
     "product",
@@ -17,14 +13,13 @@ FAMILIES = [
     "attention",
 ]
 
-# Those that the NEON, OpenCL and x86 ports implement.
-PORTED_FAMILIES = [
+FAMILIES = [
     "random",
     "slice",
     "sparse",
     "pool",
     "winograd",
-]
+] + COSTLY_FAMILIES
 
 def _description_impl(ctx):
     lines = ["[karat]"]
@@ -109,7 +104,7 @@ def conformance_tests(name, families, long_families = [], sampled = False, large
     for suffix, (words, tags) in tests.items():
         native.cc_test(
             name = "{}_{}".format(prefix, suffix),
-            size = "enormous" if suffix == "large" else "medium",
+            size = "enormous" if suffix == "large" else "large" if tags else "medium",
             args = [name] + words + options,
             data = [name + ".port"] + select(if_required | {"//conditions:default": [device] if device else []}),
             tags = tags,

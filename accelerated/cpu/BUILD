@@ -22,6 +22,14 @@ cc_library(
     deps = ["//accelerated/shared"],
 )
 
+cc_library(
+    name = "pthreads",
+    srcs = ["pthreads.c"],
+    linkopts = ["-pthread"],
+    linkstatic = True,
+    deps = [":interface"],
+)
+
 filegroup(
     name = "kernels",
     srcs = glob(
@@ -29,7 +37,7 @@ filegroup(
             "**/*.c",
             "**/*.h",
         ],
-        exclude = INTERFACE,
+        exclude = INTERFACE + ["pthreads.c"],
     ),
 )
 

@@ -61,16 +61,6 @@ cc_library(
     ],
 )
 
-cc_library(
-    name = "threads",
-    srcs = ["threads.c"],
-    linkopts = ["-pthread"],
-    linkstatic = True,
-    target_compatible_with = ["@platforms//cpu:aarch64"],
-    visibility = ["//visibility:private"],
-    deps = ["//accelerated/cpu:interface"],
-)
-
 [cc_library(
     name = isa,
     srcs = [
@@ -79,11 +69,12 @@ cc_library(
         "table.c",
         "//accelerated/cpu:kernels",
     ],
-    copts = flags,
+    # GCC's first scheduling hoists loads until the tiles spill.
+    copts = flags + ["-fno-schedule-insns"],
     linkstatic = True,
     target_compatible_with = ["@platforms//cpu:aarch64"],
     visibility = ["//visibility:private"],
-    deps = [":threads"],
+    deps = ["//accelerated/cpu:pthreads"],
 ) for isa, flags in {
     "baseline": ["-march=armv8-a"],
     "dotprod": ["-march=armv8.2-a+dotprod"],

@@ -6,7 +6,7 @@
 
 #include "accelerated/cpu/lanes.h"
 
-#define KEEP_ORDER(sum) (void)(sum)
+#define KEEP_ORDER(sum) __asm__("" : "+w"(sum))
 
 static inline floats load(const void *from) { return (floats)vld1q_u8(from); }
 static inline void store(void *to, floats lanes) { vst1q_u8(to, (uint8x16_t)lanes); }

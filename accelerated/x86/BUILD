@@ -20,7 +20,6 @@ filegroup(
 cc_library(
     name = "threads",
     srcs = ["threads.c"],
-    hdrs = ["table.h"],
     copts = ["-fopenmp"],
     linkopts = ["-fopenmp"],
     target_compatible_with = needs("x86"),
@@ -30,7 +29,10 @@ cc_library(
 
 cc_library(
     name = "vector",
-    hdrs = ["vector.h"],
+    hdrs = [
+        "table.h",
+        "vector.h",
+    ],
     visibility = ["//conformance/x86:__pkg__"],
     deps = ["//accelerated/cpu:interface"],
 )
@@ -54,11 +56,13 @@ AVX2 = [
     ],
     copts = flags,
     linkstatic = True,
+    target_compatible_with = needs("x86"),
     visibility = ["//visibility:private"],
-    deps = [
-        ":threads",
-        ":vector",
-    ],
+    # Clang, which has the sanitizers, may have no OpenMP.
+    deps = [":vector"] + select({
+        "//tools/toolchains:plain": [":threads"],
+        "//conditions:default": ["//accelerated/cpu:pthreads"],
+    }),
 ) for isa, flags in {
     "avx2": AVX2,
     "avx512": AVX2 + ["-mavx512" + part for part in [
@@ -77,6 +81,7 @@ cc_library(
     deps = [
         ":avx2",
         ":avx512",
+        ":vector",
     ],
 )
 

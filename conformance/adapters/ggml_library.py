@@ -54,7 +54,7 @@ def to_float(number: int, rows: Any) -> Any:
     rows = np.require(rows, requirements=["C", "A"])
     width = rows.shape[1] * rows.itemsize // traits.size * traits.elements
     values = np.empty((len(rows), width), np.float32)
-    traits.to_float(rows.ctypes.data, values.ctypes.data, values.size)
+    karat.timed(traits.to_float, rows.ctypes.data, values.ctypes.data, values.size)
     return values
 
 
@@ -64,7 +64,7 @@ def from_float(number: int, values: Any) -> Any:
     rows = np.empty((len(values), values.shape[1] // traits.elements * traits.size), np.uint8)
     convert = _cpu.ggml_get_type_traits_cpu(number).contents.from_float
     values = np.require(values, np.float32, ["C", "A"])
-    convert(values.ctypes.data, rows.ctypes.data, values.size)
+    karat.timed(convert, values.ctypes.data, rows.ctypes.data, values.size)
     return rows
 
 

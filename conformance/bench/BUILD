@@ -10,6 +10,7 @@ layer(
     name = "bench",
     exclude = [
         "clocked_port.c",
+        "one_thread.c",
         "scalar32.c",
     ],
     deps = ["//conformance/driver"],
@@ -23,12 +24,21 @@ cc_binary(
     deps = ["//reference:port_header"],
 )
 
+cc_binary(
+    name = "libone_thread.so",
+    srcs = ["one_thread.c"],
+    linkshared = True,
+    deps = ["//accelerated/x86"],
+)
+
 sh_binary(
     name = "peers",
     srcs = ["//conformance/adapters:with_frameworks.sh"],
     data = [
         "peers.py",
         "targets.py",
+        "torch_normal.py",
+        ":libone_thread.so",
         ":libscalar32.so",
         "//conformance/adapters:python_adapters",
         "//conformance/adapters/native:surveyed",

@@ -158,9 +158,44 @@ def test_a_target_is_judged_against_the_fastest_of_its_peers():
         return {"benchmark": "a/b", "port": port} | times
 
     results = [result("x86", 2), result("one", 8), result("two", 5), result("other", 1)]
-    for least, verdict in ((2.5, "1 of 1"), (2.6, "**0 of 1**")):
+    for least, verdict in ((2.5, ["2.50", "1 of 1"]), (2.6, ["**2.50**", "**0 of 1**"])):
         summary, rows = targets.judge(targets.Target("T", ("a/*",), ("one", "two"), least), results)
-        assert summary[-2:] == ["2.50", verdict]
+        assert summary[-2:] == verdict
         assert "two" in rows[0]
     with pytest.raises(ValueError, match="no peer"):
         targets.judge(targets.Target("T", ("a/*",), ("three",), 1), results)
+
+
+def test_a_mean_and_the_memory_limit_have_their_part_in_a_verdict():
+    def pair(name, ratio, to_limit):
+        ours = {"benchmark": name, "port": "x86", "seconds": 1, "to_memory_limit": to_limit}
+        return [ours, {"benchmark": name, "port": "peer", "seconds": ratio}]
+
+    results = [*pair("a/fast", 8, 0.1), *pair("a/slow", 0.5, 0.9), pair("a/alone", 1, 0.1)[0]]
+    summary, rows = targets.judge(targets.Target("T", ("a/*",), ("peer",), 1, 2.1, True), results)
+    assert (summary[2], summary[-1]) == ("**2.00**", "2 of 2")
+    assert [row[2] for row in rows] == ["peer", "peer", "none"]
+    summary, rows = targets.judge(targets.Target("T", ("a/*",), ("peer",), 1, 1.9), results)
+    assert (summary[2], summary[-1], rows[1][4]) == ("2.00", "**1 of 2**", "**0.50**")
+
+
+def test_only_the_second_run_of_a_timed_part_counts(tmp_path):
+    """The port's clock is a counter, which each step moves on by its own number of nanoseconds."""
+    port = tmp_path / "parts.py"
+    port.write_text(
+        """import time, karat
+now = [0.0]
+time.perf_counter = lambda: now[0]
+def step(nanoseconds):
+    now[0] += 1e-9 * nanoseconds.pop()
+@karat.kernel(op="slice")
+def block(input, begin, size, alignment):
+    step([5000])
+    karat.timed(step, [100, 700])
+    karat.timed(step, [20, 700])
+    return input[tuple(slice(b, b + s if s >= 0 else None) for b, s in zip(begin, size))].copy()
+"""
+    )
+    done = karat("bench", port, ONE)
+    assert done.status == 0, done.out + done.err
+    assert by_port(done)["parts"]["seconds"] == pytest.approx(120e-9, abs=2e-9)

@@ -1,8 +1,9 @@
 """The x86 port's targets, and the tables of docs/performance.md."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from statistics import geometric_mean
 from typing import Any
 
 from conformance.adapters.table import markdown
@@ -10,39 +11,90 @@ from conformance.adapters.table import markdown
 Result = dict[str, Any]
 
 LIMIT = "memcpy"
-ONE_THREAD = "one thread"
-WITHOUT_TARGET = "*/layer"  # These workloads are not on the page.
+NEAR_THE_LIMIT = 0.9
 
 
 @dataclass(frozen=True)
 class Target:
-    """The port is to be `least` times as fast as the fastest of the peers."""
+    """How many times as fast as the fastest of the peers the port is to be."""
 
     title: str
     globs: tuple[str, ...]
     peers: tuple[str, ...]
-    least: float
+    worst: float
+    mean: float | None = None  # The geometric one.
+    or_limit: bool = False  # A workload near the memory limit meets `worst` too.
+    worst_in_avx2: float | None = None
     port: str = "x86"
 
     def covers(self, workload: str) -> bool:
-        matches = any(fnmatchcase(workload, each) for each in self.globs)
-        return matches and not fnmatchcase(workload, WITHOUT_TARGET)
+        return any(fnmatchcase(workload, each) for each in self.globs)
 
 
-_NORMAL, _TRUNCATED = "random_normal/f32/*", "random_truncated_normal/f32/*"
-COMPUTE_BOUND = ("random_*normal/f32/*/8M", "random_uniform/f32/*/8M", "winograd_conv2d/*/cache")
+def _each(ops: str, types: str) -> tuple[str, ...]:
+    return tuple(f"{op}/{each}/*" for op in ops.split() for each in types.split())
+
+
+_ROW_OPS = "softmax rms_norm layer_norm activation rope"
+_LIBRARIES = ("onednn", "openblas", "pytorch", "onnxruntime", "ggml")
+_NORMAL, _TRUNCATED = "random_normal/f32/fill/*", "random_truncated_normal/f32/fill/*"
+LARGE_WORK = (
+    "matmul/f32/square_1024/model",
+    "matmul/*/bert_down/model",
+    "*conv2d/*/resnet_56x64/model",
+    "winograd_conv2d/*/cache",
+    "attention/f32/bert_384/model",
+    "attention/f32/llama_8b_prefill/model",
+    "random_*normal/f32/*/8M",
+    "random_uniform/f32/*/8M",
+)
 
 TARGETS = (
-    Target("Uniform f32", ("random_uniform/f32/*",), ("random123",), 3),
-    Target("Normal and truncated normal f32", (_NORMAL, _TRUNCATED), ("tensorflow",), 15),
-    Target("Normal f32", (_NORMAL,), ("torch.normal_",), 5),
+    Target("`matmul` and `conv2d` in f32", _each("matmul conv2d", "f32"), _LIBRARIES, 0.85, 1),
+    Target("The same in i8", _each("matmul quantized_conv2d", "i8 u8"), _LIBRARIES, 0.8, 1),
+    Target("One row by `q4_0` or `q8_0`", ("quantized_matmul/*_decode/*",), _LIBRARIES, 0.9, 1.1),
+    Target(
+        "Softmax, norms, activations and RoPE in f32",
+        _each(_ROW_OPS, "f32"),
+        _LIBRARIES,
+        1,
+        1.2,
+        True,
+    ),
+    Target("The same in f16 and bf16", _each(_ROW_OPS, "f16 bf16"), _LIBRARIES, 1, 1.2, True),
+    Target("Attention in f32", _each("attention", "f32"), _LIBRARIES, 1, 1.2),
+    Target("Attention in f16 and bf16", _each("attention", "f16 bf16"), _LIBRARIES, 1, 1.2),
+    Target(
+        "Pooling, NHWC",
+        ("*/nhwc_*/cache", "*/nhwc_*/memory"),
+        ("xnnpack", "onednn", "pytorch", "tensorflow"),
+        1,
+        1.1,
+        True,
+    ),
+    Target("Pooling, NCHW", ("*/nchw_*/cache", "*/nchw_*/memory"), ("pytorch",), 10),
+    Target(
+        "Winograd, 64 to 256 channels",
+        ("winograd_conv2d/*/cache",),
+        ("onednn", "xnnpack", "pytorch", "tensorflow"),
+        1.2,
+        1.5,
+    ),
+    Target(
+        "Winograd transforms", ("winograd_[fio]*/cache", "winograd_[fio]*/memory"), (LIMIT,), 0.7
+    ),
+    Target("Uniform f32", ("random_uniform/f32/fill/*",), ("random123",), 3, worst_in_avx2=5),
+    Target(
+        "Normal and truncated normal f32",
+        (_NORMAL, _TRUNCATED),
+        ("tensorflow",),
+        15,
+        worst_in_avx2=10,
+    ),
+    Target("Normal f32, against PyTorch", (_NORMAL,), ("torch_normal",), 5),
     Target("Validate 2-D indices", ("sparse_validate/*/rank2/*",), ("scalar32",), 3),
-    Target("Pooling, NHWC", ("*/nhwc_*",), ("xnnpack", "onednn", "tensorflow"), 1),
-    Target("Pooling, NCHW", ("*/nchw_*",), ("pytorch",), 10),
     Target("Slices, rows from 256 bytes", ("slice/*_256B_*", "slice/*_4096B_*"), (LIMIT,), 0.9),
-    Target("Winograd transforms", ("winograd_[fio]*",), (LIMIT,), 0.7),
-    Target("Convolution, 64 to 256 channels", ("winograd_conv2d/*/cache",), ("onednn",), 1.5),
-    Target("Two threads", COMPUTE_BOUND, (ONE_THREAD,), 1.8, "two threads"),
+    Target("Two threads, against one", LARGE_WORK, ("one-thread",), 1.8, port="two threads"),
 )
 
 
@@ -53,55 +105,80 @@ def _time(result: Result) -> str:
     return f"{micro} ±{50 * (result['high'] - result['low']) / result['seconds']:.0f}%"
 
 
+def _marked(text: str, met: bool) -> str:
+    return text if met else f"**{text}**"
+
+
+def _fastest(ours: Result, results: Sequence[Result], peers: Sequence[str]) -> Result | None:
+    if LIMIT in peers:
+        return {"port": LIMIT, "seconds": ours["seconds"] * ours["to_memory_limit"]}
+    same = (each for each in results if each["benchmark"] == ours["benchmark"])
+    return min(
+        (each for each in same if each["port"] in peers),
+        key=lambda each: each["seconds"],
+        default=None,
+    )
+
+
+def _row(ours: Result, peer: Result | None, met: bool = True) -> list[str]:
+    limit = f"{ours['to_memory_limit']:.2f}" if "to_memory_limit" in ours else ""
+    if peer is None:
+        return [f"`{ours['benchmark']}`", _time(ours), "none", "", "", limit]
+    ratio = _marked(f"{peer['seconds'] / ours['seconds']:.2f}", met)
+    return [f"`{ours['benchmark']}`", _time(ours), peer["port"], _time(peer), ratio, limit]
+
+
 def judge(target: Target, results: Sequence[Result]) -> tuple[list[str], list[list[str]]]:
-    """The cells of the target's line in the summary, and those of a line for each workload."""
-    rows, ratios = [], []
+    """The cells of the target's line in the summary, and those of a line for each workload.
+
+    A workload that no peer could run has a line, and is not counted.
+    """
+    rows, ratios, verdicts = [], [], []
     for ours in results:
         if ours["port"] != target.port or not target.covers(ours["benchmark"]):
             continue
-        same = [each for each in results if each["benchmark"] == ours["benchmark"]]
-        peers = [each for each in same if each["port"] in target.peers]
-        if LIMIT in target.peers:
-            peers = [{"port": LIMIT, "seconds": ours["seconds"] * ours["to_memory_limit"]}]
-        if not peers:
-            raise ValueError(f"no peer was timed on {ours['benchmark']}")
-        peer = min(peers, key=lambda each: each["seconds"])
-        ratios.append(peer["seconds"] / ours["seconds"])
-        ratio = f"{ratios[-1]:.2f}" if ratios[-1] >= target.least else f"**{ratios[-1]:.2f}**"
-        rows.append([f"`{ours['benchmark']}`", _time(ours), peer["port"], _time(peer), ratio])
-    met = sum(each >= target.least for each in ratios)
-    span = " to ".join(dict.fromkeys(f"{each:.2f}" for each in (min(ratios), max(ratios))))
-    count = f"{met} of {len(ratios)}" if met == len(ratios) else f"**{met} of {len(ratios)}**"
-    return [target.title, ", ".join(target.peers), f"{target.least:g}", span, count], rows
+        peer = _fastest(ours, results, target.peers)
+        if peer is not None:
+            ratios.append(peer["seconds"] / ours["seconds"])
+            at_limit = target.or_limit and ours["to_memory_limit"] >= NEAR_THE_LIMIT
+            verdicts.append(ratios[-1] >= target.worst or at_limit)
+        rows.append(_row(ours, peer, peer is None or verdicts[-1]))
+    if not ratios:
+        raise ValueError(f"no peer was timed for the target '{target.title}'")
+    mean = geometric_mean(ratios)
+    line = [
+        target.title,
+        f"{target.mean:g}" if target.mean else "",
+        _marked(f"{mean:.2f}", mean >= (target.mean or 0)),
+        f"{target.worst:g}"
+        + (f", or {NEAR_THE_LIMIT:.0%} of the limit" if target.or_limit else ""),
+        _marked(f"{min(ratios):.2f}", all(verdicts)),
+        _marked(f"{sum(verdicts)} of {len(verdicts)}", all(verdicts)),
+    ]
+    return line, rows
 
 
-def render(
-    results: Sequence[Result], machine: str, in_avx2: Sequence[Result] = ()
-) -> tuple[str, str]:
-    """The summary, and the rows. Results of the same workloads in AVX2 get columns of their own."""
-    judged = [judge(target, results) for target in TARGETS]
-    head = ["Work", "Against", "Target ratio", "Measured", "Workloads that meet it"]
-    rows = [["Workload", "x86, µs", "Peer", "Peer, µs", "Ratio"]]
-    if in_avx2:
-        head += ["In AVX2", "Of those, meet it"]
-        rows[0] += ["In AVX2, µs", "Its ratio"]
-        for (line, lines), target in zip(judged, TARGETS, strict=True):
-            narrow_line, narrow_lines = judge(target, in_avx2)
-            line += narrow_line[-2:]
-            for row, narrow in zip(lines, narrow_lines, strict=True):
-                row += [narrow[1], narrow[-1]]
-    summary = markdown([head, *(line for line, _ in judged)])
-    for line, lines in judged:
-        rows += [[f"*{line[0]}*", *[""] * (len(rows[0]) - 1)], *lines]
-    others = [["Workload", "x86, µs", "Fastest other", "Ratio to it", "To the memory limit"]]
+def render(results: Sequence[Result], machine: str, in_avx2: bool) -> tuple[str, str]:
+    """The summary, and the rows."""
+    summary = [
+        [
+            "Work",
+            "Target for the mean",
+            "Geometric mean",
+            "Target for the worst",
+            "Worst",
+            "Workloads that meet it",
+        ]
+    ]
+    rows = [["Workload", "x86, µs", "Fastest peer", "Peer, µs", "Ratio", "To the memory limit"]]
+    for target in TARGETS:
+        worst = (in_avx2 and target.worst_in_avx2) or target.worst
+        line, lines = judge(replace(target, worst=worst), results)
+        summary.append(line)
+        rows += [[f"*{target.title}*", *[""] * 5], *lines]
+    rows.append(["*Without a target*", *[""] * 5])
+    peers = list({each["port"] for each in results} - {"x86", "two threads", "one-thread"})
     for each in results:
         if each["port"] == "x86" and not any(one.covers(each["benchmark"]) for one in TARGETS):
-            ratios = (each.get(key) for key in ("to_fastest_other", "to_memory_limit"))
-            cells = (f"{ratio:.2f}" if ratio else "" for ratio in ratios)
-            others.append(
-                [f"`{each['benchmark']}`", _time(each), each.get("fastest_other", ""), *cells]
-            )
-    return (
-        f"\n{machine}\n\n{summary}\n",
-        f"\n{markdown(rows)}\nWithout a target:\n\n{markdown(others)}\n",
-    )
+            rows.append(_row(each, _fastest(each, results, peers)))
+    return f"\n{machine}\n\n{markdown(summary)}\n", f"\n{markdown(rows)}\n"

@@ -68,6 +68,20 @@ python_test(
 )
 
 python_test(
+    name = "dotprod_test",
+    capabilities = [
+        "aarch64",
+        "qemu",
+    ],
+    data = [
+        "estimate.py",
+        "//conformance/tests:support",
+    ],
+    env = ENVIRONMENT,
+    long_part = "dotprod_long_test",
+)
+
+python_test(
     name = "flushing_test",
     capabilities = ["armv7"],
     data = ["//conformance/tests:support"],

@@ -20,6 +20,9 @@ def rows():
         (r"winograd_.*", 3),
         (r"random_\w+ f32", 1.5),
         (r"sparse_validate .*", 1.5),
+        (r"(\w+_norm|softmax|activation|rope|cast|\w*quantize) .*", 3),
+        (r"(quantized_)?(matmul|conv2d) .*", 1.5),
+        (r"\w*attention .*", 1.5),
     ],
 )
 def test_the_targets_are_met(rows, calls, least):

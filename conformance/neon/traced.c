@@ -53,7 +53,7 @@ static bool run_workload(const karat_workload *work) {
   if (karat_plan(&expected) != KARAT_OK) return false;
   size_t used = 0;
   for (int i = 0; i < op->input_count; i++)
-    expected.inputs[i].data = claim(&used, karat_byte_count(&expected.inputs[i]));
+    karat_input(&expected, i)->data = claim(&used, karat_byte_count(karat_input(&expected, i)));
   karat_workload_fill(work, &expected);
   karat_call got = expected;
   got.scratch.data = claim(&used, karat_neon_scratch_bytes(&got));

@@ -19,6 +19,10 @@
 #define SIZED(mode) .params.winograd = {KARAT_PRECISION_##mode, .size = {16, 16}}
 #define STEPPED(step) \
   .params.strided_slice = {LIST(0, 0), LIST(0, 0), LIST(1, step), .begin_mask = 3, .end_mask = 3}
+#define OF(type, ...) \
+  { KARAT_##type, LIST(__VA_ARGS__) }
+#define CONV(count) .params.conv = {{1, 1}, {1, 1}, {1, 1, 1, 1}, count, .layout = KARAT_NHWC}
+#define SCALED .params.attention = {.scale = 0.125, .k_scale = 1, .v_scale = 1}
 
 const karat_workload karat_workloads[] = {
     {KARAT_PHILOX_BLOCK, KARAT_U32, "", .shape = LIST(1024, 2)},
@@ -67,6 +71,43 @@ const karat_workload karat_workloads[] = {
     {KARAT_WINOGRAD_CONV2D, KARAT_F32, "32 channels", LIST(1, 16, 16, 32), PADDED(F32)},
     {KARAT_WINOGRAD_CONV2D, KARAT_F16, "16 channels, f32_f16", LIST(1, 8, 8, 16), PADDED(F32_F16)},
     {KARAT_WINOGRAD_CONV2D, KARAT_F16, "16 channels", LIST(1, 8, 8, 16), PADDED(F16)},
+
+    {KARAT_RMS_NORM, KARAT_F32, "rows of 512", LIST(8, 512), .others = {OF(F32, 512)}},
+    {KARAT_LAYER_NORM, KARAT_BF16, "rows of 512", LIST(8, 512),
+     .others = {OF(BF16, 512), OF(BF16, 512)}},
+    {KARAT_SOFTMAX, KARAT_F32, "rows of 512", LIST(4, 512), .params.softmax.scale = 1},
+    {KARAT_ACTIVATION, KARAT_F32, "gelu", LIST(2048), .params.activation = {KARAT_GELU}},
+    {KARAT_ACTIVATION, KARAT_F16, "silu with up", LIST(2048), .params.activation = {KARAT_SILU},
+     .others = {OF(F16, 2048)}},
+    {KARAT_ROPE, KARAT_F32, "heads of 128", LIST(1, 4, 8, 128),
+     .others = {OF(F32, 8, 64), OF(F32, 8, 64), OF(I32, 1, 8)}},
+
+    {KARAT_CAST, KARAT_F32, "to bf16", LIST(4096), .params.quant.dtype = KARAT_BF16},
+    {KARAT_CAST, KARAT_F32, "to f8_e4m3", LIST(2048), .params.quant.dtype = KARAT_F8_E4M3},
+    {KARAT_QUANTIZE, KARAT_F32, "q8_0", LIST(2, 1024), .params.quant.format = KARAT_Q8_0},
+    {KARAT_DEQUANTIZE, KARAT_U8, "q4_0", LIST(2, 1024), .params.quant.format = KARAT_Q4_0,
+     .others = {OF(F16, 2, 64)}},
+
+    {KARAT_MATMUL, KARAT_F32, "32 rows, k = 64", LIST(32, 64), .others = {OF(F32, 64, 32)}},
+    {KARAT_MATMUL, KARAT_F16, "1 row, k = 256", LIST(1, 256), .params.matmul.transpose_b = true,
+     .others = {OF(F16, 32, 256)}},
+    {KARAT_MATMUL, KARAT_I8, "32 rows, k = 128", LIST(32, 128),
+     .params.matmul = {KARAT_I32, .transpose_b = true}, .others = {OF(I8, 32, 128)}},
+    {KARAT_QUANTIZED_MATMUL, KARAT_I8, "1 row by q4_0, k = 256", LIST(1, 256),
+     .params.matmul.format = KARAT_Q4_0,
+     .others = {OF(U8, 32, 128), OF(F16, 32, 8), [3] = OF(F16, 1, 8)}},
+    {KARAT_CONV2D, KARAT_F32, "NHWC 3x3, 16 channels", LIST(1, 8, 8, 16), CONV(1),
+     .others = {OF(F32, 16, 3, 3, 16)}},
+    {KARAT_CONV2D, KARAT_F32, "NHWC 3x3, depthwise", LIST(1, 6, 6, 16), CONV(16),
+     .others = {OF(F32, 16, 3, 3, 1)}},
+    {KARAT_QUANTIZED_CONV2D, KARAT_I8, "NHWC 3x3, 16 channels", LIST(1, 8, 8, 16), CONV(1),
+     .others = {OF(I8, 16, 3, 3, 16), OF(F32, 16)}},
+
+    {KARAT_ATTENTION, KARAT_F32, "32 queries and keys", LIST(1, 1, 32, 32), SCALED,
+     .others = {OF(F32, 1, 1, 32, 32), OF(F32, 1, 1, 32, 32)}},
+    {KARAT_PAGED_ATTENTION, KARAT_F16, "1 query, 128 keys", LIST(1, 2, 32), SCALED,
+     .others = {OF(F16, 8, 16, 1, 32), OF(F16, 8, 16, 1, 32), OF(I32, 1, 8), OF(I32, 2),
+                OF(I32, 1)}},
 };
 
 const size_t karat_workload_count = sizeof karat_workloads / sizeof *karat_workloads;
@@ -78,6 +119,17 @@ static void describe_sparse(const karat_workload *work, karat_call *call) {
   karat_describe(&call->inputs[0], KARAT_I64, KARAT_LIST(work->entries, work->shape.length));
   karat_describe(&call->inputs[1], work->dtype, KARAT_LIST(work->entries));
   karat_describe(&call->inputs[2], work->dtype, (karat_list){0});
+}
+
+static void describe_others(const karat_workload *work, karat_call *call) {
+  for (int i = 1; i < karat_ops[work->op].input_count; i++) {
+    if (i > (int)(sizeof work->others / sizeof *work->others) ||
+        work->others[i - 1].shape.length == 0) {
+      karat_omit_input(call, i);
+    } else {
+      karat_describe(karat_input(call, i), work->others[i - 1].dtype, work->others[i - 1].shape);
+    }
+  }
 }
 
 void karat_workload_describe(const karat_workload *work, karat_call *call) {
@@ -99,6 +151,8 @@ void karat_workload_describe(const karat_workload *work, karat_call *call) {
   } else if (work->op == KARAT_WINOGRAD_CONV2D) {
     karat_describe(&call->inputs[1], work->dtype, KARAT_LIST(channels, 3, 3, channels));
     karat_describe(&call->inputs[2], work->dtype, KARAT_LIST(channels));
+  } else if (karat_ops[work->op].family >= KARAT_FAMILY_NORM) {
+    describe_others(work, call);
   }
 }
 
@@ -123,6 +177,15 @@ static void fill_bits(karat_tensor *tensor, uint64_t seed) {
 }
 
 void karat_workload_fill(const karat_workload *work, karat_call *call) {
-  for (int i = 0; i < karat_ops[work->op].input_count; i++) fill_bits(&call->inputs[i], i + 1);
+  for (int i = 0; i < karat_ops[work->op].input_count; i++) {
+    karat_tensor *input = karat_input(call, i);
+    fill_bits(input, i + 1);
+    // Positions, pages and the starts of queries count up.
+    for (int32_t at = 0; input->dtype == KARAT_I32 && at < karat_element_count(input); at++)
+      ((int32_t *)input->data)[at] = at;
+  }
+  if (work->op == KARAT_PAGED_ATTENTION)
+    *(int32_t *)karat_input(call, 5)->data =
+        (int32_t)(call->inputs[1].shape.at[0] * call->inputs[1].shape.at[1]);
   if (work->entries > 0) fill_indices(work, call->inputs[0].data);
 }

@@ -4,6 +4,11 @@
 
 #include "karat/ops.h"
 
+typedef struct karat_workload_input {
+  karat_dtype dtype;
+  karat_list shape;
+} karat_workload_input;
+
 typedef struct karat_workload {
   karat_op op;
   karat_dtype dtype;
@@ -13,6 +18,8 @@ typedef struct karat_workload {
   int64_t entries;  // Of a sparse operation.
   bool shuffled;    // Its rows.
   bool indices;     // Of a maximum are wanted.
+  // The inputs after the first, for a layer's operation. One of rank 0 is left out.
+  karat_workload_input others[5];
 } karat_workload;
 
 extern const karat_workload karat_workloads[];

@@ -4,6 +4,9 @@ load("//tools/toolchains:defs.bzl", "built_for", "needs", "python_test", "why_mi
 PORTS = [
     "reference",
     "cuda-sim",
+    "neon",
+    "opencl",
+    "x86",
 ]
 
 # What a machine needs to run those that not every machine can.

@@ -68,6 +68,7 @@ release_archive(
         ":module_headers": "lib/karat/reference/include/karat",
         "//:LICENSE": "share/doc/karat",
         "//:README.md": "share/doc/karat",
+        "//accelerated/cpu:README.md": "share/doc/karat/...",
         "//accelerated/cuda:README.md": "share/doc/karat/...",
         "//accelerated/neon:README.md": "share/doc/karat/...",
         "//accelerated/opencl:README.md": "share/doc/karat/...",

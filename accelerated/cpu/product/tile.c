@@ -25,7 +25,11 @@ SPECIALISED void add_run(shape of, const tile *job, const char *const *starts, i
   // NEON multiplies by a lane of a register, so one load serves four steps.
   for (; VECTOR == 16 && step == 4 && end - panel >= LANES * PANEL; at += VECTOR) {
     floats a[TILE_ROWS];
-    UNROLLED for (int i = 0; i < of.rows; i++) a[i] = load(rows[i] + at);
+    UNROLLED for (int i = 0; i < of.rows; i++) {
+      floats four = load(rows[i] + at);
+      KEEP_ORDER(four);  // Or GCC loads each lane by itself.
+      a[i] = four;
+    }
     UNROLLED for (int lane = 0; lane < LANES; lane++, panel += PANEL) {
       const floats b[2] = {load(panel), load(panel + LANES)};
       EACH_SUM(of) sums[i][j] = add_product(of, splat(a[i][lane]), b[j], sums[i][j]);

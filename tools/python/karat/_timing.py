@@ -15,7 +15,7 @@ _parts: ContextVar[list[float] | None] = ContextVar("parts", default=None)
 
 
 def timed(function: Callable[Params, Result], *args: Params.args, **kw: Params.kwargs) -> Result:
-    """Calls the function, as a part of a kernel that counts in `karat bench` while the rest does not.
+    """Calls the function, and has `karat bench` count only such parts of a kernel.
 
     In a benchmark it is called twice and the second call counts, since preparing has emptied the
     caches. So it must be safe to repeat.

@@ -1,8 +1,8 @@
-// accelerated/cpu/threads.h on threads that live for one step of a call, so that the library needs
+// threads.h on threads that live for one step of a call, so that the library needs
 // no runtime and keeps no state.
-#include "accelerated/cpu/threads.h"
-
 #include <pthread.h>
+
+#include "accelerated/cpu/threads.h"
 
 #define MOST_THREADS 64
 #define BYTES_WORTH_A_TEAM 1e6  // Starting threads takes longer than this much work.
