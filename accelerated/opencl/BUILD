@@ -26,16 +26,14 @@ cc_library(
         [
             "*.c",
             "*.h",
+            "kernels/*.h",
         ],
         exclude = [
             "devices_main.c",
             "opencl.h",
             "port.c",
         ],
-    ) + [
-        "embedded_kernels.c",
-        "kernels/arguments.h",
-    ],
+    ) + ["embedded_kernels.c"],
     hdrs = ["opencl.h"],
     linkopts = ["-lm"],
     deps = [

@@ -3,6 +3,7 @@
 #include "accelerated/opencl/device.h"
 #include "accelerated/opencl/program.h"
 #include "accelerated/opencl/status.h"
+#include "reference/plan.h"
 
 enum { ITEMS, ARGUMENTS, FIRST_TENSOR };
 
@@ -25,6 +26,12 @@ bool karat_opencl_enqueue(karat_call *call, karat_launch launch) {
   if (launch.items.first == launch.items.end) return true;
   const karat_built_kernel *built = karat_opencl_kernel(call, launch.kernel);
   if (!built || !set_arguments(built, &launch, call->note)) return false;
+  if (launch.whole_groups && built->group_size < KARAT_GROUP_SIZE) {
+    karat_refuse(call, KARAT_FAILED,
+                 "%s needs work groups of %d items, and the device allows fewer", launch.kernel,
+                 KARAT_GROUP_SIZE);
+    return false;
+  }
 
   // Drivers may count a launch's items, and its global offset, in 32 bits.
   const int64_t most = karat_opencl_items_per_launch();
@@ -39,4 +46,9 @@ bool karat_opencl_enqueue(karat_call *call, karat_launch launch) {
     }
   }
   return true;
+}
+
+karat_status karat_opencl_enqueue_only(karat_call *call, const char *path, karat_launch launch) {
+  call->path = path;
+  return karat_opencl_enqueue(call, launch) ? KARAT_OK : KARAT_FAILED;
 }

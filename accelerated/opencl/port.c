@@ -13,6 +13,7 @@
 #endif
 
 #define EXACT(operation) .op = (operation), .level = KARAT_EXACT, .plan = karat_plan, .run = RUN
+#define INVARIANT(operation) EXACT(operation), .batch_invariant = true
 
 static const karat_kernel kernels[] = {
 #ifndef KARAT_OPENCL_ROWS
@@ -29,6 +30,22 @@ static const karat_kernel kernels[] = {
     {EXACT(KARAT_SPARSE_REORDER), .scratch_bytes = karat_opencl_scratch_bytes},
     {EXACT(KARAT_MAX_POOL2D), .optional_outputs = true},
     {EXACT(KARAT_AVG_POOL2D)},
+    {INVARIANT(KARAT_RMS_NORM), .in_place = true},
+    {INVARIANT(KARAT_LAYER_NORM), .in_place = true},
+    {INVARIANT(KARAT_SOFTMAX), .in_place = true},
+    {EXACT(KARAT_ACTIVATION), .in_place = true},
+    {EXACT(KARAT_ROPE), .in_place = true},
+    {EXACT(KARAT_CAST)},
+    {EXACT(KARAT_QUANTIZE)},
+    {EXACT(KARAT_DEQUANTIZE)},
+    {INVARIANT(KARAT_MATMUL)},
+    {INVARIANT(KARAT_QUANTIZED_MATMUL)},
+    {INVARIANT(KARAT_CONV2D)},
+    {INVARIANT(KARAT_QUANTIZED_CONV2D)},
+    {INVARIANT(KARAT_ATTENTION), .scratch_bytes = karat_opencl_scratch_bytes,
+     .optional_outputs = true},
+    {INVARIANT(KARAT_PAGED_ATTENTION), .scratch_bytes = karat_opencl_scratch_bytes,
+     .optional_outputs = true},
 #endif
     {EXACT(KARAT_WINOGRAD_INPUT)},
     {EXACT(KARAT_WINOGRAD_FILTER)},

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "accelerated/opencl/device.h"
+#include "accelerated/opencl/families.h"
 #include "reference/numerics/coefficients.h"
 #include "reference/random/constants.h"
 #include "reference/slice/selection.h"
@@ -39,7 +41,7 @@ static void define_terms(FILE *text, const char *name, karat_dtype dtype, const 
   define_terms(text, name, dtype, stem##_f32_terms, COUNT(stem##_f32_terms), stem##_f64_terms, \
                COUNT(stem##_f64_terms))
 
-// RAND-1, and RAND-8 to RAND-11.
+// RAND-1, and RAND-9 to RAND-11.
 static void define_random(FILE *text, karat_dtype dtype) {
   PASS_ON(text, KARAT_PHILOX_ROUNDS, "");
   PASS_ON(text, KARAT_PHILOX_MULTIPLIER_0, "u");
@@ -47,12 +49,38 @@ static void define_random(FILE *text, karat_dtype dtype) {
   PASS_ON(text, KARAT_PHILOX_KEY_STEP_0, "u");
   PASS_ON(text, KARAT_PHILOX_KEY_STEP_1, "u");
   PASS_ON(text, KARAT_RESERVED_PER_VALUE, "");
-  DEFINE_TERMS(text, "LN2_TERMS", dtype, karat_ln2);
-  DEFINE_TERMS(text, "LOG_TERMS", dtype, karat_log);
   DEFINE_TERMS(text, "TWO_OVER_PI_TERMS", dtype, karat_two_over_pi);
   DEFINE_TERMS(text, "HALF_PI_TERMS", dtype, karat_half_pi);
   DEFINE_TERMS(text, "SIN_TERMS", dtype, karat_sin);
   DEFINE_TERMS(text, "COS_TERMS", dtype, karat_cos);
+}
+
+#define DEFINE_F32_TERMS(text, name, terms) \
+  define_terms(text, name, KARAT_F32, terms, COUNT(terms), NULL, 0)
+
+// For the programs that take their types as arguments.
+static void define_layers(FILE *text) {
+  PASS_ON(text, KARAT_I32, "");
+  PASS_ON(text, KARAT_I8, "");
+  PASS_ON(text, KARAT_F8_E4M3, "");
+  PASS_ON(text, KARAT_F8_E5M2, "");
+  PASS_ON(text, KARAT_F8_E8M0, "");
+  PASS_ON(text, KARAT_F8_E4M3FNUZ, "");
+  PASS_ON(text, KARAT_F8_E5M2FNUZ, "");
+  PASS_ON(text, KARAT_DTYPE_COUNT, "");
+  PASS_ON(text, KARAT_SCALE_CEIL, "");
+  PASS_ON(text, KARAT_SCALE_EVEN, "");
+  PASS_ON(text, KARAT_SCALE_RCEIL, "");
+  PASS_ON(text, KARAT_ROUNDING_FLOAT, "");
+  PASS_ON(text, KARAT_ROUNDING_SINGLE, "");
+  PASS_ON(text, KARAT_GELU, "");
+  PASS_ON(text, KARAT_SILU, "");
+  PASS_ON(text, KARAT_CAUSAL_NONE, "");
+  PASS_ON(text, KARAT_CAUSAL_BOTTOM_RIGHT, "");
+  DEFINE_F32_TERMS(text, "LOG2E_TERMS", karat_log2e_f32_terms);
+  DEFINE_F32_TERMS(text, "EXP2_TERMS", karat_exp2_f32_terms);
+  DEFINE_F32_TERMS(text, "TAIL_TERMS", karat_tail_f32_terms);
+  DEFINE_F32_TERMS(text, "CUBIC_TERMS", karat_cubic_f32_terms);
 }
 
 // WINO-2. No entry lies near a tie.
@@ -79,6 +107,10 @@ char *karat_opencl_preamble(karat_family family, karat_dtype dtype, bool native_
   define(text, "TYPE", dtype, "");
   PASS_ON(text, KARAT_MAX_RANK, "");
   PASS_ON(text, KARAT_SLICE_MAX_RANK, "");
+  define(text, "GPU", karat_opencl_opened()->gpu, "");
+  DEFINE_TERMS(text, "LN2_TERMS", dtype, karat_ln2);
+  DEFINE_TERMS(text, "LOG_TERMS", dtype, karat_log);
+  if (karat_is_layer(family)) define_layers(text);
   if (family == KARAT_FAMILY_RANDOM) define_random(text, dtype);
   if (family == KARAT_FAMILY_WINOGRAD) {
     define(text, "NATIVE_HALF", native_half, "");

@@ -6,26 +6,13 @@
 #include <string.h>
 
 #include "accelerated/opencl/device.h"
+#include "accelerated/opencl/families.h"
 #include "accelerated/opencl/preamble.h"
 #include "accelerated/opencl/probe.h"
+#include "accelerated/opencl/sources.h"
 #include "accelerated/opencl/status.h"
 
 #define MAX_KERNELS 8  // Of a program.
-#define MAX_SOURCES 4  // Of a family.
-
-// The files of kernels/, which the build embeds.
-extern const char karat_arguments_h[], karat_common_cl[], karat_lanes_cl[], karat_rounding_cl[],
-    karat_normal_cl[], karat_random_cl[], karat_slice_cl[], karat_sparse_cl[], karat_sort_cl[],
-    karat_pool_cl[], karat_arithmetic_cl[], karat_winograd_cl[], karat_convolution_cl[];
-
-static const char *const family_sources[KARAT_FAMILY_COUNT][MAX_SOURCES] = {
-    [KARAT_FAMILY_RANDOM] = {karat_lanes_cl, karat_rounding_cl, karat_normal_cl, karat_random_cl},
-    [KARAT_FAMILY_SLICE] = {karat_slice_cl},
-    [KARAT_FAMILY_SPARSE] = {karat_sparse_cl, karat_sort_cl},
-    [KARAT_FAMILY_POOL] = {karat_lanes_cl, karat_rounding_cl, karat_pool_cl},
-    [KARAT_FAMILY_WINOGRAD] = {karat_lanes_cl, karat_arithmetic_cl, karat_winograd_cl,
-                               karat_convolution_cl},
-};
 
 typedef struct built_program {
   cl_program program;
@@ -36,12 +23,12 @@ typedef struct built_program {
 // The floating-point types come first among the types.
 static built_program programs[KARAT_FAMILY_COUNT][KARAT_F64 + 1];
 
-// Kernels for integers and for moved data serve all their types, and go with f32.
+// Kernels for integers, for moved data and for layers serve all their types, and go with f32.
 static karat_dtype program_type(const karat_call *call) {
   const karat_family family = karat_ops[call->op].family;
   const karat_dtype dtype = karat_call_type(call);
   const bool moves = family == KARAT_FAMILY_SLICE || family == KARAT_FAMILY_SPARSE;
-  return moves || dtype > KARAT_F64 ? KARAT_F32 : dtype;
+  return moves || karat_is_layer(family) || dtype > KARAT_F64 ? KARAT_F32 : dtype;
 }
 
 static void print_log(cl_program program) {
@@ -63,10 +50,8 @@ static cl_program build(karat_family family, karat_dtype dtype, bool native_half
     karat_opencl_check(note, "open_memstream", CL_OUT_OF_HOST_MEMORY);
     return NULL;
   }
-  const char *sources[3 + MAX_SOURCES] = {preamble, karat_arguments_h, karat_common_cl};
-  cl_uint count = 3;
-  for (int i = 0; i < MAX_SOURCES && family_sources[family][i]; i++)
-    sources[count++] = family_sources[family][i];
+  const char *sources[1 + KARAT_MAX_SOURCES] = {preamble};
+  const cl_uint count = 1 + karat_opencl_sources(family, sources + 1);
   cl_int error = CL_SUCCESS;
   cl_program program =
       clCreateProgramWithSource(karat_opencl_context(), count, sources, NULL, &error);

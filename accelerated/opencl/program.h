@@ -2,11 +2,8 @@
 #ifndef KARAT_ACCELERATED_OPENCL_PROGRAM_H_
 #define KARAT_ACCELERATED_OPENCL_PROGRAM_H_
 
+#include "accelerated/opencl/kernels/arguments.h"
 #include "accelerated/opencl/opencl.h"
-
-// One size for every launch, since some drivers compile a kernel again for each. Only a kernel that
-// cannot have as many work items gets fewer.
-#define KARAT_GROUP_SIZE 64
 
 typedef struct karat_built_kernel {
   const char *name;

@@ -11,10 +11,20 @@ static bool is_of(const karat_call *call, karat_family family) {
 
 static size_t scratch_for(const karat_call *call, bool least) {
   if (call->op == KARAT_WINOGRAD_CONV2D) return karat_opencl_convolution_scratch(call, least);
+  if (is_of(call, KARAT_FAMILY_ATTENTION)) return karat_opencl_attention_scratch(call);
   return is_of(call, KARAT_FAMILY_SPARSE) ? karat_opencl_sparse_scratch(call) : 0;
 }
 
 size_t karat_opencl_scratch_bytes(const karat_call *call) { return scratch_for(call, false); }
+
+// GEN-1. Sums and products of halves stay far above the subnormals of f32, and PROD-9 rounds
+// whatever a subnormal multiplier gives to 0.
+static bool needs_subnormals(const karat_call *call) {
+  if (call->op == KARAT_AVG_POOL2D || is_of(call, KARAT_FAMILY_WINOGRAD))
+    return karat_call_type(call) != KARAT_F16;
+  if (call->op == KARAT_QUANTIZED_CONV2D) return false;
+  return karat_is_layer(karat_ops[call->op].family) && call->outputs[0].dtype != KARAT_I32;
+}
 
 static karat_status check_device(karat_call *call) {
   if (!karat_opencl_queue()) return karat_refuse(call, KARAT_FAILED, "no OpenCL device is open");
@@ -22,9 +32,7 @@ static karat_status check_device(karat_call *call) {
   const karat_dtype dtype = karat_call_type(call);
   if (is_of(call, KARAT_FAMILY_RANDOM) && dtype == KARAT_F64 && !device->f64)
     return karat_refuse(call, KARAT_UNSUPPORTED, "the device has no f64 (cl_khr_fp64)");
-  // GEN-1. Sums and products of halves stay far above the subnormals of f32.
-  const bool computes = call->op == KARAT_AVG_POOL2D || is_of(call, KARAT_FAMILY_WINOGRAD);
-  if (computes && dtype != KARAT_F16 && !device->f32_subnormals)
+  if (needs_subnormals(call) && !device->f32_subnormals)
     return karat_refuse(call, KARAT_UNSUPPORTED, "the device flushes f32 subnormals");
   return KARAT_OK;
 }
@@ -62,7 +70,8 @@ static karat_status check_buffers(karat_call *call) {
   const karat_op_info *op = &karat_ops[call->op];
   for (int i = 0; i < op->input_count + op->output_count; i++) {
     const int output = i - op->input_count;
-    const karat_tensor *tensor = output < 0 ? &call->inputs[i] : &call->outputs[output];
+    const karat_tensor *tensor = output < 0 ? karat_input(call, i) : &call->outputs[output];
+    if (output < 0 && !karat_has_input(call, i)) continue;
     if (output >= op->required_outputs && !tensor->buffer) continue;
     const karat_status status =
         check_buffer(call, tensor, output < 0 ? op->inputs[i] : op->outputs[output],
@@ -74,6 +83,29 @@ static karat_status check_buffers(karat_call *call) {
   if (!call->scratch.buffer || karat_byte_count(&call->scratch) < least)
     return karat_refuse(call, KARAT_BAD_ARGUMENT, "scratch needs at least %zu bytes", least);
   return check_buffer(call, &call->scratch, "scratch", 64);
+}
+
+static karat_status enqueue_layer(karat_call *call) {
+  // Heads of values without an element still have an output_lse.
+  const bool has_lse = is_of(call, KARAT_FAMILY_ATTENTION) && call->outputs[1].buffer;
+  call->path = "empty";
+  if (karat_element_count(&call->outputs[has_lse]) == 0) return KARAT_OK;
+  switch (karat_ops[call->op].family) {
+    case KARAT_FAMILY_ACTIVATION:
+      return karat_opencl_enqueue_activation(call);
+    case KARAT_FAMILY_ROPE:
+      return karat_opencl_enqueue_rope(call);
+    case KARAT_FAMILY_QUANT:
+      return karat_opencl_enqueue_quant(call);
+    case KARAT_FAMILY_PRODUCT:
+      return call->op == KARAT_MATMUL || call->op == KARAT_QUANTIZED_MATMUL
+                 ? karat_opencl_enqueue_matmul(call)
+                 : karat_opencl_enqueue_conv2d(call);
+    case KARAT_FAMILY_ATTENTION:
+      return karat_opencl_enqueue_attention(call);
+    default:
+      return karat_opencl_enqueue_rows(call);
+  }
 }
 
 static karat_status enqueue(karat_call *call, bool by_row) {
@@ -89,7 +121,7 @@ static karat_status enqueue(karat_call *call, bool by_row) {
     case KARAT_FAMILY_WINOGRAD:
       return karat_opencl_enqueue_winograd(call, by_row);
     default:
-      return karat_refuse(call, KARAT_UNSUPPORTED, "this port has no %s", karat_ops[call->op].name);
+      return enqueue_layer(call);
   }
 }
 

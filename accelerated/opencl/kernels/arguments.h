@@ -22,6 +22,10 @@ typedef struct karat_divisor {
   cl_ulong value, reciprocal;
 } karat_divisor;
 
+// One size for every launch, since some drivers compile a kernel again for each. Only a kernel that
+// cannot have as many work items gets fewer.
+#define KARAT_GROUP_SIZE 64
+
 // The widest access, in bytes.
 #define KARAT_PIECE 16
 

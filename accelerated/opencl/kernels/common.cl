@@ -6,6 +6,18 @@
 #define TENSOR(name) __global uchar *name##_buffer, ulong name##_offset
 #define AT(type, name) ((__global type *)(name##_buffer + name##_offset))
 
+// For a kernel whose work items share local memory. Its launches have only whole groups.
+#define WHOLE_GROUPS __attribute__((reqd_work_group_size(KARAT_GROUP_SIZE, 1, 1)))
+
+// A CPU's compiler turns the code between two barriers into a loop over the work items, and may
+// move that loop inside the others, which takes their sums out of the registers. A call prevents
+// that, and is much quicker to compile. On a GPU, it is the call that would spill them.
+#if GPU
+#define OUT_OF_LINE
+#else
+#define OUT_OF_LINE __attribute__((noinline))
+#endif
+
 // A launch is rounded up to whole work groups, so this may be `items.end` or more.
 long item_of(karat_items items) { return items.first + get_global_id(0); }
 

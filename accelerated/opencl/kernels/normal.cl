@@ -2,16 +2,9 @@
 // f32. No f32 subnormal affects a result here, so a device that flushes them is exact too.
 
 #if TYPE == F64
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-typedef double real;
 typedef double2 real2;
-typedef long word;
-#define as_real as_double
-#define as_word as_long
 #define GROUP 2  // RAND-3.
-#define FRACTION_BITS 52
 #define LEAST_UNIFORM 0x1.ad7f29abcaf48p-24
-#define ROOT_HALF 0x1.6a09e667f3bcdp-1
 
 // RAND-6: the first word is the high part.
 word bits_for(uint4 block, int j) {
@@ -21,15 +14,9 @@ real angle_of(real v) { return 0x1.921fb54442d18p+2 * v; }
 real root_of(real x) { return sqrt(x); }  // OpenCL does require this one to be correctly rounded.
 element4 packed(const real *values) { return as_uint4((double2)(values[0], values[1])); }
 #else
-typedef float real;
 typedef float2 real2;
-typedef int word;
-#define as_real as_float
-#define as_word as_int
 #define GROUP 4
-#define FRACTION_BITS 23
 #define LEAST_UNIFORM 0x1.ad7f2ap-24f
-#define ROOT_HALF 0x1.6a09e6p-1f
 
 word bits_for(uint4 block, int j) {
   return j == 0 ? block.x : j == 1 ? block.y : j == 2 ? block.z : block.w;
@@ -41,7 +28,6 @@ element4 packed(const real *values) {
 }
 #endif
 
-__constant real ln2[] = LN2_TERMS, log_terms[] = LOG_TERMS;
 __constant real two_over_pi[] = TWO_OVER_PI_TERMS, half_pi[] = HALF_PI_TERMS;
 __constant real sin_terms[] = SIN_TERMS, cos_terms[] = COS_TERMS;
 
@@ -49,21 +35,6 @@ __constant real sin_terms[] = SIN_TERMS, cos_terms[] = COS_TERMS;
 real uniform_of(uint4 block, int j, int bits) {
   const word fraction = (bits_for(block, j) & (((word)1 << bits) - 1)) << (FRACTION_BITS - bits);
   return as_real(as_word((real)1) | fraction) - 1;
-}
-
-real horner(__constant real *terms, int count, real x) {
-  real sum = terms[0];
-  for (int i = 1; i < count; i++) sum = fma(sum, x, terms[i]);
-  return sum;
-}
-#define POLY(terms, x) horner(terms, sizeof terms / sizeof(real), x)
-
-// RAND-8, for a normal x. The exponent's field steps up wherever the significand passes ROOT_HALF.
-real log_of(real x) {
-  const word exponent = (as_word(x) - as_word(ROOT_HALF)) >> FRACTION_BITS;
-  const real e = (int)exponent;
-  const real f = as_real(as_word(x) - exponent * ((word)1 << FRACTION_BITS)) - 1;
-  return fma(e, ln2[0], f) + fma(POLY(log_terms, f), f * f, e * ln2[1]);
 }
 
 // RAND-9.
