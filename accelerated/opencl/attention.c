@@ -100,7 +100,7 @@ karat_status karat_opencl_enqueue_attention(karat_call *call) {
   const int64_t slots = row_count(call) / key_heads / KARAT_TILE_ROWS + a.sequences;
   launch.items.end =
       slots * key_heads * (int64_t)(a.bands.value * a.splits.value) * KARAT_GROUP_SIZE;
-  const karat_status status = karat_opencl_enqueue_only(call, "tiles", launch);
+  const karat_status status = karat_opencl_enqueue_only(call, "key blocks", launch);
   if (status != KARAT_OK || !splits) return status;
 
   launch.kernel = "merge_splits";

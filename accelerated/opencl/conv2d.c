@@ -68,17 +68,19 @@ static karat_status convolve_directly(karat_call *call, karat_product_arguments 
                                       karat_launch launch) {
   const karat_layout layout = call->params.conv.layout;
   const karat_images output = karat_images_of(layout, &call->outputs[0]);
+  const bool by_vector = layout == KARAT_NHWC && p.channels.value == 1 && p.filters.value == 1;
   const int64_t runs = karat_divide_up(output.size[1], KARAT_LANES);
-  const karat_divisor filters = karat_divisor_of((uint64_t)output.channels);
-  p.direct = (karat_direct_order){layout == KARAT_NHWC ? filters : karat_divisor_of(1),
+  const int64_t filters = karat_divide_up(output.channels, by_vector ? KARAT_LANES : 1);
+  p.direct = (karat_direct_order){karat_divisor_of(layout == KARAT_NHWC ? (uint64_t)filters : 1),
                                   karat_divisor_of((uint64_t)runs),
-                                  layout == KARAT_NHWC ? karat_divisor_of(1) : filters};
-  launch.kernel = "convolve_directly";
+                                  karat_divisor_of(layout == KARAT_NHWC ? 1 : (uint64_t)filters)};
+  launch.kernel = by_vector ? "convolve_channels" : "convolve_pixels";
   launch.arguments = &p;
   launch.arguments_size = sizeof p;
-  launch.items.end = output.count * output.channels * output.size[0] * runs;
-  return karat_opencl_enqueue_only(call, p.sum == KARAT_SUM_BYTES ? "direct, bytes" : "direct",
-                                   launch);
+  launch.items.end = output.count * filters * output.size[0] * runs;
+  static const char *const paths[2][2] = {{"pixels", "pixels, bytes"},
+                                          {"channels", "channels, bytes"}};
+  return karat_opencl_enqueue_only(call, paths[by_vector][p.bytes], launch);
 }
 
 karat_status karat_opencl_enqueue_conv2d(karat_call *call) {
@@ -87,7 +89,7 @@ karat_status karat_opencl_enqueue_conv2d(karat_call *call) {
   const karat_images weights = karat_images_of(params->layout, &call->inputs[1]);
   const int64_t filters = weights.count / params->groups, taps = weights.size[0] * weights.size[1];
   karat_product_arguments p = {.b = whole_images(params->layout, &call->inputs[1]),
-                               .sum = quantized ? KARAT_SUM_BYTES : KARAT_SUM_FLOATS,
+                               .bytes = quantized,
                                .depth = taps * weights.channels,
                                .channels = karat_divisor_of((uint64_t)weights.channels),
                                .filters = karat_divisor_of((uint64_t)filters),

@@ -33,14 +33,16 @@ static karat_status multiply_blocks(karat_call *call) {
   const int64_t depth = call->inputs[1].shape.at[1] * blocks->per_byte;
   const int64_t a_type = karat_has_input(call, 4) ? karat_type_of_codes(karat_format_of_a(call))
                                                   : call->inputs[0].dtype;
-  const karat_product_arguments p = {
+  karat_product_arguments p = {
       .a = matrix_of(a_type, from_end(output, 2), depth, true),
       .b = matrix_of(karat_type_of_codes(format), from_end(output, 1), depth, true),
-      .sum = KARAT_SUM_BLOCKS,
       .depth = depth,
+      .bytes = a_type == KARAT_I8 || a_type == KARAT_Q4,
       .block_length = blocks->length,
       .scales_type = blocks->scales,
       .out = epilogue_of(output)};
+  p.a.offset = p.a.type == KARAT_Q4 ? 8 : 0;
+  p.b.offset = p.b.type == KARAT_Q4 ? 8 : 0;
   karat_launch launch = karat_opencl_product_launch(call);
   launch.tensors[KARAT_PRODUCT_B_BLOCK_SCALES] = karat_input_address(call, 2);
   launch.tensors[KARAT_PRODUCT_ROW_SCALES] = karat_input_address(call, 3);
@@ -115,11 +117,11 @@ karat_status karat_opencl_enqueue_matmul(karat_call *call) {
   karat_product_arguments p = {
       .a = matrix_of(a->dtype, from_end(output, 2), depth, !params->transpose_a),
       .b = matrix_of(b->dtype, from_end(output, 1), depth, params->transpose_b),
-      .sum = b->dtype == KARAT_I8 ? KARAT_SUM_BYTES : KARAT_SUM_FLOATS,
       .depth = depth,
+      .bytes = b->dtype == KARAT_I8,
       .out = epilogue_of(output)};
-  // With its top bit flipped, a u8 is an i8 whose zero point is -128.
-  if (a->dtype == KARAT_U8) p.a.flip = p.a.zero_point = 0x80;
+  // Less 128, a u8 is an i8 whose zero point is -128.
+  if (a->dtype == KARAT_U8) p.a.offset = p.a.zero_point = 0x80;
   p.out.row_scale_pitch = karat_element_count(karat_input(call, 3)) > 1;
   p.out.column_scale_pitch = karat_element_count(karat_input(call, 4)) > 1;
 

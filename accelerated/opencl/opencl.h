@@ -21,9 +21,11 @@ typedef struct karat_opencl_device {
   char name[KARAT_TEXT_SIZE];  // With its platform's.
   bool gpu;
   bool f64;             // Without it, fills of f64 are unsupported.
-  bool f32_subnormals;  // Without them, so is arithmetic on tensors of f32 or bf16.
+  bool f32_subnormals;  // Without them, so is most floating-point arithmetic.
   bool f16;             // cl_khr_fp16, with rounding to nearest. Without it, half is emulated.
   const char *unfit;    // Why the device cannot be opened, or NULL.
+  // cl_khr_integer_dot_product and cl_arm_integer_dot_product_int8. Either speeds up sums of i8.
+  bool khr_dot_product, arm_dot_product;
 } karat_opencl_device;
 
 typedef struct karat_opencl_devices {
@@ -58,11 +60,15 @@ extern const karat_memory karat_opencl_memory;
 // Calls, after karat_plan().
 
 // How many bytes `call->scratch` should have: a tensor of KARAT_U8, at a multiple of 64 bytes.
-// winograd_conv2d also runs with less, down to the transformed filters and one tile.
+// winograd_conv2d also runs with less, down to the transformed filters and one tile. Attention asks
+// for at most 1 MiB, or as much as its keys and values take.
 size_t karat_opencl_scratch_bytes(const karat_call *call);
 
 // Runs any operation, and waits for the result. An optional output is written if it has a buffer,
 // and a slice is copied even where it could be a view. Any status but KARAT_OK comes with a `note`.
+//
+// The output of a norm, a softmax, an activation or a rope may be the very memory of its input. The
+// elements of `positions`, `key_lengths`, `query_starts` and `page_table` are not checked.
 //
 // The first call of a family and type builds its kernels. A failed build prints its log on standard
 // error.

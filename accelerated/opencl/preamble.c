@@ -60,6 +60,8 @@ static void define_random(FILE *text, karat_dtype dtype) {
 
 // For the programs that take their types as arguments.
 static void define_layers(FILE *text) {
+  define(text, "KHR_DOT_PRODUCT", karat_opencl_opened()->khr_dot_product, "");
+  define(text, "ARM_DOT_PRODUCT", karat_opencl_opened()->arm_dot_product, "");
   PASS_ON(text, KARAT_I32, "");
   PASS_ON(text, KARAT_I8, "");
   PASS_ON(text, KARAT_F8_E4M3, "");

@@ -21,14 +21,13 @@ karat_status karat_opencl_multiply(karat_call *call, karat_product_arguments p,
     launch.items.end *= (int64_t)axis->extent.value;
   }
 
-  static const char *const paths[][2] = {
-      [KARAT_SUM_FLOATS] = {"tiles", "strips"},
-      [KARAT_SUM_BLOCKS] = {"tiles of blocks", "strips of blocks"},
-      [KARAT_SUM_BYTES] = {"tiles of bytes", "strips of bytes"}};
+  static const char *const paths[2][2][2] = {
+      {{"tiles", "tiles, bytes"}, {"tiles, blocks", "tiles, blocks of bytes"}},
+      {{"strips", "strips, bytes"}, {"strips, blocks", "strips, blocks of bytes"}}};
   const bool few_rows = p.a.lines <= KARAT_LANES;
   launch.kernel = few_rows ? "multiply_strips" : "multiply_tiles";
   launch.arguments = &p;
   launch.arguments_size = sizeof p;
   launch.whole_groups = true;
-  return karat_opencl_enqueue_only(call, paths[p.sum][few_rows], launch);
+  return karat_opencl_enqueue_only(call, paths[few_rows][p.block_length > 0][p.bytes], launch);
 }

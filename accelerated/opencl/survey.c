@@ -19,14 +19,16 @@ static bool rounds_as_ieee(cl_device_fp_config config) {
   return (config & CL_FP_ROUND_TO_NEAREST) && (config & CL_FP_INF_NAN);
 }
 
-static bool find_extensions(cl_device_id id, bool *fp16, bool *fp64, char *note) {
+static bool find_extensions(cl_device_id id, karat_opencl_device *device, char *note) {
   size_t size = 0;
   if (!KARAT_CL(note, clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS, 0, NULL, &size)) return false;
   char *names = calloc(size + 1, 1);
   if (!names) return karat_opencl_check(note, "calloc", CL_OUT_OF_HOST_MEMORY);
   const bool known = KARAT_CL(note, clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS, size, names, NULL);
-  *fp16 = strstr(names, "cl_khr_fp16");
-  *fp64 = strstr(names, "cl_khr_fp64");
+  device->f16 = strstr(names, "cl_khr_fp16");
+  device->f64 = strstr(names, "cl_khr_fp64");
+  device->khr_dot_product = strstr(names, "cl_khr_integer_dot_product");
+  device->arm_dot_product = strstr(names, "cl_arm_integer_dot_product_int8");
   free(names);
   return known;
 }
@@ -37,22 +39,20 @@ bool karat_opencl_describe(cl_device_id id, karat_opencl_device *device, char *n
   cl_device_type type = 0;
   cl_device_fp_config f32 = 0, f16 = 0;
   cl_bool little_endian = CL_FALSE;
-  bool fp16 = false, fp64 = false;
+  *device = (karat_opencl_device){.id = id};
   if (!QUERY(id, CL_DEVICE_NAME, name) || !QUERY(id, CL_DEVICE_TYPE, type) ||
       !QUERY(id, CL_DEVICE_PROFILE, profile) || !QUERY(id, CL_DEVICE_VERSION, version) ||
       !QUERY(id, CL_DEVICE_ENDIAN_LITTLE, little_endian) ||
-      !QUERY(id, CL_DEVICE_SINGLE_FP_CONFIG, f32) || !find_extensions(id, &fp16, &fp64, note) ||
-      (fp16 && !QUERY(id, CL_DEVICE_HALF_FP_CONFIG, f16)) ||
+      !QUERY(id, CL_DEVICE_SINGLE_FP_CONFIG, f32) || !find_extensions(id, device, note) ||
+      (device->f16 && !QUERY(id, CL_DEVICE_HALF_FP_CONFIG, f16)) ||
       !KARAT_CL(note, clGetDeviceInfo, id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
                 NULL) ||
       !KARAT_CL(note, clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof driver, driver, NULL)) {
     return false;
   }
-  *device = (karat_opencl_device){.id = id,
-                                  .gpu = type & CL_DEVICE_TYPE_GPU,
-                                  .f64 = fp64,
-                                  .f32_subnormals = f32 & CL_FP_DENORM,
-                                  .f16 = rounds_as_ieee(f16)};
+  device->gpu = type & CL_DEVICE_TYPE_GPU;
+  device->f32_subnormals = f32 & CL_FP_DENORM;
+  device->f16 = rounds_as_ieee(f16);
   (void)snprintf(device->name, sizeof device->name, "%.150s, through %.80s", name, driver);
   // The embedded profile may lack 64-bit integers, and may flush halves as it converts them.
   if (strcmp(profile, "FULL_PROFILE") != 0 || !rounds_as_ieee(f32))

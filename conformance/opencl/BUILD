@@ -74,6 +74,7 @@ filegroup(
     name = "mocked",
     testonly = True,
     data = [
+        "layer_calls.py",
         "mocked.py",
         ":libmocked.so",
         ":libmocked_rows.so",

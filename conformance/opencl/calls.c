@@ -32,6 +32,19 @@ static void describe(karat_call *call, int64_t scale) {
     case KARAT_WINOGRAD_FILTER:
       karat_describe(&inputs[0], KARAT_F32, KARAT_LIST(6 * scale, 3, 3, 5));
       break;
+    case KARAT_MATMUL:  // Five axes of batches, of which no two neighbours are broadcast alike.
+      karat_describe(&inputs[0], KARAT_F32, KARAT_LIST(2, 3, 1, 2, 1, 3, 5));
+      karat_describe(&inputs[1], KARAT_F32, KARAT_LIST(2, 1, 2, 1, 3, 5, 4));
+      for (int i = 2; i < 5; i++) karat_omit_input(call, i);
+      break;
+    case KARAT_ATTENTION:  // A step of decoding, with three blocks of keys and with sinks.
+      call->params.attention.scale = 0.5;
+      karat_describe(&inputs[0], KARAT_F32, KARAT_LIST(scale, 2, 1, 5));
+      karat_describe(&inputs[1], KARAT_F32, KARAT_LIST(scale, 1, 300, 5));
+      karat_describe(&inputs[2], KARAT_F32, KARAT_LIST(scale, 1, 300, 9));
+      for (int i = 3; i < 5; i++) karat_omit_input(call, i);
+      karat_describe(karat_input(call, 5), KARAT_F32, KARAT_LIST(2));
+      break;
     default:  // Six tiles an image.
       g_assert_cmpint(call->op, ==, KARAT_WINOGRAD_CONV2D);
       call->params.winograd = (karat_winograd_params){.padding = {1, 1, 1, 1}};
@@ -67,7 +80,9 @@ karat_call karat_scaled_call(karat_op op, int64_t scale) {
   describe(&call, scale);
   g_assert_cmpint(karat_plan(&call), ==, KARAT_OK);
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
-  for (int i = 0; i < karat_ops[op].input_count; i++) fill(&call.inputs[i], random);
+  for (int i = 0; i < karat_ops[op].input_count; i++) {
+    if (karat_has_input(&call, i)) fill(karat_input(&call, i), random);
+  }
   for (int i = 0; i < karat_ops[op].required_outputs; i++) allocate(&call.outputs[i]);
   karat_describe(&call.scratch, KARAT_U8, KARAT_LIST((int64_t)karat_opencl_scratch_bytes(&call)));
   allocate(&call.scratch);
@@ -75,9 +90,12 @@ karat_call karat_scaled_call(karat_op op, int64_t scale) {
 }
 
 void karat_sample_free(karat_call *call) {
+  for (int i = 0; i < KARAT_MAX_INPUTS; i++) {
+    const karat_tensor *input = karat_input(call, i);
+    g_free(input->data);
+    if (input->buffer) karat_opencl_memory.release(input->buffer);
+  }
   for (int i = 0; i < KARAT_MAX_TENSORS; i++) {
-    g_free(call->inputs[i].data);
-    if (call->inputs[i].buffer) karat_opencl_memory.release(call->inputs[i].buffer);
     if (call->outputs[i].buffer) karat_opencl_memory.release(call->outputs[i].buffer);
   }
   karat_opencl_memory.release(call->scratch.buffer);

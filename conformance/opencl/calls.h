@@ -5,9 +5,9 @@
 #include "accelerated/opencl/opencl.h"
 
 // A small planned call, with buffers for its inputs, its required outputs and its scratch. The
-// inputs' `data` holds their copy on the host. calls.c has one for some operations of each family.
+// inputs' `data` holds their copy on the host. calls.c has one for some operations.
 karat_call karat_sample_call(karat_op op);
-// With this many times the entries, images or filters.
+// With this many times the entries, images, filters or sequences.
 karat_call karat_scaled_call(karat_op op, int64_t scale);
 void karat_sample_free(karat_call *call);
 

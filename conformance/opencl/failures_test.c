@@ -120,7 +120,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/while_opening", while_opening);
   g_test_add_func("/while_building", while_building);
   const karat_op ops[] = {KARAT_RANDOM_BITS, KARAT_SPARSE_TO_DENSE, KARAT_SPARSE_REORDER,
-                          KARAT_MAX_POOL2D, KARAT_WINOGRAD_CONV2D};
+                          KARAT_MAX_POOL2D,  KARAT_WINOGRAD_CONV2D, KARAT_MATMUL,
+                          KARAT_ATTENTION};
   for (size_t i = 0; i < G_N_ELEMENTS(ops); i++) {
     g_autofree char *path = g_strconcat("/while_running/", karat_ops[ops[i]].name, NULL);
     g_test_add_data_func(path, &ops[i], while_running);

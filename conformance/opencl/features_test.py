@@ -2,6 +2,7 @@
 
 import pytest
 
+from conformance.opencl.layer_calls import ATTENTION, BYTES, LAYERS, QUANT, ROWS, first_cases
 from conformance.opencl.mocked import change, run
 
 NORMALS = "random_normal/f32/4097/any"
@@ -59,6 +60,21 @@ def test_without_f32_subnormals_the_rest_is_exact():
     assert run(*filters, MOCK_DEVICE="flushing").statuses == {"exact"}
 
 
+def test_without_f32_subnormals_only_the_layers_with_integer_sums_and_outputs_run():
+    integers = [call for call in LAYERS if call.startswith(("matmul u8", "quantized_conv2d"))]
+    assert run(calls=integers, MOCK_DEVICE="flushing").statuses == {"exact"}
+    others = [call for call in LAYERS if call not in integers]
+    done = run(*first_cases(others), calls=others, MOCK_DEVICE="flushing")
+    assert_declined(done, "the device flushes f32 subnormals")
+
+
+def test_small_work_groups_fail_only_the_kernels_that_share_local_memory():
+    assert run(calls=QUANT, MOCK_DEVICE="few_items").statuses == {"exact"}
+    done = run(*first_cases(ROWS[:1]), calls=ROWS[:1], MOCK_DEVICE="few_items")
+    assert done.statuses == {"fail"}
+    assert "norm_rows needs work groups of 64 items" in done.out
+
+
 def test_the_mock_does_flush():
     floats = change(
         "best = max(best, key);",
@@ -71,6 +87,7 @@ def test_the_mock_does_flush():
 
 def test_sloppy_division_and_roots_are_corrected():
     assert run(NORMALS, *AVERAGES, **change(HOOK, SLOPPY + HOOK)).statuses == {"exact"}
+    assert run(calls=ROWS + QUANT + ATTENTION, **change(HOOK, SLOPPY + HOOK)).statuses == {"exact"}
 
 
 @pytest.mark.parametrize(
@@ -114,3 +131,23 @@ def test_native_half_is_used_only_if_it_is_exact(rounded, path):
     done = run(HALVES, **native_half(rounded))
     assert done.statuses == {"exact"}
     assert {each for case in done.cases for each in case["paths"]} == {path}
+
+
+# Each stands in for an extension that PoCL lacks.
+DOT_PRODUCTS = {
+    "khr_dot": """#define __opencl_c_integer_dot_product_input_4x8bit_packed 1
+        int dot_4x8packed_ss_int(uint x, uint y) { char4 a = as_char4(x), b = as_char4(y);""",
+    "arm_dot": """#define cl_arm_integer_dot_product_int8 1
+        int arm_dot(char4 a, char4 b) {""",
+}
+
+
+@pytest.mark.parametrize("extension", DOT_PRODUCTS)
+@pytest.mark.parametrize(("last", "status"), [("a.w * b.w", "exact"), ("0", "fail")])
+def test_an_instruction_for_dot_products_is_used(extension, last, status):
+    hook = "// The dot product of four i8"
+    body = f"return a.x * b.x + a.y * b.y + a.z * b.z + {last}; }}\n"
+    stand_in = change(hook, DOT_PRODUCTS[extension] + body + hook)
+    done = run(*first_cases(BYTES), calls=BYTES, **stand_in, MOCK_DEVICE=extension)
+    assert done.statuses == {status}
+    assert not any("the call failed" in case.get("detail", "") for case in done.cases)

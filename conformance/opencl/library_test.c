@@ -122,6 +122,40 @@ static void a_convolution_takes_as_many_tiles_as_its_scratch_holds(void) {
   karat_opencl_close();
 }
 
+static void attention_is_refused_without_its_last_input_or_its_scratch(void) {
+  open_default();
+  karat_call call = karat_sample_call(KARAT_ATTENTION), bad = call;
+  karat_input(&bad, 5)->buffer = NULL;
+  assert_refused(bad, KARAT_BAD_ARGUMENT, "sinks has no buffer");
+  bad = call;
+  bad.scratch.shape.at[0]--;
+  assert_refused(bad, KARAT_BAD_ARGUMENT, "scratch needs at least 264 bytes");
+  karat_sample_free(&call);
+  karat_opencl_close();
+}
+
+// For 32 heads of 128 elements, on 8 key heads with pages of 16 keys.
+static size_t scratch_for_pages(int64_t tokens, int64_t pages, int64_t most_pages) {
+  karat_call call;
+  karat_call_init(&call, KARAT_PAGED_ATTENTION);
+  call.inputs[0] = (karat_tensor){KARAT_F16, .shape = KARAT_LIST(tokens, 32, 128)};
+  call.inputs[1] = call.inputs[2] =
+      (karat_tensor){KARAT_F16, .shape = KARAT_LIST(pages, 16, 8, 128)};
+  call.inputs[3] = (karat_tensor){KARAT_I32, .shape = KARAT_LIST(1, most_pages)};
+  *karat_input(&call, 4) = (karat_tensor){KARAT_I32, .shape = KARAT_LIST(2)};
+  *karat_input(&call, 5) = (karat_tensor){KARAT_I32, .shape = KARAT_LIST(1)};
+  karat_omit_input(&call, 6);
+  g_assert_cmpint(karat_plan(&call), ==, KARAT_OK);
+  return karat_opencl_scratch_bytes(&call);
+}
+
+static void the_scratch_of_attention_does_not_outgrow_the_cache(void) {
+  g_assert_cmpuint(scratch_for_pages(1, 8192, 8192), ==, sizeof(float) * 32 * 1024 * (2 + 128));
+  g_assert_cmpuint(scratch_for_pages(131072, 8192, 8192), ==, 0);
+  g_assert_cmpuint(scratch_for_pages(1, 8, 8192), ==, 0);
+  g_assert_cmpuint(scratch_for_pages(1, 8192, INT64_C(1) << 60), ==, 0);
+}
+
 // The quick cases of these kernels have too few work items for a second launch. On one compute unit
 // of a CPU a launch has 16,384.
 static void work_is_cut_into_launches(void) {
@@ -148,6 +182,8 @@ int main(int argc, char **argv) {
   TEST(a_queue_out_of_order_is_refused);
   TEST(calls_that_would_stray_are_refused);
   TEST(a_convolution_takes_as_many_tiles_as_its_scratch_holds);
+  TEST(attention_is_refused_without_its_last_input_or_its_scratch);
+  TEST(the_scratch_of_attention_does_not_outgrow_the_cache);
   TEST(work_is_cut_into_launches);
   return g_test_run();
 }

@@ -4,9 +4,12 @@
 //   no_f64      hides cl_khr_fp64, and a program that uses double no longer builds
 //   flushing    hides f32 subnormals, and has the compiler flush them
 //   f16         claims cl_khr_fp16
+//   khr_dot     claims cl_khr_integer_dot_product
+//   arm_dot     claims cl_arm_integer_dot_product_int8
 //   embedded    claims the embedded profile
 //   old         claims OpenCL 1.1
 //   one_core    is a CPU with one compute unit
+//   few_items   allows work groups of only 32 items
 //   second_gpu  the second device that is asked for its type is a GPU
 #include <glib.h>
 
@@ -16,6 +19,7 @@
 #include <CL/cl_ext.h>
 
 KARAT_WRAP(clGetDeviceInfo);
+KARAT_WRAP(clGetKernelWorkGroupInfo);
 KARAT_WRAP(clCreateProgramWithSource);
 
 static bool is(const char *word) {
@@ -34,6 +38,8 @@ static cl_int answer(const void *reply, size_t reply_size, size_t size, void *va
 static const char *text_for(cl_device_info what) {
   if (what == CL_DEVICE_EXTENSIONS && is("no_f64")) return "";
   if (what == CL_DEVICE_EXTENSIONS && is("f16")) return "cl_khr_fp16 cl_khr_fp64";
+  if (what == CL_DEVICE_EXTENSIONS && is("khr_dot")) return "cl_khr_integer_dot_product";
+  if (what == CL_DEVICE_EXTENSIONS && is("arm_dot")) return "cl_arm_integer_dot_product_int8";
   if (what == CL_DEVICE_PROFILE && is("embedded")) return "EMBEDDED_PROFILE";
   return what == CL_DEVICE_VERSION && is("old") ? "OpenCL 1.1 mock" : NULL;
 }
@@ -60,6 +66,16 @@ cl_int wrap_clGetDeviceInfo(cl_device_id id, cl_device_info what, size_t size, v
   const cl_bitfield flags = flags_for(what);
   if (flags) return answer(&flags, sizeof flags, size, value, needed);
   return real_clGetDeviceInfo(id, what, size, value, needed);
+}
+
+cl_int wrap_clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id id,
+                                     cl_kernel_work_group_info what, size_t size, void *value,
+                                     size_t *needed) {
+  const cl_int error = karat_mock_error("clGetKernelWorkGroupInfo");
+  if (error) return error;
+  if (what == CL_KERNEL_WORK_GROUP_SIZE && is("few_items"))
+    return answer(&(size_t){32}, sizeof(size_t), size, value, needed);
+  return real_clGetKernelWorkGroupInfo(kernel, id, what, size, value, needed);
 }
 
 const char *karat_mock_build_options(const char *options) {

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from conformance.opencl.mocked import KERNELS, PORT, ROWS_PORT, change, run
+from conformance.opencl.layer_calls import LAYERS, RARE, first_cases
+from conformance.opencl.mocked import KERNELS, ROWS_PORT, change, run
 
 # Small cases with ragged ends. In two of a case's placements its tensors touch the ends of their
 # buffers, which is where Oclgrind sees a stray access.
@@ -53,8 +54,12 @@ def checked(folder, *filters, **settings):
 def test_every_kernel_is_clean(tmp_path):
     launches = tmp_path / "launches"
     paths = set()
-    for port, filters in (PORT, CASES), (ROWS_PORT, TRANSFORMS):
-        done, found = checked(tmp_path, *filters, port=port, MOCK_LAUNCHES=str(launches))
+    for filters, settings in (
+        (CASES, {}),
+        (TRANSFORMS, {"port": ROWS_PORT}),
+        (first_cases(LAYERS) + RARE, {"calls": LAYERS}),
+    ):
+        done, found = checked(tmp_path, *filters, **settings, MOCK_LAUNCHES=str(launches))
         assert (done.status, done.err, done.statuses, found) == (0, "", {"exact"}, "")
         assert done.report["ports"][0]["device"].startswith("Oclgrind")
         paths |= {path for case in done.cases for path in case.get("paths", [])}
@@ -64,6 +69,10 @@ def test_every_kernel_is_clean(tmp_path):
     kernels = set(re.findall(r"__kernel void (\w+)", source)) - {"probe_half"}
     assert set(launches.read_text().split()) == kernels
     assert paths >= {f"copy_units of {size}" for size in (1, 2, 4, 8, 16)}
+    sums = ("", ", bytes", ", blocks", ", blocks of bytes")
+    assert paths >= {kernel + each for kernel in ("tiles", "strips") for each in sums}
+    assert paths >= {kernel + each for kernel in ("pixels", "channels") for each in sums[:2]}
+    assert paths >= {"local rows", "long rows", "key blocks", "splits"}
 
 
 @pytest.mark.parametrize(
@@ -87,3 +96,10 @@ def test_every_kernel_is_clean(tmp_path):
 def test_the_check_can_fail(tmp_path, case, find, replacement, finding):
     _, found = checked(tmp_path, case, **change(find, replacement))
     assert finding in found
+
+
+def test_a_missing_barrier_is_found(tmp_path):
+    calls = ["softmax f16 input=2x300"]
+    unfenced = change("(&t, r.scale);\n  barrier(CLK_LOCAL_MEM_FENCE);", "(&t, r.scale);")
+    _, found = checked(tmp_path, *first_cases(calls), calls=calls, **unfenced)
+    assert "Read-write data race at local memory" in found

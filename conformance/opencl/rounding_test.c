@@ -22,6 +22,8 @@ static const char after[] =
     "    atomic_inc(wrong); }\n"
     "TRY(roots, exact_sqrt(s.a))\n"
     "TRY(quotients, exact_divide(s.a, s.b))\n"
+    "TRY(any_roots, any_exact_sqrt(s.a))\n"
+    "TRY(lane_quotients, exact_quotients((float8)(s.a), (float8)(s.b)).s5)\n"
     "TRY(rough_roots, ROUGH_SQRT(s.a))\n"
     "TRY(rough_quotients, ROUGH_DIVIDE(s.a, s.b))\n";
 
@@ -72,8 +74,20 @@ static void every_root_is_the_nearest(void) {
   g_assert_cmpint(count_wrong("rough_roots", FEW), >, FEW * ERROR_COUNT / 2);
 }
 
+static const float edges[] = {0.0f, 0x1p-149f, 0x1p-126f, 0x1.fffffep127f, INFINITY, NAN};
+
+static float edge(uint32_t bits) { return copysignf(edges[bits % 6], from_bits(bits)); }
+
+static void so_are_the_roots_of_any_size(void) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  for (uint32_t i = 0; i < BATCH; i++) {
+    const float x = i < G_N_ELEMENTS(edges) ? edges[i] : from_bits(g_rand_int(random) >> 1);
+    samples[i] = (sample){.a = x, .expected = sqrtf(x)};
+  }
+  g_assert_cmpint(count_wrong("any_roots", BATCH), ==, 0);
+}
+
 static sample draw_division(GRand *random, uint32_t kind) {
-  static const float edges[] = {0.0f, 0x1p-149f, 0x1p-126f, 0x1.fffffep127f, INFINITY, NAN};
   const uint32_t bits = g_rand_int(random), more = g_rand_int(random);
   const float small = (float)(1 + more % 64);
   const float any = rintf(from_bits((127 << 23) + more % (63 << 23)));  // Up to 2^63.
@@ -87,8 +101,11 @@ static sample draw_division(GRand *random, uint32_t kind) {
     case 3:
       return (sample){.a = from_bits((bits & 0x80000000) | (bits % 200)), .b = small};
     case 4:
-      return (sample){.a = copysignf(edges[bits % 6], from_bits(bits)),
-                      .b = more & 64 ? any : small};
+      return (sample){.a = edge(bits), .b = more & 64 ? any : small};
+    case 8:  // These overflow too.
+      return (sample){.a = from_bits(bits), .b = from_bits(more)};
+    case 9:
+      return (sample){.a = bits & 64 ? edge(bits) : from_bits(bits), .b = edge(more)};
     default: {  // As near as it gets to halfway between two numbers, of any size.
       const double halfway = ldexp((bits & 0xffffff) | 1 << 24 | 1, (int)(bits >> 24) % 190 - 175);
       return (sample){.a = (float)(halfway * any), .b = any};
@@ -98,14 +115,28 @@ static sample draw_division(GRand *random, uint32_t kind) {
 
 static void quotients_are_the_nearest(void) {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
-  for (int batch = 0; batch < 4; batch++) {
+  for (int batch = 0; batch < 5; batch++) {
     for (uint32_t i = 0; i < BATCH; i++) {
-      samples[i] = draw_division(random, i % 8);
+      samples[i] = draw_division(random, i % 10);
       samples[i].expected = samples[i].a / samples[i].b;
     }
     g_assert_cmpint(count_wrong("quotients", BATCH), ==, 0);
   }
   g_assert_cmpint(count_wrong("rough_quotients", FEW), >, FEW * ERROR_COUNT / 2);
+}
+
+// Every other dividend leaves its quotient as near as it gets to halfway between two numbers.
+static void so_are_the_quotients_in_lanes(void) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  for (uint32_t i = 0; i < BATCH; i++) {
+    const uint32_t bits = g_rand_int(random), more = g_rand_int(random);
+    const float ends[] = {1, 0x1.000002p0f, 0x1.fffffep0f, 2, NAN};
+    const float b = i % 8 < 2 ? ends[more % 5] : from_bits((127 << 23) + (more >> 9));
+    const double halfway = ldexp((bits & 0xffffff) | 1 << 24 | 1, (int)(bits >> 24) % 140 - 95);
+    const float a = i % 2 ? (float)(halfway * b) : i % 5 ? from_bits(bits) : edge(bits);
+    samples[i] = (sample){a, b, a / b};
+  }
+  g_assert_cmpint(count_wrong("lane_quotients", BATCH), ==, 0);
 }
 
 int main(int argc, char **argv) {
@@ -121,7 +152,9 @@ int main(int argc, char **argv) {
   CL(clBuildProgram(program, 0, NULL, "-cl-std=CL1.2", NULL, NULL));
 
   g_test_add_func("/every_root_is_the_nearest", every_root_is_the_nearest);
+  g_test_add_func("/so_are_the_roots_of_any_size", so_are_the_roots_of_any_size);
   g_test_add_func("/quotients_are_the_nearest", quotients_are_the_nearest);
+  g_test_add_func("/so_are_the_quotients_in_lanes", so_are_the_quotients_in_lanes);
   const int status = g_test_run();
   CL(clReleaseProgram(program));
   karat_opencl_close();

@@ -64,11 +64,8 @@ OUT_OF_LINE void pack_queries(const attention_tile *s, long first) {
   }
 }
 
-#define EACH_OF(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
-
 // ATT-4's dot products, of some vectors of rows with two keys that start at `places`.
-__attribute__((always_inline)) void add_terms(const attention_tile *s, long2 places, int terms,
-                                              int vectors, float8 *dots) {
+INLINE void add_terms(const attention_tile *s, long2 places, int terms, int vectors, float8 *dots) {
   float8 even[TILE_VECTORS], odd[TILE_VECTORS];
   EACH_OF(i, vectors) even[i] = dots[i], odd[i] = dots[TILE_VECTORS + i];
   const __local tile_memory *memory = s->memory;
@@ -184,8 +181,7 @@ int first_row_of(const attention_tile *s) { return s->item / SLICES * rows_per_i
 long first_column_of(const attention_tile *s) { return s->column + s->item % SLICES * KARAT_LANES; }
 
 // ATT-5's o'. Unless `careful`, a key that takes no part has the weight 0.
-__attribute__((always_inline)) void weigh_values(const attention_tile *s, int rows, bool careful,
-                                                 float8 *sums) {
+INLINE void weigh_values(const attention_tile *s, int rows, bool careful, float8 *sums) {
   const long column = first_column_of(s), pitch = s->a->value_depth;
   const int row = first_row_of(s), lanes = lanes_within(pitch - column);
   const int end = within_block(s, s->seen.end);
@@ -204,8 +200,7 @@ __attribute__((always_inline)) void weigh_values(const attention_tile *s, int ro
 }
 
 // ATT-6's o. It allows a weight of 0 only for a finite value, and any other would leave a NaN.
-__attribute__((always_inline)) void merge_values(const attention_tile *s, int rows,
-                                                 float8 *totals) {
+INLINE void merge_values(const attention_tile *s, int rows, float8 *totals) {
   float8 sums[KARAT_LANES];
   weigh_values(s, rows, false, sums);
   int8 nans = 0;

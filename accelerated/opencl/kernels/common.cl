@@ -18,6 +18,10 @@
 #define OUT_OF_LINE __attribute__((noinline))
 #endif
 
+// An array stays in registers only if its indices are constants once these have had their effect.
+#define INLINE __attribute__((always_inline))
+#define EACH_OF(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
+
 // A launch is rounded up to whole work groups, so this may be `items.end` or more.
 long item_of(karat_items items) { return items.first + get_global_id(0); }
 

@@ -72,7 +72,7 @@ OUT_OF_LINE void put_sums(const karat_product_arguments *p, const destination *t
   } else if (out->type == KARAT_I8) {
     bits = requantize(out, sums + bias, scales);
   } else {  // PROD-4.
-    float8 s = p->sum == KARAT_SUM_BYTES ? convert_float8(as_int8(sums)) : as_float8(sums);
+    float8 s = p->bytes && p->block_length == 0 ? convert_float8(as_int8(sums)) : as_float8(sums);
     if (to->row_scales.start) s *= load_one(to->row_scales, run.row * out->row_scale_pitch);
     bits = narrow(out->type, s * scales + widen(out->type, bias));
   }

@@ -2,19 +2,24 @@
 
 // A word of a panel is one f32 or four i8. A work item packs this many at a time, of one line.
 #define PANEL_WORDS 32
-#define PANEL_BLOCKS 2  // The most that so many words hold.
+#define PANEL_BLOCKS 4  // The most that so many words hold.
 
 typedef struct {
   float8 words[PANEL_WORDS * KARAT_GROUP_SIZE / KARAT_LANES];
   float8 scales[PANEL_BLOCKS * KARAT_GROUP_SIZE / KARAT_LANES];
 } panel;
 
-int terms_per_word(const karat_product_arguments *p) { return p->sum == KARAT_SUM_BYTES ? 4 : 1; }
+int terms_per_word(const karat_product_arguments *p) { return p->bytes ? 4 : 1; }
 
-// The words for the terms from `first` on, up to `most`.
-int words_from(const karat_product_arguments *p, long first, int most) {
+// The words for the terms from `first` on that fit a panel.
+int words_from(const karat_product_arguments *p, long first) {
   const long left = max(p->depth - first, 0L);
-  return (int)min(p->sum == KARAT_SUM_BYTES ? (left + 3) / 4 : left, (long)most);
+  return (int)min(p->bytes ? (left + 3) / 4 : left, (long)PANEL_WORDS);
+}
+
+// 0 without a block format.
+int words_per_block(const karat_product_arguments *p) {
+  return (int)(p->bytes ? p->block_length / 4 : p->block_length);
 }
 
 // A work group's part of the output.
@@ -108,7 +113,7 @@ OUT_OF_LINE uint8 next_terms(const karat_product_arguments *p, const karat_facto
 
 // The low bytes of eight lanes, as i8.
 uint2 packed_bytes(const karat_factor *f, uint8 bits) {
-  return as_uint2(convert_uchar8(bits ^ f->flip));
+  return as_uint2(convert_uchar8(bits - f->offset));
 }
 
 // That of the block with this term, or 1 (PROD-5).
@@ -121,12 +126,12 @@ float scale_at(const karat_product_arguments *p, const karat_factor *f, const li
 // Packs a line from the term `first` on, into words and scales that are `pitch` apart.
 OUT_OF_LINE void pack_line(const karat_product_arguments *p, const karat_factor *f, const line *of,
                            long first, __local float *words, __local float *scales, int pitch) {
-  const int count = words_from(p, first, PANEL_WORDS);
+  const int count = words_from(p, first);
   if (count == 0) return;
   cursor at = cursor_at(p, f, first);
   for (int i = 0; i < count;) {
     const uint8 bits = next_terms(p, f, of, &at);
-    if (p->sum == KARAT_SUM_BYTES) {
+    if (p->bytes) {
       const uint2 bytes = packed_bytes(f, bits);
       ((__local uint *)words)[i++ * pitch] = bytes.x;
       ((__local uint *)words)[i++ * pitch] = bytes.y;
@@ -137,14 +142,15 @@ OUT_OF_LINE void pack_line(const karat_product_arguments *p, const karat_factor 
         words[i++ * pitch] = values.s0;
     }
   }
-  for (int block = 0; p->sum == KARAT_SUM_BLOCKS && block * p->block_length < count; block++)
+  for (int block = 0; p->block_length > 0 && block * words_per_block(p) < count; block++)
     scales[block * pitch] = scale_at(p, f, of, first + block * p->block_length);
 }
 
-// The dot product of four i8, where the compiler offers an instruction for it.
-#if defined(__opencl_c_integer_dot_product_input_4x8bit_packed)
+// The dot product of four i8, where it is an instruction. A compiler may know an extension that its
+// device lacks, and may hide one of the device's from OpenCL C 1.2, so both must have it.
+#if KHR_DOT_PRODUCT && defined(__opencl_c_integer_dot_product_input_4x8bit_packed)
 #define DOT_OF_BYTES(a, b) dot_4x8packed_ss_int(a, b)
-#elif defined(cl_arm_integer_dot_product_int8)
+#elif ARM_DOT_PRODUCT && defined(cl_arm_integer_dot_product_int8)
 #pragma OPENCL EXTENSION cl_arm_integer_dot_product_int8 : enable
 #define DOT_OF_BYTES(a, b) arm_dot(as_char4(a), as_char4(b))
 #endif
@@ -163,3 +169,9 @@ uint8 dots_of_bytes(uint word, uint8 words) {
 
 // Its dot product with the weights is what the zero point of `a` takes from a sum.
 uint zero_points(const karat_product_arguments *p) { return p->a.zero_point * 0x01010101u; }
+
+// PROD-5, on the bits of the sums so far and of those of one block.
+uint8 add_block(const karat_product_arguments *p, uint8 sums, uint8 block, float8 scales) {
+  const float8 t = p->bytes ? convert_float8(as_int8(block)) : as_float8(block);
+  return as_uint8(fma(t, scales, as_float8(sums)));
+}

@@ -7,9 +7,6 @@
 #include "accelerated/opencl/kernels/layer_arguments.h"
 #endif
 
-// How terms are summed: by PROD-2, PROD-5 or PROD-3.
-enum { KARAT_SUM_FLOATS, KARAT_SUM_BLOCKS, KARAT_SUM_BYTES };
-
 // PROD-6. Coordinates are unsigned, so that those before the image are too large too.
 typedef struct karat_window_axis {
   cl_ulong extent, stride, dilation, before, pitch;
@@ -22,8 +19,8 @@ typedef struct karat_factor {
   // Whether a line is a window. The two pitches are then those of the images and the channels.
   cl_long windows;
   karat_window_axis down, across;
-  // For bytes: an element is its bits XOR `flip` as an i8, less the zero point.
-  cl_uint flip, zero_point;
+  // For bytes: the bits less `offset` are an i8, and that less the zero point is the element.
+  cl_uint offset, zero_point;
 } karat_factor;
 
 #define KARAT_BATCH_AXES 3
@@ -43,17 +40,19 @@ typedef struct karat_epilogue {
   cl_long rounding, zero_point;
 } karat_epilogue;
 
-// A work item's share of a direct convolution is a run of eight pixels in one row, for one filter.
-// Its number counts through these in turn, with the image's rows between the last two.
+// A work item's share of a direct convolution is a run of eight pixels in one row, for one filter
+// or for eight. Its number counts through these in turn, with the image's rows between the last
+// two.
 typedef struct karat_direct_order {
   karat_divisor inner_filters, runs, outer_filters;
 } karat_direct_order;
 
 typedef struct karat_product_arguments {
   karat_factor a, b;
-  cl_long sum, depth;
-  cl_long block_length, scales_type;           // Of a block format.
-  karat_divisor channels, filters;             // Of a group.
+  cl_long depth;
+  cl_long bytes;                      // Whether both factors are integers, which are packed as i8.
+  cl_long block_length, scales_type;  // Of a block format (PROD-5), or else 0.
+  karat_divisor channels, filters;    // Of a group.
   karat_batch_axis batches[KARAT_BATCH_AXES];  // Innermost first.
   karat_divisor row_tiles, column_tiles;
   karat_direct_order direct;

@@ -31,10 +31,10 @@ float extreme_of(const float8 *x) {
   const int4 four = max(most.lo, most.hi);
   const int magnitude = max(max(four.x, four.y), max(four.z, four.w));
 
-  // Twice the place of the first such element, plus its sign.
+  // The place of the first such element, above a byte for its sign.
   int8 firsts = INT_MAX;
   for (int i = MOST_VECTORS - 1; i >= 0; i--) {
-    const int8 bits = as_int8(x[i]), key = 2 * (i * KARAT_LANES + LANE_NUMBERS) - (bits >> 31);
+    const int8 bits = as_int8(x[i]), key = 256 * (i * KARAT_LANES + LANE_NUMBERS) - (bits >> 31);
     firsts = (bits & INT_MAX) == magnitude ? key : firsts;
   }
   const int4 keys = min(firsts.lo, firsts.hi);

@@ -100,8 +100,9 @@ float sum_of_sink(float sink) { return sink == -INFINITY ? 0.0f : 1.0f; }
 merging merge_block(running *total, running block) {
   const int8 empty = block.sum == 0.0f;
   const float8 top = larger(total->largest, block.largest);
-  const merging by = {empty ? (float8)(1) : exp_of(total->largest - top),
-                      empty ? (float8)(0) : exp_of(block.largest - top)};
+  // From `?:` here, the compiler makes a negated mask that Oclgrind 21.10 computes wrongly.
+  const merging by = {select(exp_of(total->largest - top), (float8)(1), empty),
+                      select(exp_of(block.largest - top), (float8)(0), empty)};
   total->largest = top;
   total->sum = fma(block.sum, by.added, total->sum * by.kept);
   return by;

@@ -4,39 +4,38 @@
 // Each row is packed by this many work items, one part after another.
 #define STRIP_PARTS (KARAT_GROUP_SIZE / KARAT_LANES)
 
-// PROD-2, for `count` terms.
-float8 add_weights(const karat_product_arguments *p, const line *column, cursor *at,
-                   const __local float8 *rows, int count, float8 sums) {
-  for (int i = 0; i < count; i += KARAT_LANES) {
+// PROD-2 or PROD-3, for the column's next words. `sums` holds the bits of floats or of integers.
+uint8 add_weights(const karat_product_arguments *p, const line *column, cursor *at,
+                  const __local float8 *rows, int words, uint8 sums) {
+  if (p->bytes) {
+    const __local uint8 *bytes = (const __local uint8 *)rows;
+    const uint8 zeros = zero_points(p);
+    for (int i = 0; i < words; i += 2) {
+      const uint2 w = packed_bytes(&p->b, next_terms(p, &p->b, column, at));
+      sums += dots_of_bytes(w.x, bytes[i]) + dots_of_bytes(w.y, bytes[i + 1]);
+      if (zeros.s0 != 0) sums -= dots_of_bytes(w.x, zeros).s0 + dots_of_bytes(w.y, zeros).s0;
+    }
+    return sums;
+  }
+  for (int i = 0; i < words; i += KARAT_LANES) {
     float8 w = widen(p->b.type, next_terms(p, &p->b, column, at));
-#pragma unroll
-    for (int lane = 0; lane < KARAT_LANES; lane++, w = w.s12345670) {
-      if (i + lane < count) sums = fma(rows[i + lane], (float8)(w.s0), sums);
+    EACH_OF(lane, KARAT_LANES) {
+      if (i + lane < words) sums = as_uint8(fma(rows[i + lane], (float8)(w.s0), as_float8(sums)));
+      w = w.s12345670;
     }
   }
   return sums;
 }
 
-// Adds the terms of one part, from `first` on, to the bits of the sums.
+// Adds the terms of one part, from `first` on.
 OUT_OF_LINE uint8 add_part(const karat_product_arguments *p, const line *column, long first,
                            const __local float8 *rows, const __local float8 *scales, uint8 sums) {
-  const int words = words_from(p, first, PANEL_WORDS);
+  const int words = words_from(p, first), per_block = words_per_block(p);
   cursor at = cursor_at(p, &p->b, first);
-  if (p->sum == KARAT_SUM_FLOATS)
-    return as_uint8(add_weights(p, column, &at, rows, words, as_float8(sums)));
-  if (p->sum == KARAT_SUM_BLOCKS) {  // PROD-5.
-    for (int i = 0; i < words; i += p->block_length, scales++) {
-      const float8 t = add_weights(p, column, &at, rows + i, p->block_length, 0);
-      sums = as_uint8(fma(t, *scales * scale_at(p, &p->b, column, first + i), as_float8(sums)));
-    }
-    return sums;
-  }
-  const __local uint8 *bytes = (const __local uint8 *)rows;
-  const uint8 zeros = zero_points(p);
-  for (int i = 0; i < words; i += 2) {
-    const uint2 w = packed_bytes(&p->b, next_terms(p, &p->b, column, &at));
-    sums += dots_of_bytes(w.x, bytes[i]) + dots_of_bytes(w.y, bytes[i + 1]) -
-            (dots_of_bytes(w.x, zeros).s0 + dots_of_bytes(w.y, zeros).s0);
+  if (per_block == 0) return add_weights(p, column, &at, rows, words, sums);
+  for (int i = 0; i < words; i += per_block, scales++) {
+    const float scale = scale_at(p, &p->b, column, at.term);
+    sums = add_block(p, sums, add_weights(p, column, &at, rows + i, per_block, 0), *scales * scale);
   }
   return sums;
 }

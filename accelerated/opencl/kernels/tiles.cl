@@ -9,61 +9,72 @@ OUT_OF_LINE void pack_panel(const karat_product_arguments *p, const karat_factor
   const int lane = item % KARAT_LANES, vector = item / KARAT_LANES;
   const long left = f->lines - (own->number - lane);
   if (left <= 0) return;  // No work item reads this vector.
-  if (f->windows || f->line_pitch != 1 || p->sum != KARAT_SUM_FLOATS) {
+  if (f->windows || f->line_pitch != 1 || p->bytes || p->block_length > 0) {
     pack_line(p, f, own, first, (__local float *)to->words + item,
               (__local float *)to->scales + item, KARAT_GROUP_SIZE);
     return;
   }
-  for (int i = lane; i < words_from(p, first, PANEL_WORDS); i += KARAT_LANES) {
+  for (int i = lane; i < words_from(p, first); i += KARAT_LANES) {
     to->words[i * PANEL_VECTORS + vector] =
         load(own->elements, own->start - lane + (first + i) * f->term_pitch, lanes_within(left));
   }
 }
 
-#define EACH_ROW(i) _Pragma("unroll") for (int i = 0; i < KARAT_LANES; i++)
+// PROD-2, for some words of the panels.
+void add_floats(const __local float8 *rows, const __local float8 *columns, int words, uint8 *sums) {
+  float8 t[KARAT_LANES];
+  EACH_OF(i, KARAT_LANES) t[i] = as_float8(sums[i]);
+  for (int word = 0; word < words * PANEL_VECTORS; word += PANEL_VECTORS) {
+    const __local float *x = (const __local float *)(rows + word);
+    EACH_OF(i, KARAT_LANES) t[i] = fma((float8)(x[i]), columns[word], t[i]);
+  }
+  EACH_OF(i, KARAT_LANES) sums[i] = as_uint8(t[i]);
+}
 
-// PROD-2, for the words from `first` to `end`.
-void add_outer_products(const __local float *rows, const __local float8 *columns, int first,
-                        int end, float8 *sums) {
-  for (int word = first; word < end; word++) {
-    const float8 w = columns[word * PANEL_VECTORS];
-    EACH_ROW(i) sums[i] = fma((float8)(rows[word * KARAT_GROUP_SIZE + i]), w, sums[i]);
+// PROD-3, likewise.
+void add_bytes(const __local uint8 *rows, const __local uint8 *columns, int words, uint zeros,
+               uint8 *sums) {
+  uint8 t[KARAT_LANES], excess = 0;
+  EACH_OF(i, KARAT_LANES) t[i] = sums[i];
+  for (int word = 0; word < words * PANEL_VECTORS; word += PANEL_VECTORS) {
+    const __local uint *x = (const __local uint *)(rows + word);
+    EACH_OF(i, KARAT_LANES) t[i] += dots_of_bytes(x[i], columns[word]);
+    if (zeros != 0) excess += dots_of_bytes(zeros, columns[word]);
+  }
+  EACH_OF(i, KARAT_LANES) sums[i] = t[i] - excess;
+}
+
+// `sums` holds the bits of floats or of integers.
+OUT_OF_LINE void add_words(const karat_product_arguments *p, const __local float8 *rows,
+                           const __local float8 *columns, int words, uint8 *sums) {
+  if (p->bytes) {
+    add_bytes((const __local uint8 *)rows, (const __local uint8 *)columns, words, zero_points(p),
+              sums);
+  } else {
+    add_floats(rows, columns, words, sums);
   }
 }
 
-// `sums` holds the bits of floats or of integers. `y` and `x` count vectors.
+// `y` and `x` count vectors.
 OUT_OF_LINE void multiply_panels(const karat_product_arguments *p, const __local panel *a,
                                  const __local panel *b, int words, int y, int x, uint8 *sums) {
-  const __local float *rows = (const __local float *)(a->words + y);
-  float8 t[KARAT_LANES];
-  if (p->sum == KARAT_SUM_FLOATS) {
-    EACH_ROW(i) t[i] = as_float8(sums[i]);
-    add_outer_products(rows, b->words + x, 0, words, t);
-    EACH_ROW(i) sums[i] = as_uint8(t[i]);
-  } else if (p->sum == KARAT_SUM_BLOCKS) {  // PROD-5.
-    for (int block = 0, first = 0; first < words; block++, first += p->block_length) {
-      EACH_ROW(i) t[i] = 0;
-      add_outer_products(rows, b->words + x, first, first + p->block_length, t);
-      const int at = block * PANEL_VECTORS;
-      const __local float *scales = (const __local float *)(a->scales + at + y);
-      EACH_ROW(i) sums[i] = as_uint8(fma(t[i], scales[i] * b->scales[at + x], as_float8(sums[i])));
-    }
-  } else {
-    uint8 dots[KARAT_LANES], excess = 0;
-    EACH_ROW(i) dots[i] = sums[i];
-    for (int word = 0; word < words; word++) {
-      const uint8 w = ((const __local uint8 *)b->words)[word * PANEL_VECTORS + x];
-      const __local uint *bytes = (const __local uint *)rows + word * KARAT_GROUP_SIZE;
-      EACH_ROW(i) dots[i] += dots_of_bytes(bytes[i], w);
-      excess += dots_of_bytes(zero_points(p), w);
-    }
-    EACH_ROW(i) sums[i] = dots[i] - excess;
+  const int per_block = words_per_block(p);
+  if (per_block == 0) {
+    add_words(p, a->words + y, b->words + x, words, sums);
+    return;
+  }
+  for (int at = 0; at * per_block < words * PANEL_VECTORS; at += PANEL_VECTORS) {
+    uint8 t[KARAT_LANES];
+    EACH_OF(i, KARAT_LANES) t[i] = 0;
+    add_words(p, a->words + at * per_block + y, b->words + at * per_block + x, per_block, t);
+    const __local float *scales = (const __local float *)(a->scales + at + y);
+    EACH_OF(i, KARAT_LANES) sums[i] = add_block(p, sums[i], t[i], scales[i] * b->scales[at + x]);
   }
 }
 
 OUT_OF_LINE void put_rows(const karat_product_arguments *p, const destination *to, output_run run,
                           const uint8 *sums) {
-  EACH_ROW(i) {
+  EACH_OF(i, KARAT_LANES) {
     if (run.row < p->a.lines && run.lanes > 0) put_sums(p, to, run, sums[i]);
     run.row++;
   }
@@ -81,14 +92,14 @@ WHOLE_GROUPS __kernel void multiply_tiles(PRODUCT) {
   const output_run run = {t.batch, t.row + y * KARAT_LANES, left, lanes_within(p.b.lines - left),
                           true};
   uint8 sums[KARAT_LANES];
-  EACH_ROW(i) sums[i] = 0;
+  EACH_OF(i, KARAT_LANES) sums[i] = 0;
   long first = 0;
   do {
     pack_panel(&p, &p.a, &row, first, item, panels);
     pack_panel(&p, &p.b, &column, first, item, panels + 1);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (run.row < p.a.lines && run.lanes > 0)
-      multiply_panels(&p, panels, panels + 1, words_from(&p, first, PANEL_WORDS), y, x, sums);
+      multiply_panels(&p, panels, panels + 1, words_from(&p, first), y, x, sums);
     barrier(CLK_LOCAL_MEM_FENCE);
     first += PANEL_WORDS * terms_per_word(&p);
   } while (first < p.depth);
