@@ -24,7 +24,7 @@ typedef struct karat_opencl_device {
   bool f32_subnormals;  // Without them, so is most floating-point arithmetic.
   bool f16;             // cl_khr_fp16, with rounding to nearest. Without it, half is emulated.
   const char *unfit;    // Why the device cannot be opened, or NULL.
-  // cl_khr_integer_dot_product and cl_arm_integer_dot_product_int8. Either speeds up sums of i8.
+  // cl_khr_integer_dot_product in OpenCL 3, and cl_arm_integer_dot_product_int8, for sums of i8.
   bool khr_dot_product, arm_dot_product;
 } karat_opencl_device;
 

@@ -109,7 +109,6 @@ char *karat_opencl_preamble(karat_family family, karat_dtype dtype, bool native_
   define(text, "TYPE", dtype, "");
   PASS_ON(text, KARAT_MAX_RANK, "");
   PASS_ON(text, KARAT_SLICE_MAX_RANK, "");
-  define(text, "GPU", karat_opencl_opened()->gpu, "");
   DEFINE_TERMS(text, "LN2_TERMS", dtype, karat_ln2);
   DEFINE_TERMS(text, "LOG_TERMS", dtype, karat_log);
   if (karat_is_layer(family)) define_layers(text);

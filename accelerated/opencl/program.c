@@ -58,8 +58,10 @@ static cl_program build(karat_family family, karat_dtype dtype, bool native_half
   free(preamble);
   if (!karat_opencl_check(note, "clCreateProgramWithSource", error)) return NULL;
 
-  if (KARAT_CL(note, clBuildProgram, program, 1, &device->id, "-cl-std=CL1.2", NULL, NULL))
-    return program;
+  // Compilers hide Khronos's dot product from OpenCL C 1.2.
+  const bool needs_3 = family == KARAT_FAMILY_PRODUCT && device->khr_dot_product;
+  const char *options = needs_3 ? "-cl-std=CL3.0" : "-cl-std=CL1.2";
+  if (KARAT_CL(note, clBuildProgram, program, 1, &device->id, options, NULL, NULL)) return program;
   print_log(program);
   KARAT_CL(NULL, clReleaseProgram, program);
   return NULL;

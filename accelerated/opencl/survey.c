@@ -53,6 +53,7 @@ bool karat_opencl_describe(cl_device_id id, karat_opencl_device *device, char *n
   device->gpu = type & CL_DEVICE_TYPE_GPU;
   device->f32_subnormals = f32 & CL_FP_DENORM;
   device->f16 = rounds_as_ieee(f16);
+  device->khr_dot_product &= strcmp(version, "OpenCL 3") > 0;
   (void)snprintf(device->name, sizeof device->name, "%.150s, through %.80s", name, driver);
   // The embedded profile may lack 64-bit integers, and may flush halves as it converts them.
   if (strcmp(profile, "FULL_PROFILE") != 0 || !rounds_as_ieee(f32))

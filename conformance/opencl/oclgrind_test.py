@@ -60,7 +60,9 @@ def test_every_kernel_is_clean(tmp_path):
         (first_cases(LAYERS) + RARE, {"calls": LAYERS}),
     ):
         done, found = checked(tmp_path, *filters, **settings, MOCK_LAUNCHES=str(launches))
-        assert (done.status, done.err, done.statuses, found) == (0, "", {"exact"}, "")
+        # A run of some length reports its progress on standard error.
+        errors = [line for line in done.err.splitlines() if not line.endswith(" 0 fell short")]
+        assert (done.status, errors, done.statuses, found) == (0, [], {"exact"}, "")
         assert done.report["ports"][0]["device"].startswith("Oclgrind")
         paths |= {path for case in done.cases for path in case.get("paths", [])}
 

@@ -23,7 +23,7 @@ void begin_row(attention_tile *s, long top) {
   s->memory->sum[s->item] = sum_of_sink(sink);
 }
 
-OUT_OF_LINE void begin_tile(attention_tile *s, ulong number) {
+void begin_tile(attention_tile *s, ulong number) {
   const karat_attention_arguments *a = s->a;
   const long block = split(&number, a->splits);
   s->column = split(&number, a->bands) * KARAT_BAND_COLUMNS;
@@ -41,7 +41,7 @@ OUT_OF_LINE void begin_tile(attention_tile *s, ulong number) {
   if (s->rows > 0 && s->item < KARAT_TILE_ROWS) begin_row(s, top);
 }
 
-OUT_OF_LINE void put_split(const attention_tile *s, int row, long column, float8 values) {
+void put_split(const attention_tile *s, int row, long column, float8 values) {
   const ulong place = split_place(s->a, s->memory->query_rows[row], s->start / KARAT_BLOCK_KEYS);
   __global float *result = s->t->splits + place;
   if (column == 0) vstore2((float2)(s->memory->largest[row], s->memory->sum[row]), 0, result);
@@ -49,7 +49,7 @@ OUT_OF_LINE void put_split(const attention_tile *s, int row, long column, float8
         lanes_within(s->a->value_depth - column), values);
 }
 
-OUT_OF_LINE void end_tile(const attention_tile *s, const float8 *totals) {
+void end_tile(const attention_tile *s, const float8 *totals) {
   const long column = first_column_of(s);
   if (column > 0 && column >= s->a->value_depth) return;
   const __local tile_memory *memory = s->memory;

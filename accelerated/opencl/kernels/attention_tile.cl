@@ -1,6 +1,5 @@
-// The steps that a work group takes for each block of keys, with a barrier after each. In local
-// memory the lanes of a vector are eight rows of the tile. Keys and values go straight to
-// registers.
+// A work group's steps for each block of keys, with barriers between them. In local memory, the
+// lanes of a vector are eight rows of the tile. Keys and values go straight to registers.
 
 #define TILE_VECTORS (KARAT_TILE_ROWS / KARAT_LANES)
 #define SLICES (KARAT_GROUP_SIZE / TILE_VECTORS)  // The work items for one vector of rows.
@@ -40,7 +39,7 @@ int within_block(const attention_tile *s, long key) {
 bool is_narrow(const attention_tile *s) { return s->rows <= KARAT_LANES; }
 
 // ATT-8 and ATT-9: only keys that some row sees are looked up, or ever read.
-OUT_OF_LINE void find_keys(const attention_tile *s) {
+void find_keys(const attention_tile *s) {
   if (s->item < KARAT_TILE_ROWS) {
     s->memory->first[s->item] = within_block(s, s->own.first);
     s->memory->end[s->item] = within_block(s, s->own.end);
@@ -51,16 +50,17 @@ OUT_OF_LINE void find_keys(const attention_tile *s) {
   }
 }
 
-OUT_OF_LINE void pack_queries(const attention_tile *s, long first) {
+void pack_queries(const attention_tile *s, long first) {
   const int height = is_narrow(s) ? KARAT_LANES : KARAT_TILE_ROWS, row = s->item & (height - 1);
   const int terms = s->rows > 0 ? (int)min(s->a->depth - first, (long)PANEL_DEPTH) : 0;
   for (int d = s->item / height * KARAT_LANES; d < terms;
        d += KARAT_GROUP_SIZE / height * KARAT_LANES) {
     float8 q = load(s->t->q, s->memory->query_rows[row] * s->a->depth + first + d,
                     lanes_within(terms - d));
-#pragma unroll
-    for (int i = 0; i < KARAT_LANES; i++, q = q.s12345670)
+    EACH_OF(i, KARAT_LANES) {
       ((__local float *)s->memory->panel[d + i])[row] = q.s0;
+      q = q.s12345670;
+    }
   }
 }
 
@@ -84,7 +84,7 @@ INLINE void add_terms(const attention_tile *s, long2 places, int terms, int vect
 }
 
 // A work item has the keys 2 * item and the next. If only one is seen, it takes that one twice.
-OUT_OF_LINE void add_dots(const attention_tile *s, long first, float8 *dots) {
+void add_dots(const attention_tile *s, long first, float8 *dots) {
   const int even = max(2 * s->item, within_block(s, s->seen.first));
   const int odd = min(2 * s->item + 1, within_block(s, s->seen.end) - 1);
   if (even > odd) return;
@@ -100,7 +100,7 @@ OUT_OF_LINE void add_dots(const attention_tile *s, long first, float8 *dots) {
 }
 
 // ATT-4. A key that a row does not see has the score -inf.
-OUT_OF_LINE float8 scores_of(const attention_tile *s, int key, int vector, float8 dots) {
+float8 scores_of(const attention_tile *s, int key, int vector, float8 dots) {
   const karat_attention_arguments *a = s->a;
   const int8 seen =
       (key >= vload8(vector, s->memory->first)) & (key < vload8(vector, s->memory->end));
@@ -116,7 +116,7 @@ OUT_OF_LINE float8 scores_of(const attention_tile *s, int key, int vector, float
   return seen ? scores : (float8)(-INFINITY);
 }
 
-OUT_OF_LINE void put_scores(const attention_tile *s, const float8 *dots) {
+void put_scores(const attention_tile *s, const float8 *dots) {
   EACH_OF(i, 2) EACH_OF(vector, TILE_VECTORS) {
     const int key = 2 * s->item + i;
     if (vector * KARAT_LANES < s->rows)
@@ -125,7 +125,7 @@ OUT_OF_LINE void put_scores(const attention_tile *s, const float8 *dots) {
 }
 
 // In the next two steps a work item takes a slice of one vector of rows: every 16th key.
-OUT_OF_LINE void find_largest(const attention_tile *s) {
+void find_largest(const attention_tile *s) {
   const int vector = s->item % TILE_VECTORS, slice = s->item / TILE_VECTORS;
   if (vector * KARAT_LANES >= s->rows) return;
   float8 largest = -INFINITY;
@@ -141,7 +141,7 @@ float8 largest_in_block(const attention_tile *s, int vector) {
 }
 
 // ATT-5. A slice has two of the 32 parts, which the first step of the tree adds.
-OUT_OF_LINE void weigh_keys(const attention_tile *s) {
+void weigh_keys(const attention_tile *s) {
   const int vector = s->item % TILE_VECTORS, slice = s->item / TILE_VECTORS;
   if (vector * KARAT_LANES >= s->rows) return;
   const float8 largest = largest_in_block(s, vector);
@@ -157,7 +157,7 @@ OUT_OF_LINE void weigh_keys(const attention_tile *s) {
 }
 
 // The rest of the tree, and ATT-6's m and l.
-OUT_OF_LINE void merge_sums(const attention_tile *s) {
+void merge_sums(const attention_tile *s) {
   const int vector = s->item;
   if (vector * KARAT_LANES >= s->rows) return;
   __local tile_memory *memory = s->memory;
@@ -203,9 +203,9 @@ INLINE void weigh_values(const attention_tile *s, int rows, bool careful, float8
 INLINE void merge_values(const attention_tile *s, int rows, float8 *totals) {
   float8 sums[KARAT_LANES];
   weigh_values(s, rows, false, sums);
-  int8 nans = 0;
-  EACH_OF(i, rows) nans |= sums[i] != sums[i];
-  if (any(nans)) weigh_values(s, rows, true, sums);
+  float8 all_rows = 0;
+  EACH_OF(i, rows) all_rows += sums[i];
+  if (any(isnan(all_rows))) weigh_values(s, rows, true, sums);
   const int row = first_row_of(s);
   EACH_OF(i, rows) {
     totals[i] =
@@ -213,7 +213,7 @@ INLINE void merge_values(const attention_tile *s, int rows, float8 *totals) {
   }
 }
 
-OUT_OF_LINE void add_values(const attention_tile *s, float8 *totals) {
+void add_values(const attention_tile *s, float8 *totals) {
   if (first_row_of(s) >= s->rows || first_column_of(s) >= s->a->value_depth) return;
   if (is_narrow(s)) {
     merge_values(s, KARAT_LANES / TILE_VECTORS, totals);

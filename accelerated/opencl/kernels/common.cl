@@ -9,17 +9,8 @@
 // For a kernel whose work items share local memory. Its launches have only whole groups.
 #define WHOLE_GROUPS __attribute__((reqd_work_group_size(KARAT_GROUP_SIZE, 1, 1)))
 
-// A CPU's compiler turns the code between two barriers into a loop over the work items, and may
-// move that loop inside the others, which takes their sums out of the registers. A call prevents
-// that, and is much quicker to compile. On a GPU, it is the call that would spill them.
-#if GPU
-#define OUT_OF_LINE
-#else
-#define OUT_OF_LINE __attribute__((noinline))
-#endif
-
-// An array stays in registers only if its indices are constants once these have had their effect.
-#define INLINE __attribute__((always_inline))
+// An array stays in registers only if inlining and unrolling make all its indices constants.
+#define INLINE static __attribute__((always_inline))
 #define EACH_OF(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 
 // A launch is rounded up to whole work groups, so this may be `items.end` or more.

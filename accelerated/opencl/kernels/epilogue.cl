@@ -55,8 +55,7 @@ typedef struct {
 } output_run;
 
 // Takes the bits of the sums, which are floats or integers.
-OUT_OF_LINE void put_sums(const karat_product_arguments *p, const destination *to, output_run run,
-                          uint8 sums) {
+void put_sums(const karat_product_arguments *p, const destination *to, output_run run, uint8 sums) {
   const karat_epilogue *out = &p->out;
   const long channel = run.batch * out->channels_per_batch + run.column;
   const uint8 bias =

@@ -29,7 +29,7 @@ float8 exp_of(float8 x) { return exp2_of(x * log2e[0]); }
 float log_of_sum(float sum) { return isnan(sum) ? sum : log_of(sum); }
 
 // ATT-4. At 10, t is already -1, so larger magnitudes are taken as that.
-OUT_OF_LINE float8 tanh_of(float8 x) {
+float8 tanh_of(float8 x) {
   float8 power;
   const float8 f = reduced(limited(fabs(x), 0, 10) * (-2 * log2e[0]), &power);
   const float8 t = fma(POLY8(exp2_terms, f) * f, power, power - 1.0f);

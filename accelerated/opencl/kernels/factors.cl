@@ -28,7 +28,7 @@ typedef struct {
   ulong a_start, b_start;  // Of the batch.
 } tile;
 
-OUT_OF_LINE tile tile_of(const karat_product_arguments *p, long item, int height) {
+tile tile_of(const karat_product_arguments *p, long item, int height) {
   ulong number = item / KARAT_GROUP_SIZE;
   tile made = {0};
   made.column = split(&number, p->column_tiles) * KARAT_GROUP_SIZE;
@@ -49,8 +49,8 @@ typedef struct {
   ulong top, left;  // Of a window.
 } line;
 
-OUT_OF_LINE line line_of(const karat_factor *f, tensor elements, tensor scales, ulong batch_start,
-                         long number) {
+line line_of(const karat_factor *f, tensor elements, tensor scales, ulong batch_start,
+             long number) {
   line made = {elements, scales, number, batch_start, 0, 0};
   ulong image = number;
   if (f->windows) {
@@ -94,8 +94,8 @@ bool take_channels(const karat_product_arguments *p, const karat_factor *f, cons
 
 // The bits of eight terms. Padding has the zero point's (PROD-8). Past its end, a line of `b` has
 // 0.
-OUT_OF_LINE uint8 next_terms(const karat_product_arguments *p, const karat_factor *f,
-                             const line *of, cursor *at) {
+uint8 next_terms(const karat_product_arguments *p, const karat_factor *f, const line *of,
+                 cursor *at) {
   const int lanes = of->number < f->lines ? lanes_within(p->depth - at->term) : 0;
   ulong place = of->start + (ulong)at->term * f->term_pitch;
   at->term += KARAT_LANES;
@@ -124,8 +124,8 @@ float scale_at(const karat_product_arguments *p, const karat_factor *f, const li
 }
 
 // Packs a line from the term `first` on, into words and scales that are `pitch` apart.
-OUT_OF_LINE void pack_line(const karat_product_arguments *p, const karat_factor *f, const line *of,
-                           long first, __local float *words, __local float *scales, int pitch) {
+void pack_line(const karat_product_arguments *p, const karat_factor *f, const line *of, long first,
+               __local float *words, __local float *scales, int pitch) {
   const int count = words_from(p, first);
   if (count == 0) return;
   cursor at = cursor_at(p, f, first);
@@ -137,17 +137,18 @@ OUT_OF_LINE void pack_line(const karat_product_arguments *p, const karat_factor 
       ((__local uint *)words)[i++ * pitch] = bytes.y;
     } else {
       float8 values = widen(f->type, bits);
-#pragma unroll
-      for (int lane = 0; lane < KARAT_LANES; lane++, values = values.s12345670)
+      EACH_OF(lane, KARAT_LANES) {
         words[i++ * pitch] = values.s0;
+        values = values.s12345670;
+      }
     }
   }
   for (int block = 0; p->block_length > 0 && block * words_per_block(p) < count; block++)
     scales[block * pitch] = scale_at(p, f, of, first + block * p->block_length);
 }
 
-// The dot product of four i8, where it is an instruction. A compiler may know an extension that its
-// device lacks, and may hide one of the device's from OpenCL C 1.2, so both must have it.
+// The dot product of four i8, where it is an instruction. A compiler may define the macro of an
+// extension that its device lacks, so both must have it.
 #if KHR_DOT_PRODUCT && defined(__opencl_c_integer_dot_product_input_4x8bit_packed)
 #define DOT_OF_BYTES(a, b) dot_4x8packed_ss_int(a, b)
 #elif ARM_DOT_PRODUCT && defined(cl_arm_integer_dot_product_int8)

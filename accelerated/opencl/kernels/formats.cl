@@ -27,7 +27,7 @@ uint fetch_one(tensor from, ulong place) {
 }
 
 // The lanes that have a bit in `wanted`. The others are 0, and are never read (GEN-3).
-OUT_OF_LINE uint8 gather(tensor from, ulong place, ulong pitch, uint wanted) {
+uint8 gather(tensor from, ulong place, ulong pitch, uint wanted) {
 #define LANE(type, i) \
   (wanted >> i & 1 ? (uint)((__global type *)from.start)[place + i * pitch] : 0u)
 #define WORD(i) LANE(uint, i)
@@ -47,7 +47,7 @@ uint8 fetch(tensor from, ulong place, ulong pitch, int lanes) {
   return (uint8)(as_uint(vload4(0, from.start + place / 2))) >> as_uint8(4 * LANE_NUMBERS) & 15u;
 }
 
-OUT_OF_LINE void scatter(tensor to, ulong place, ulong pitch, int lanes, uint8 bits) {
+void scatter(tensor to, ulong place, ulong pitch, int lanes, uint8 bits) {
   for (int i = 0; i < lanes; i++, place += pitch, bits = bits.s12345670) {
     if (has_words(to)) {
       ((__global uint *)to.start)[place] = bits.s0;
@@ -76,7 +76,7 @@ void put_bits(tensor to, ulong place, ulong pitch, int lanes, uint8 bits) {
 int8 signed_bytes(uint8 bits) { return as_int8(bits << 24) >> 24; }
 
 // A code becomes the number that its block's scale multiplies (QUANT-7).
-OUT_OF_LINE float8 widen_codes(int type, uint8 bits) {
+float8 widen_codes(int type, uint8 bits) {
   if (type == KARAT_I8) return convert_float8(signed_bytes(bits));
   if (type == KARAT_Q4) return convert_float8(as_int8(bits) - 8);
   if (type != KARAT_F8_E8M0) return widen_minifloat(minifloat_of(type), bits);
@@ -92,7 +92,7 @@ float8 widen(int type, uint8 bits) {
 }
 
 // To nearest even (GEN-1). A NaN's payload could carry into the sign of a bf16, so it is replaced.
-OUT_OF_LINE uint8 narrow(int type, float8 values) {
+uint8 narrow(int type, float8 values) {
   const uint8 bits = as_uint8(values);
   if (type == F32) return bits;
   if (type == BF16)
@@ -103,7 +103,7 @@ OUT_OF_LINE uint8 narrow(int type, float8 values) {
   return convert_uint8(halves);
 }
 
-OUT_OF_LINE float8 load(tensor from, ulong place, int lanes) {
+float8 load(tensor from, ulong place, int lanes) {
   return widen(from.type, fetch(from, place, 1, lanes));
 }
 
@@ -111,7 +111,7 @@ float load_one(tensor from, ulong place) {
   return widen(from.type, (uint8)(fetch_one(from, place))).s0;
 }
 
-OUT_OF_LINE void store(tensor to, ulong place, int lanes, float8 values) {
+void store(tensor to, ulong place, int lanes, float8 values) {
   put_bits(to, place, 1, lanes, narrow(to.type, values));
 }
 

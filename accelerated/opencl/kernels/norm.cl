@@ -1,8 +1,8 @@
 // rms_norm and layer_norm. The first is the second with a mean of 0.
 
 // NORM-2's scale, and then NORM-3 or NORM-6.
-OUT_OF_LINE void put_normalized(const karat_row_arguments *r, const team *t, term_rule centred,
-                                float squares, tensor weight, tensor bias, tensor output) {
+void put_normalized(const karat_row_arguments *r, const team *t, term_rule centred, float squares,
+                    tensor weight, tensor bias, tensor output) {
   if (t->member * KARAT_LANES >= t->width) return;
   const float scale =
       exact_divide(1, any_exact_sqrt(exact_divide(squares, (float)r->width) + r->epsilon));

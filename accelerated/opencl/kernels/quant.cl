@@ -74,7 +74,7 @@ float scale_block(const karat_block_arguments *b, float m, float g, uint8 *bits)
 }
 
 // QUANT-6.
-OUT_OF_LINE uint8 codes_of(int type, float8 quotients) {
+uint8 codes_of(int type, float8 quotients) {
   if (type != KARAT_I8 && type != KARAT_Q4) return narrow(type, saturated(type, quotients));
   const float8 numbers = quotients != quotients ? (float8)(0) : quotients;
   if (type == KARAT_Q4) return as_uint8(convert_int8(limited(numbers + 8.5f, 0, 15)));

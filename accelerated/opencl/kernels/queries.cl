@@ -109,8 +109,8 @@ merging merge_block(running *total, running block) {
 }
 
 // ATT-6, ATT-10 and ATT-11, for a row's outputs from `column` on.
-OUT_OF_LINE void put_outputs(const karat_attention_arguments *a, const operands *t, long row,
-                             long column, float largest, float sum, float8 values) {
+void put_outputs(const karat_attention_arguments *a, const operands *t, long row, long column,
+                 float largest, float sum, float8 values) {
   const float factor = sum == 0.0f ? 0.0f : exact_divide(a->v_scale, sum);
   store(t->output, row * a->value_depth + column, lanes_within(a->value_depth - column),
         fma(values, (float8)(factor), (float8)(0)));

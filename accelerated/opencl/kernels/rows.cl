@@ -50,13 +50,13 @@ float8 terms_again(const team *t, term_rule rule, long place) {
   return terms_at(t, rule, place);
 }
 
-OUT_OF_LINE void stage(const team *t, term_rule rule, long first) {
+void stage(const team *t, term_rule rule, long first) {
   const long end = min(t->width - first, stretch_of(t->size));
   for (int i = t->member; i * KARAT_LANES < end; i += t->size)
     t->staged[i] = terms_at(t, rule, first + i * KARAT_LANES);
 }
 
-OUT_OF_LINE void add_staged(const team *t, long first, bool squares) {
+void add_staged(const team *t, long first, bool squares) {
   if (t->member >= KARAT_SUMMING_ITEMS) return;
   const long end = min(t->width - first, stretch_of(t->size));
   float8 parts = first == 0 ? (float8)(0) : t->parts[t->member];

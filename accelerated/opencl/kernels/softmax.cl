@@ -1,6 +1,6 @@
 // softmax, in three passes over a row: for its largest score, for the sum, and for the outputs.
 
-OUT_OF_LINE float largest_of_member(const team *t, float scale) {
+float largest_of_member(const team *t, float scale) {
   float8 largest = -INFINITY;
   for (long i = t->member * KARAT_LANES; i < t->width; i += t->size * KARAT_LANES) {
     const int lanes = lanes_within(t->width - i);
@@ -10,15 +10,15 @@ OUT_OF_LINE float largest_of_member(const team *t, float scale) {
   return largest_lane(largest);
 }
 
-OUT_OF_LINE float largest_of_team(const team *t, const __local float *of_members) {
+float largest_of_team(const team *t, const __local float *of_members) {
   float largest = -INFINITY;
   for (int i = 0; i < t->size; i++) largest = of_members[i] > largest ? of_members[i] : largest;
   return largest;
 }
 
 // SOFT-3 and SOFT-4.
-OUT_OF_LINE void put_distribution(const team *t, term_rule exponentials, float sum, bool logarithm,
-                                  tensor output) {
+void put_distribution(const team *t, term_rule exponentials, float sum, bool logarithm,
+                      tensor output) {
   if (t->member * KARAT_LANES >= t->width) return;
   const term_rule differences = {exponentials.scale, exponentials.shift, false};
   const float of_sum = logarithm ? log_of_sum(sum) : exact_divide(1, sum);

@@ -28,8 +28,8 @@ uint8 add_weights(const karat_product_arguments *p, const line *column, cursor *
 }
 
 // Adds the terms of one part, from `first` on.
-OUT_OF_LINE uint8 add_part(const karat_product_arguments *p, const line *column, long first,
-                           const __local float8 *rows, const __local float8 *scales, uint8 sums) {
+uint8 add_part(const karat_product_arguments *p, const line *column, long first,
+               const __local float8 *rows, const __local float8 *scales, uint8 sums) {
   const int words = words_from(p, first), per_block = words_per_block(p);
   cursor at = cursor_at(p, &p->b, first);
   if (per_block == 0) return add_weights(p, column, &at, rows, words, sums);
@@ -40,8 +40,8 @@ OUT_OF_LINE uint8 add_part(const karat_product_arguments *p, const line *column,
   return sums;
 }
 
-OUT_OF_LINE uint8 add_strip(const karat_product_arguments *p, const line *column, long first,
-                            const __local panel *rows, uint8 sums) {
+uint8 add_strip(const karat_product_arguments *p, const line *column, long first,
+                const __local panel *rows, uint8 sums) {
   if (column->number >= p->b.lines) return sums;
   for (int part = 0; part < STRIP_PARTS && first < p->depth; part++) {
     sums = add_part(p, column, first, rows->words + part * PANEL_WORDS,
@@ -51,8 +51,8 @@ OUT_OF_LINE uint8 add_strip(const karat_product_arguments *p, const line *column
   return sums;
 }
 
-OUT_OF_LINE void put_column(const karat_product_arguments *p, const destination *to, output_run run,
-                            uint8 sums) {
+void put_column(const karat_product_arguments *p, const destination *to, output_run run,
+                uint8 sums) {
   if (run.column >= p->b.lines) return;
   for (; run.row < p->a.lines; run.row++, sums = sums.s12345670) put_sums(p, to, run, sums);
 }

@@ -4,8 +4,8 @@
 #define PANEL_VECTORS (KARAT_GROUP_SIZE / KARAT_LANES)  // For each word of the lines.
 
 // A work item packs its own line, unless it is the lines that are neighbours in memory.
-OUT_OF_LINE void pack_panel(const karat_product_arguments *p, const karat_factor *f,
-                            const line *own, long first, int item, __local panel *to) {
+void pack_panel(const karat_product_arguments *p, const karat_factor *f, const line *own,
+                long first, int item, __local panel *to) {
   const int lane = item % KARAT_LANES, vector = item / KARAT_LANES;
   const long left = f->lines - (own->number - lane);
   if (left <= 0) return;  // No work item reads this vector.
@@ -45,8 +45,8 @@ void add_bytes(const __local uint8 *rows, const __local uint8 *columns, int word
 }
 
 // `sums` holds the bits of floats or of integers.
-OUT_OF_LINE void add_words(const karat_product_arguments *p, const __local float8 *rows,
-                           const __local float8 *columns, int words, uint8 *sums) {
+void add_words(const karat_product_arguments *p, const __local float8 *rows,
+               const __local float8 *columns, int words, uint8 *sums) {
   if (p->bytes) {
     add_bytes((const __local uint8 *)rows, (const __local uint8 *)columns, words, zero_points(p),
               sums);
@@ -56,8 +56,8 @@ OUT_OF_LINE void add_words(const karat_product_arguments *p, const __local float
 }
 
 // `y` and `x` count vectors.
-OUT_OF_LINE void multiply_panels(const karat_product_arguments *p, const __local panel *a,
-                                 const __local panel *b, int words, int y, int x, uint8 *sums) {
+void multiply_panels(const karat_product_arguments *p, const __local panel *a,
+                     const __local panel *b, int words, int y, int x, uint8 *sums) {
   const int per_block = words_per_block(p);
   if (per_block == 0) {
     add_words(p, a->words + y, b->words + x, words, sums);
@@ -72,8 +72,8 @@ OUT_OF_LINE void multiply_panels(const karat_product_arguments *p, const __local
   }
 }
 
-OUT_OF_LINE void put_rows(const karat_product_arguments *p, const destination *to, output_run run,
-                          const uint8 *sums) {
+void put_rows(const karat_product_arguments *p, const destination *to, output_run run,
+              const uint8 *sums) {
   EACH_OF(i, KARAT_LANES) {
     if (run.row < p->a.lines && run.lanes > 0) put_sums(p, to, run, sums[i]);
     run.row++;
