@@ -6,6 +6,13 @@
 #define TENSOR(name) __global uchar *name##_buffer, ulong name##_offset
 #define AT(type, name) ((__global type *)(name##_buffer + name##_offset))
 
+// For a kernel whose work items share local memory. Its launches have only whole groups.
+#define WHOLE_GROUPS __attribute__((reqd_work_group_size(KARAT_GROUP_SIZE, 1, 1)))
+
+// An array stays in registers only if inlining and unrolling make all its indices constants.
+#define INLINE static __attribute__((always_inline))
+#define EACH_OF(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
+
 // A launch is rounded up to whole work groups, so this may be `items.end` or more.
 long item_of(karat_items items) { return items.first + get_global_id(0); }
 
