@@ -83,6 +83,12 @@ cc_test(
 )
 
 cc_test(
+    name = "indices_test",
+    srcs = ["indices_test.c"],
+    deps = ["//conformance/driver"],
+)
+
+cc_test(
     name = "pieces_test",
     srcs = ["pieces_test.c"],
     deps = ["//conformance/diagnosis"],

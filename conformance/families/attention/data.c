@@ -145,6 +145,7 @@ typedef enum pass { PADDING, UNSEEN, SEEN } pass;
 // Where sequences share a page, what a later pass writes is what matters more.
 static void write_sequence(writer *work, karat_sequence sequence, pass which) {
   const karat_attention *call = work->call;
+  g_assert_cmpint(sequence.keys, >=, 0);  // Or its padding would begin before the tensor.
   const int64_t size = call->page_size,
                 end = call->page_table ? (sequence.keys + size - 1) / size * size : size;
   karat_key_range range = {which == PADDING ? sequence.keys : 0,

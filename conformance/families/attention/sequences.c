@@ -115,8 +115,10 @@ void karat_write_sequences(const karat_attention *call, const karat_recipe *reci
   if (call->key_lengths) write_lengths(call, recipe, lasting);
   if (call->page_table)
     karat_write_table(call, recipe, recipe->step == KARAT_NEXT_STEP_MOVED ? rng : lasting);
-  for (int64_t i = 0; recipe->is_step_before && call->key_lengths && i < call->sequences; i++)
-    ((int32_t *)call->key_lengths->data)[i] -= (int32_t)karat_sequence_of(call, i).queries;
+  for (int64_t i = 0; recipe->is_step_before && call->key_lengths && i < call->sequences; i++) {
+    const karat_sequence each = karat_sequence_of(call, i);  // It may have more queries than keys.
+    ((int32_t *)call->key_lengths->data)[i] = (int32_t)MAX(each.keys - each.queries, 0);
+  }
 }
 
 void karat_mend_attention(karat_call *call) {
