@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 # What only GCC knows, or what would make a tool write files.
-_DROPPED = ("-MD", "-frandom-seed=", "-no-canonical-prefixes")
+_DROPPED = ("-MD", "-frandom-seed=", "-no-canonical-prefixes", "-fno-schedule-insns")
 _DROPPED_WITH_VALUE = ("-MF", "-o")
 
 

@@ -83,8 +83,7 @@ static void scratch_is_no_larger_than_the_tensors(void) {
       "matmul f32 a=1x65536 b=64x65536 transpose_b=true",
       "quantized_matmul i8 a=512x4096 b=4096x2048 format=q4_0",
       "conv2d f32 input=1x64x256x256 weights=64x64x7x7 padding=3",
-      "quantized_conv2d i8 input=64x56x56x64 weights=64x3x3x64 padding=1 layout=NHWC "
-      "rounding=float"};
+      "quantized_conv2d i8 input=64x64x56x56 weights=64x64x3x3 padding=1 rounding=float"};
   for (size_t i = 0; i < G_N_ELEMENTS(calls); i++) {
     karat_call call = parsed(calls[i]);
     g_assert_cmpint(karat_plan(&call), ==, KARAT_OK);

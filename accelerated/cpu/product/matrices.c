@@ -63,7 +63,7 @@ static const method *method_for(const matrices *job) {
 
 static void cut(matrices *job, int axis, int64_t blocks) {
   const int64_t lines = axis ? job->b.lines : job->a.lines;
-  job->size[axis] = round_up(karat_divide_up(lines, blocks), job->how->unit[axis]);
+  job->size[axis] = round_up(karat_divide_up(lines, greater(blocks, 1)), job->how->unit[axis]);
   job->blocks[axis] = karat_divide_up(lines, job->size[axis]);
 }
 

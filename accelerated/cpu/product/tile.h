@@ -41,7 +41,8 @@ void multiply_tile(const tile *job);
 
 // The rows of the next tile. Tiles are made equal, since one with few rows waits for its chains.
 static inline int64_t next_tile_rows(int64_t left) {
-  return left > 3 * TILE_ROWS ? TILE_ROWS : (left - 1) / ((left + TILE_ROWS - 1) / TILE_ROWS) + 1;
+  return left > 3 * (int64_t)TILE_ROWS ? TILE_ROWS
+                                       : (left - 1) / ((left + TILE_ROWS - 1) / TILE_ROWS) + 1;
 }
 
 #endif  // KARAT_ACCELERATED_CPU_PRODUCT_TILE_H_
