@@ -1,6 +1,6 @@
 // Karat's NEON kernels: every operation on AArch64, and pooling on ARMv7. docs/ports.md has an
-// example. They use the calling thread, allocate nothing and keep no state, and they expect the
-// default floating-point mode.
+// example. They allocate nothing and keep no state, and they expect the default floating-point mode. They use
+// the calling thread, unless `threads` is above 1 in a large call of a kernel of accelerated/cpu.
 #ifndef KARAT_ACCELERATED_NEON_NEON_H_
 #define KARAT_ACCELERATED_NEON_NEON_H_
 
@@ -12,8 +12,8 @@ extern "C" {
 
 // Each function takes a call that karat_plan() has accepted.
 
-// How many bytes `call->scratch.data` must point at, aligned to 64. Only sparse_reorder and
-// winograd_conv2d need any.
+// How many bytes `call->scratch.data` must point at, aligned to 64. Only sparse_reorder, the
+// products, the convolutions and attention need any.
 size_t karat_neon_scratch_bytes(const karat_call *call);
 
 // Writes the outputs and names the kernel in `call->path`, or returns the spec's error. An optional
