@@ -27,14 +27,14 @@ size_t karat_x86_scratch_bytes(karat_x86_isa isa, const karat_call *call);
 
 // Writes the outputs and names the kernel in `call->path`, or returns the spec's error. An optional
 // output, or a slice that could be a view, is written if its `data` is not NULL. Returns
-// KARAT_FAILED if scratch is needed and NULL, and KARAT_UNSUPPORTED for KARAT_X86_NONE. The output of a
-// norm, a softmax, an activation or a rope may be the very memory of its input. The elements of
-// `positions`, `key_lengths`, `query_starts` and `page_table` are not checked.
+// KARAT_FAILED if scratch is needed and NULL, and KARAT_UNSUPPORTED for KARAT_X86_NONE. The output
+// of a norm, a softmax, an activation or a rope may be the very memory of its input. The elements
+// of `positions`, `key_lengths`, `query_starts` and `page_table` are not checked.
 karat_status karat_x86_run(karat_x86_isa isa, karat_call *call);
 
-// The same in two steps. The first packs a convolution's weights into the scratch, and the second may
-// then be repeated with that scratch and other images, if everything else in the call stays the same.
-// Only winograd_conv2d is sure not to read its weights again.
+// The same in two steps. The first packs a convolution's weights into the scratch, and the second
+// may then be repeated with that scratch and other images, if everything else in the call stays the
+// same. Only winograd_conv2d is sure not to read its weights again.
 karat_status karat_x86_prepare(karat_x86_isa isa, karat_call *call);
 karat_status karat_x86_run_prepared(karat_x86_isa isa, karat_call *call);
 

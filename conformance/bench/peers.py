@@ -14,7 +14,7 @@ from conformance.bench import targets
 HERE = Path("conformance/bench").absolute()
 
 # The families whose peers are not those of models. Their layers are not on the page.
-_CLASSIC = ("random_*", "philox_*", "*slice/*", "sparse_*", "*_pool2d/*", "winograd_*")
+_CLASSIC = ("random_*", "*slice/*", "sparse_*", "*_pool2d/*", "winograd_*")
 _CLASSIC_PEERS = ("random123", "xnnpack", "onednn", "pytorch", "tensorflow")
 _MODEL_PEERS = ("onednn", "openblas", "pytorch", "onnxruntime", "ggml")
 

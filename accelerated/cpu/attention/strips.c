@@ -68,7 +68,8 @@ static float finish_scores(const chunk *part, block *now, int64_t index) {
 // ATT-5's e, and its l'.
 static float weigh(block *now, int64_t index, float largest) {
   const floats offset = offset_of(splat(largest));
-  floats parts[PARTS] = {0}, e[PARTS];
+  floats parts[PARTS], e[PARTS];
+  clear_group(parts);
   for (int64_t at = now->first & -GROUP; at < now->end; at += GROUP) {
     load_group((group){KARAT_F32, at, 0}, now->scores[index], e);
     UNROLLED for (int i = 0; i < PARTS; i++) e[i] = (e[i] - offset) * LOG2E;

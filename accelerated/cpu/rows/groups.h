@@ -89,13 +89,22 @@ SPECIALISED void prefetch_group(group of, const void *line, int64_t ahead) {
       prefetch(line, of.at * size_of(of.dtype) + ahead + at);
 }
 
-// NORM-2's tree, whose last step adds the odd parts to the even ones. It spoils the parts.
-SPECIALISED float add_parts(karat_dtype dtype, floats parts[PARTS]) {
-  UNROLLED for (int half = PARTS / 2; half > 1; half /= 2) {
-    UNROLLED for (int i = 0; i < half; i++) parts[i] += parts[i + half];
-  }
-  return dtype == KARAT_BF16 ? add_lanes(parts[0]) + add_lanes(parts[1])
-                             : add_lanes(parts[0] + parts[1]);
+// An initialiser would keep the vectors in memory.
+SPECIALISED void clear_group(floats x[PARTS]) {
+  UNROLLED for (int i = 0; i < PARTS; i++) x[i] = splat(0);
+}
+
+// NORM-2's tree down to two vectors: the even or the odd ones.
+SPECIALISED floats add_alternate(const floats *parts) {
+  if (PARTS == 2) return parts[0];
+  if (PARTS == 4) return parts[0] + parts[2];
+  return (parts[0] + parts[PARTS / 2]) + (parts[PARTS / 4] + parts[PARTS - 2]);
+}
+
+// The whole tree, whose last step adds the odd parts to the even ones.
+SPECIALISED float add_parts(karat_dtype dtype, const floats parts[PARTS]) {
+  const floats first = add_alternate(parts), second = add_alternate(parts + 1);
+  return dtype == KARAT_BF16 ? add_lanes(first) + add_lanes(second) : add_lanes(first + second);
 }
 
 #endif  // KARAT_ACCELERATED_CPU_ROWS_GROUPS_H_

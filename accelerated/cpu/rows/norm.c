@@ -28,7 +28,8 @@ SPECIALISED void add_squares(group each, const char *row, bool centred, float me
 // NORM-3 and NORM-6.
 SPECIALISED void write_group(group each, norm job, const char *row, float mean, float scale,
                              char *output) {
-  floats x[PARTS], weights[PARTS] = {0}, biases[PARTS] = {0};
+  floats x[PARTS], weights[PARTS], biases[PARTS];
+  clear_group(weights), clear_group(biases);
   prefetch_group(each, row, job.ahead);
   load_group(each, row, x);
   UNROLLED for (int i = 0; i < PARTS; i++) x[i] = (job.centred ? x[i] - mean : x[i]) * scale;
@@ -59,12 +60,14 @@ SPECIALISED void normalise(karat_dtype dtype, bool centred, const karat_call *ca
     char *output = (char *)call->outputs[0].data + first * pitch;
     float means[ROWS_TOGETHER] = {0}, scales[ROWS_TOGETHER];
     for (int64_t row = 0; centred && row < count; row++) {
-      floats parts[PARTS] = {0};
+      floats parts[PARTS];
+      clear_group(parts);
       FOR_GROUPS(dtype, length, add_elements, input + row * pitch, parts);
       means[row] = add_parts(dtype, parts) / (float)length;
     }
     for (int64_t row = 0; row < count; row++) {
-      floats parts[PARTS] = {0};
+      floats parts[PARTS];
+      clear_group(parts);
       FOR_GROUPS(dtype, length, add_squares, input + row * pitch, centred, means[row], parts);
       scales[row] = 1 / square_root(add_parts(dtype, parts) / (float)length + epsilon);
     }

@@ -96,7 +96,8 @@ SPECIALISED void distribute(karat_dtype dtype, const karat_call *call, int64_t f
     }
     for (int64_t i = 0; i < count; i++) {
       const row each = rows[i];
-      floats parts[PARTS] = {0};
+      floats parts[PARTS];
+      clear_group(parts);
       FOR_GROUPS(dtype, length, add_exponentials, each, together * pitch, parts);
       const float sum = add_parts(dtype, parts);
       rows[i].factor = log ? logarithm(splat(sum))[0] : 1 / sum;
