@@ -10,6 +10,7 @@
 #include "conformance/generator/workloads.h"
 #include "conformance/suite/registry.h"
 #include "karat/reference.h"
+#include "reference/element.h"
 
 static karat_call staged(karat_call call) {
   const karat_case workload = karat_workload_of(karat_family_of(call.op), call);
@@ -58,21 +59,30 @@ static void prepared_weights_serve_other_images(const void *text) {
   }
 }
 
-// Every true product underflows to -0, and a padded one is +0, which comes last in the bottom rows.
-// Only a bias of -0 lets that difference through, and then padding must not be passed over.
-static void padding_decides_the_sign_of_a_zero(void) {
-  karat_call call =
-      staged(parsed("conv2d f32 input=1x3x12x32 weights=8x3x3x32 bias=8 padding=1 layout=NHWC"));
+// Every product underflows to -0, and the bias is -0. So one more term of +0 would show.
+static karat_call run_on_tiny_numbers(const char *text) {
+  karat_call call = staged(parsed(text));
   const float values[] = {-1e-30f, 1e-30f, -0.0f};
   for (int i = 0; i < 3; i++) {
     for (int64_t at = 0; at < karat_element_count(&call.inputs[i]); at++)
-      ((float *)call.inputs[i].data)[at] = values[i];
+      karat_store(&call.inputs[i], at, values[i]);
   }
   give_scratch(karat_x86_best_isa(), &call);
   g_assert_cmpint(karat_x86_run(karat_x86_best_isa(), &call), ==, KARAT_OK);
-  const float *output = call.outputs[0].data;
-  g_assert_true(signbit(output[0]) && !signbit(output[karat_element_count(call.outputs) - 1]));
+  g_assert_true(signbit(karat_load(call.outputs, 0)));
   expect_the_references_bits(&call);
+  return call;
+}
+
+// A padded tap is such a term, and comes last in the bottom rows.
+static void padding_decides_the_sign_of_a_zero(void) {
+  const karat_call call = run_on_tiny_numbers(
+      "conv2d f32 input=1x3x12x32 weights=8x3x3x32 bias=8 padding=1 layout=NHWC");
+  g_assert_false(signbit(karat_load(call.outputs, karat_element_count(call.outputs) - 1)));
+}
+
+static void the_rest_of_a_word_is_no_term(void) {
+  run_on_tiny_numbers("matmul bf16 a=1x3 b=2x3 bias=2 transpose_b=true");
 }
 
 static void scratch_is_no_larger_than_the_tensors(void) {
@@ -122,6 +132,7 @@ int main(int argc, char **argv) {
                        "conv2d f32 input=2x40x14x14 weights=24x40x3x3 bias=24 padding=1",
                        prepared_weights_serve_other_images);
   g_test_add_func("/x86/padding", padding_decides_the_sign_of_a_zero);
+  g_test_add_func("/x86/word", the_rest_of_a_word_is_no_term);
   g_test_add_func("/x86/scratch", scratch_is_no_larger_than_the_tensors);
   g_test_add_func("/x86/missing", what_is_missing_is_named);
   g_test_add_func("/x86/view", a_view_is_copied_if_it_has_an_output);
