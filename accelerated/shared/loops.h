@@ -8,7 +8,9 @@
 // For a function that is written once and specialised by its callers' constant arguments.
 #define SPECIALISED static inline __attribute__((always_inline))
 // For a loop of a constant length, so that the arrays that it indexes can live in registers.
+#ifndef UNROLLED
 #define UNROLLED _Pragma("GCC unroll 32")
+#endif
 
 static inline int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t greater(int64_t a, int64_t b) { return a > b ? a : b; }

@@ -54,7 +54,14 @@ AVX2 = [
         "table.c",
         "//accelerated/cpu:kernels",
     ],
-    copts = flags,
+    # With a sanitizer, unrolled kernels take minutes to compile.
+    copts = flags + select({
+        "//tools/toolchains:plain": [],
+        "//conditions:default": [
+            "-DUNROLLED=",
+            "-Wno-pass-failed",
+        ],
+    }),
     linkstatic = True,
     target_compatible_with = needs("x86"),
     visibility = ["//visibility:private"],

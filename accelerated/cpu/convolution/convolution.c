@@ -116,6 +116,7 @@ karat_status ISA(karat_cpu_conv2d)(karat_call *call) {
     const int64_t pixels = job.runs ? batch.count * area_of(&job.input) : 0,
                   outputs = batch.count * area_of(&job.output);
     if (job.staged) {
+      store(shared_at(&job, job.offsets.images + pixels * job.pixel_bytes), splat(0));
       karat_cpu_divide((int)smaller(job.threads, pixels), pixels,
                        (double)(pixels * job.pixel_bytes), stage_pixels, &batch);
     } else {

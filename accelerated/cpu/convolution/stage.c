@@ -27,11 +27,12 @@ static void turn_integers(const convolution *job, const int8_t *from, int64_t co
   }
 }
 
-// Whether a row lies between two windows, as in a shortcut that has a stride.
+// Whether a row lies between two windows, as in a shortcut that has a stride. A run of integers may
+// end in a word that reaches into the next row.
 static bool is_passed_over(const convolution *job, int64_t row) {
   const karat_conv_params *params = &job->call->params.conv;
-  return (row + params->padding[0]) % params->stride[0] >
-         (job->filters.size[0] - 1) * params->dilation[0];
+  return !job->integers && (row + params->padding[0]) % params->stride[0] >
+                               (job->filters.size[0] - 1) * params->dilation[0];
 }
 
 void stage_pixels(const void *batch, int64_t first, int64_t end, int thread) {

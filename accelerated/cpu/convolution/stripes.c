@@ -150,6 +150,9 @@ static void convolve_stripe(const stripe *part) {
     return;
   }
   float *sums = (float *)(part->scratch + job->offsets.sums);
+  // The last group may end before the last vector does.
+  for (int64_t at = 0; part->groups > 1 && at < part->pixels; at++)
+    store(sums + at * job->sums_pitch + filters, splat(0));
   sum_stripe(part, sums, job->sums_pitch);
   if (job->integers) requantize(job, filter, filters, part->pixels, sums);
   for (int64_t at = 0; !planar && at < part->pixels; at++)

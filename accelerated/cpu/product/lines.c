@@ -31,20 +31,23 @@ SPECIALISED void add_vectors(karat_dtype type, int rows, int vectors, int64_t co
   }
 }
 
-SPECIALISED void add_rows(karat_dtype type, const weighted_lines *job) {
-  int64_t row = 0;
-  UNROLLED for (int rows = MOST_ROWS; rows > 0; rows /= 2) {
-    for (; row + rows <= job->rows; row += rows) {
-      const int vectors = SUMS / rows;
-      int64_t column = 0;
-      for (; column + vectors * LANES <= job->columns; column += vectors * LANES)
-        add_vectors(type, rows, vectors, LANES, job, row, column);
-      for (; vectors > 2 && column + 2 * LANES <= job->columns; column += 2 * LANES)
-        add_vectors(type, rows, 2, LANES, job, row, column);
-      for (; column < job->columns; column += LANES)
-        add_vectors(type, rows, 1, job->columns - column, job, row, column);
-    }
+// From this row on, while so many are left. It returns the next row.
+SPECIALISED int64_t add_groups(karat_dtype type, int rows, const weighted_lines *job, int64_t row) {
+  const int vectors = SUMS / rows;
+  for (; row + rows <= job->rows; row += rows) {
+    int64_t column = 0;
+    for (; column + vectors * LANES <= job->columns; column += vectors * LANES)
+      add_vectors(type, rows, vectors, LANES, job, row, column);
+    for (; vectors > 2 && column + 2 * LANES <= job->columns; column += 2 * LANES)
+      add_vectors(type, rows, 2, LANES, job, row, column);
+    for (; column < job->columns; column += LANES)
+      add_vectors(type, rows, 1, job->columns - column, job, row, column);
   }
+  return row;
+}
+
+SPECIALISED void add_rows(karat_dtype type, const weighted_lines *job) {
+  add_groups(type, 1, job, add_groups(type, 2, job, add_groups(type, MOST_ROWS, job, 0)));
 }
 
 void add_lines(const weighted_lines *job) {

@@ -1,4 +1,5 @@
-// A cache line of each column is transposed, and all rows then pass over that chunk.
+// multiply_strip() of strip.h. A cache line of each column is transposed, and all rows then pass
+// over that chunk. A single row takes it straight from the registers.
 #include "accelerated/cpu/product/strip.h"
 
 #define CHUNK INT64_C(16)  // Words.
@@ -199,12 +200,14 @@ SPECIALISED void multiply(karat_dtype type, row_kind kind, int64_t block, const 
   for (words columns[CHUNK][VECTORS]; at < bytes; at += 4 * CHUNK) {
     const int64_t length = smaller(4 * CHUNK, bytes - at);
     read_chunk(&job, at, length, columns);
+    const int64_t first = at >> 2, count = (length + 3) >> 2, size = block / per_word(type);
     int64_t row = 0;
-    UNROLLED for (int rows = MOST_ROWS; rows > 0; rows /= 2) {
-      for (; row + rows <= job.row_count; row += rows)
-        add_chunk((shape){type, kind, block / per_word(type), rows, 1}, &job, columns[0], at >> 2,
-                  (length + 3) >> 2, row);
-    }
+    for (; row + MOST_ROWS <= job.row_count; row += MOST_ROWS)
+      add_chunk((shape){type, kind, size, MOST_ROWS, 1}, &job, columns[0], first, count, row);
+    if (job.row_count & 2)
+      add_chunk((shape){type, kind, size, 2, 1}, &job, columns[0], first, count, row);
+    if (job.row_count & 1)
+      add_chunk((shape){type, kind, size, 1, 1}, &job, columns[0], first, count, job.row_count - 1);
   }
 }
 
