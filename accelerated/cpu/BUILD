@@ -2,6 +2,7 @@
 
 package(default_visibility = [
     "//accelerated:__subpackages__",
+    "//conformance/neon:__pkg__",
     "//conformance/x86:__pkg__",
 ])
 

@@ -1,47 +1,73 @@
-// threads.h on threads that live for one step of a call, so that the library needs
-// no runtime and keeps no state.
+// threads.h on POSIX threads, which need no runtime. They start at the first call that wants them,
+// and then wait for the next: QEMU 7.2 loses 280 KB for each thread that ends.
 #include <pthread.h>
 
 #include "accelerated/cpu/threads.h"
 
 #define MOST_THREADS 64
-#define BYTES_WORTH_A_TEAM 1e6  // Starting threads takes longer than this much work.
+#define BYTES_WORTH_A_TEAM 1e6  // Waking threads takes longer than this much work.
 
-typedef struct run {
+typedef struct task {
   karat_cpu_work work;
   const void *job;
-  int64_t first, end;
-  int number;
-  bool started;
-  pthread_t thread;
-} run;
+  int64_t items;
+  int runs, untaken, unfinished;
+} task;
+
+static struct {
+  pthread_mutex_t lock;
+  pthread_cond_t offered, finished;
+  task *offer;  // Or NULL.
+  int helpers;
+} pool = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0};
 
 int karat_cpu_threads_for(const karat_call *call, int64_t items, double bytes) {
   (void)bytes;
   return (int)clamp(smaller(call->threads, items), 1, MOST_THREADS);
 }
 
-static void *do_run(void *given) {
-  const run *each = given;
-  each->work(each->job, each->first, each->end, each->number);
-  return NULL;
+static void do_run(const task *of, int run) {
+  of->work(of->job, start_of_run(run, of->runs, of->items),
+           start_of_run(run + 1, of->runs, of->items), run);
 }
 
-// The caller does each run that has no thread, from the last, so that a run which writes past its
-// end still spoils the next one.
+// It is called with the lock, and returns with it.
+static void take_run(task *of) {
+  const int run = --of->untaken;
+  pthread_mutex_unlock(&pool.lock);
+  do_run(of, run);
+  pthread_mutex_lock(&pool.lock);
+  if (--of->unfinished == 0) pthread_cond_broadcast(&pool.finished);
+}
+
+static void *help(void *unused) {
+  pthread_mutex_lock(&pool.lock);
+  for (;;) {
+    while (!pool.offer || pool.offer->untaken == 0) pthread_cond_wait(&pool.offered, &pool.lock);
+    take_run(pool.offer);
+  }
+  return unused;
+}
+
+// The caller takes runs too. So it finishes alone if no helper can be started, or if they are busy
+// with another caller's task.
 void karat_cpu_divide(int threads, int64_t items, double bytes, karat_cpu_work work,
                       const void *job) {
   if (items < 1) return;
-  run runs[MOST_THREADS];
-  for (int i = threads - 1; i >= 0; i--) {
-    runs[i] = (run){work, job, start_of_run(i, threads, items), start_of_run(i + 1, threads, items),
-                    .number = i};
-    const bool started = i > 0 && bytes >= BYTES_WORTH_A_TEAM &&
-                         pthread_create(&runs[i].thread, NULL, do_run, &runs[i]) == 0;
-    runs[i].started = started;
-    if (!started) do_run(&runs[i]);
+  task own = {work, job, items, threads, threads, threads};
+  if (threads == 1 || bytes < BYTES_WORTH_A_TEAM) {
+    // From the last, so that a run which writes past its end still spoils the next one.
+    for (int run = threads - 1; run >= 0; run--) do_run(&own, run);
+    return;
   }
-  for (int i = 0; i < threads; i++) {
-    if (runs[i].started) pthread_join(runs[i].thread, NULL);
-  }
+  pthread_mutex_lock(&pool.lock);
+  if (!pool.offer) pool.offer = &own;
+  for (pthread_t helper;
+       pool.helpers < threads - 1 && pthread_create(&helper, NULL, help, NULL) == 0; pool.helpers++)
+    pthread_detach(helper);
+  pthread_cond_broadcast(&pool.offered);
+  while (own.untaken > 0) take_run(&own);
+  while (own.unfinished > 0) pthread_cond_wait(&pool.finished, &pool.lock);
+  if (pool.offer == &own) pool.offer = NULL;
+  pthread_mutex_unlock(&pool.lock);
 }

@@ -87,6 +87,15 @@ python_test(
     data = ["//conformance/tests:support"],
 )
 
+cc_test(
+    name = "threads_test",
+    srcs = ["threads_test.c"],
+    deps = [
+        "//accelerated/cpu:pthreads",
+        "@glib",
+    ],
+)
+
 # The C in this port's section of docs/ports.md.
 genrule(
     name = "extract_example",
