@@ -28,6 +28,11 @@ static inline void karat_describe(karat_tensor *tensor, karat_dtype dtype, karat
   tensor->shape = shape;
 }
 
+// Counting from 1 for the last. A dimension that is missing has the extent 1.
+static inline int64_t karat_from_end(const karat_tensor *tensor, int64_t place) {
+  return place <= tensor->shape.length ? tensor->shape.at[tensor->shape.length - place] : 1;
+}
+
 // Whether the sum of three numbers, none of them negative, is an int64_t.
 static inline bool karat_sum_fits(int64_t a, int64_t b, int64_t c) {
   return b <= INT64_MAX - a && c <= INT64_MAX - a - b;

@@ -26,16 +26,11 @@ int karat_cpu_threads_for(const karat_call *call, int64_t items, double bytes) {
   return (int)clamp(smaller(call->threads, items), 1, MOST_THREADS);
 }
 
-static void do_run(const task *of, int run) {
-  of->work(of->job, start_of_run(run, of->runs, of->items),
-           start_of_run(run + 1, of->runs, of->items), run);
-}
-
 // It is called with the lock, and returns with it.
 static void take_run(task *of) {
   const int run = --of->untaken;
   pthread_mutex_unlock(&pool.lock);
-  do_run(of, run);
+  do_run(run, of->runs, of->items, of->work, of->job);
   pthread_mutex_lock(&pool.lock);
   if (--of->unfinished == 0) pthread_cond_broadcast(&pool.finished);
 }
@@ -54,12 +49,11 @@ static void *help(void *unused) {
 void karat_cpu_divide(int threads, int64_t items, double bytes, karat_cpu_work work,
                       const void *job) {
   if (items < 1) return;
-  task own = {work, job, items, threads, threads, threads};
   if (threads == 1 || bytes < BYTES_WORTH_A_TEAM) {
-    // From the last, so that a run which writes past its end still spoils the next one.
-    for (int run = threads - 1; run >= 0; run--) do_run(&own, run);
+    do_every_run(threads, items, work, job);
     return;
   }
+  task own = {work, job, items, threads, threads, threads};
   pthread_mutex_lock(&pool.lock);
   if (!pool.offer) pool.offer = &own;
   for (pthread_t helper;

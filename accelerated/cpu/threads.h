@@ -12,8 +12,17 @@ typedef void (*karat_cpu_work)(const void *job, int64_t first, int64_t end, int 
 // `bytes` is what copying would take as long as the work.
 int karat_cpu_threads_for(const karat_call *call, int64_t items, double bytes);
 
-static inline int64_t start_of_run(int run, int runs, int64_t items) {
+static inline int64_t start_of_run(int64_t run, int64_t runs, int64_t items) {
   return run * (items / runs) + smaller(run, items % runs);
+}
+
+static inline void do_run(int run, int runs, int64_t items, karat_cpu_work work, const void *job) {
+  work(job, start_of_run(run, runs, items), start_of_run(run + 1, runs, items), run);
+}
+
+// From the last, so that a run which writes past its end still spoils the next one.
+static inline void do_every_run(int runs, int64_t items, karat_cpu_work work, const void *job) {
+  for (int run = runs - 1; run >= 0; run--) do_run(run, runs, items, work, job);
 }
 
 // Gives each thread one run of the items. If there is little work, the caller does every run.

@@ -1,7 +1,7 @@
 // Karat's NEON kernels: every operation on AArch64, and pooling on ARMv7. docs/ports.md has an
-// example. They allocate nothing and keep no state, and they expect the default floating-point
-// mode. They use the calling thread, unless `threads` is above 1 in a large call of a kernel of
-// accelerated/cpu.
+// example. They expect the default floating-point mode. They use the calling thread, allocate
+// nothing and keep no state, unless `threads` is above 1 in a large call of a kernel of
+// accelerated/cpu. That starts threads, which then wait for later calls.
 #ifndef KARAT_ACCELERATED_NEON_NEON_H_
 #define KARAT_ACCELERATED_NEON_NEON_H_
 

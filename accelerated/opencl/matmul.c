@@ -2,11 +2,7 @@
 #include "accelerated/opencl/codes.h"
 #include "accelerated/opencl/families.h"
 #include "accelerated/opencl/product.h"
-
-// Counting from 1 for the last. A dimension that is missing has the extent 1 (PROD-1).
-static int64_t from_end(const karat_tensor *tensor, int64_t place) {
-  return place <= tensor->shape.length ? tensor->shape.at[tensor->shape.length - place] : 1;
-}
+#include "reference/plan.h"
 
 static karat_factor matrix_of(int64_t type, int64_t lines, int64_t depth, bool along_depth) {
   return (karat_factor){.type = type,
@@ -16,7 +12,7 @@ static karat_factor matrix_of(int64_t type, int64_t lines, int64_t depth, bool a
 }
 
 static karat_epilogue epilogue_of(const karat_tensor *output) {
-  const int64_t rows = from_end(output, 2), columns = from_end(output, 1);
+  const int64_t rows = karat_from_end(output, 2), columns = karat_from_end(output, 1);
   return (karat_epilogue){.type = output->dtype,
                           .bias_type = output->dtype,
                           .batch_pitch = rows * columns,
@@ -34,8 +30,8 @@ static karat_status multiply_blocks(karat_call *call) {
   const int64_t a_type = karat_has_input(call, 4) ? karat_type_of_codes(karat_format_of_a(call))
                                                   : call->inputs[0].dtype;
   karat_product_arguments p = {
-      .a = matrix_of(a_type, from_end(output, 2), depth, true),
-      .b = matrix_of(karat_type_of_codes(format), from_end(output, 1), depth, true),
+      .a = matrix_of(a_type, karat_from_end(output, 2), depth, true),
+      .b = matrix_of(karat_type_of_codes(format), karat_from_end(output, 1), depth, true),
       .depth = depth,
       .bytes = a_type == KARAT_I8 || a_type == KARAT_Q4,
       .block_length = blocks->length,
@@ -60,10 +56,10 @@ static batch_axes batches_of(const karat_call *call, const karat_product_argumen
   batch_axes axes = {0};
   int64_t a_pitch = p->a.lines * p->depth, b_pitch = p->b.lines * p->depth;
   for (int64_t place = 3; place <= call->outputs[0].shape.length; place++) {
-    const int64_t extent = from_end(&call->outputs[0], place);
+    const int64_t extent = karat_from_end(&call->outputs[0], place);
     if (extent == 1) continue;
-    const int64_t in_a = from_end(&call->inputs[0], place),
-                  in_b = from_end(&call->inputs[1], place);
+    const int64_t in_a = karat_from_end(&call->inputs[0], place),
+                  in_b = karat_from_end(&call->inputs[1], place);
     const karat_batch_axis next = {karat_divisor_of((uint64_t)extent), in_a == 1 ? 0 : a_pitch,
                                    in_b == 1 ? 0 : b_pitch};
     karat_batch_axis *last = axes.count > 0 ? &axes.at[axes.count - 1] : NULL;
@@ -113,10 +109,10 @@ karat_status karat_opencl_enqueue_matmul(karat_call *call) {
   if (call->op == KARAT_QUANTIZED_MATMUL) return multiply_blocks(call);
   const karat_matmul_params *params = &call->params.matmul;
   const karat_tensor *a = &call->inputs[0], *b = &call->inputs[1], *output = &call->outputs[0];
-  const int64_t depth = from_end(a, 1 + params->transpose_a);
+  const int64_t depth = karat_from_end(a, 1 + params->transpose_a);
   karat_product_arguments p = {
-      .a = matrix_of(a->dtype, from_end(output, 2), depth, !params->transpose_a),
-      .b = matrix_of(b->dtype, from_end(output, 1), depth, params->transpose_b),
+      .a = matrix_of(a->dtype, karat_from_end(output, 2), depth, !params->transpose_a),
+      .b = matrix_of(b->dtype, karat_from_end(output, 1), depth, params->transpose_b),
       .depth = depth,
       .bytes = b->dtype == KARAT_I8,
       .out = epilogue_of(output)};

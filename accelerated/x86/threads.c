@@ -22,12 +22,9 @@ void karat_cpu_divide(int threads, int64_t items, double bytes, karat_cpu_work w
                       const void *job) {
   if (items < 1) return;
   if (threads == 1 || bytes < BYTES_WORTH_A_TEAM) {
-    // From the last, so that a run which writes past its end still spoils the next one.
-    for (int i = threads - 1; i >= 0; i--)
-      work(job, start_of_run(i, threads, items), start_of_run(i + 1, threads, items), i);
+    do_every_run(threads, items, work, job);
     return;
   }
 #pragma omp parallel for num_threads(threads) schedule(static)
-  for (int i = 0; i < threads; i++)
-    work(job, start_of_run(i, threads, items), start_of_run(i + 1, threads, items), i);
+  for (int i = 0; i < threads; i++) do_run(i, threads, items, work, job);
 }

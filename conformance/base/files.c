@@ -104,3 +104,9 @@ bool karat_write_file(const char *path, const GString *text, GError **error) {
   return (file && fclose(file) == 0 && written) ||
          KARAT_FAIL(error, "cannot write %s: %s", path, g_strerror(errno));
 }
+
+bool karat_enter_users_folder(GError **error) {
+  const char *folder = g_getenv("BUILD_WORKING_DIRECTORY");
+  return !folder || chdir(folder) == 0 ||
+         KARAT_FAIL(error, "cannot enter %s: %s", folder, g_strerror(errno));
+}

@@ -24,4 +24,7 @@ bool karat_can_write(const char *option, const char *path, const char *kind, GEr
 
 bool karat_write_file(const char *path, const GString *text, GError **error);
 
+// `bazel run` starts a program among its own files, but a path means what it does to the user.
+bool karat_enter_users_folder(GError **error);
+
 #endif  // KARAT_CONFORMANCE_BASE_FILES_H_

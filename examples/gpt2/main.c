@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <locale.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "conformance/base/files.h"
 #include "conformance/base/text.h"
@@ -113,18 +112,11 @@ static bool continue_prompts(const options *given, GError **error) {
   return karat_write_file(given->logits, file, error);
 }
 
-// `bazel run` starts a program among its own files, but a path means what it does to the user.
-static bool enter_users_folder(GError **error) {
-  const char *folder = g_getenv("BUILD_WORKING_DIRECTORY");
-  return !folder || chdir(folder) == 0 ||
-         KARAT_FAIL(error, "cannot enter %s: %s", folder, g_strerror(errno));
-}
-
 int main(int argc, char **argv) {
   (void)setlocale(LC_CTYPE, "");
   g_autoptr(GError) error = NULL;
   g_auto(options) given = {.tokens = 20};
-  if (enter_users_folder(&error) && parse_options(&given, argc, argv, &error) &&
+  if (karat_enter_users_folder(&error) && parse_options(&given, argc, argv, &error) &&
       continue_prompts(&given, &error))
     return 0;
   g_autofree char *message = karat_printable(error->message);

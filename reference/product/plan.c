@@ -25,11 +25,6 @@ static karat_status check_types(karat_call *call) {
   return KARAT_OK;
 }
 
-// Counting from 1 for the last. A dimension that is missing has the extent 1.
-static int64_t from_end(const karat_list *shape, int64_t place) {
-  return place <= shape->length ? shape->at[shape->length - place] : 1;
-}
-
 static bool is_scale(const karat_call *call, int input, int64_t length) {
   return karat_is_optional(call, input, KARAT_F32, KARAT_LIST(length)) ||
          karat_tensor_is(karat_input(call, input), KARAT_F32, KARAT_LIST(1));
@@ -37,18 +32,21 @@ static bool is_scale(const karat_call *call, int input, int64_t length) {
 
 karat_status karat_plan_matmul(karat_call *call) {
   const karat_matmul_params *params = &call->params.matmul;
-  const karat_list *a = &call->inputs[0].shape, *b = &call->inputs[1].shape;
+  const karat_tensor *a = &call->inputs[0], *b = &call->inputs[1];
   const karat_status status = check_types(call);
   if (status != KARAT_OK) return status;
-  if (a->length < 2 || b->length < 2) return REFUSE("a and b must have a rank of at least 2");
-  const int64_t m = from_end(a, 2 - params->transpose_a), k = from_end(a, 1 + params->transpose_a),
-                n = from_end(b, 1 + params->transpose_b);
-  if (from_end(b, 2 - params->transpose_b) != k)
+  if (a->shape.length < 2 || b->shape.length < 2)
+    return REFUSE("a and b must have a rank of at least 2");
+  const int64_t m = karat_from_end(a, 2 - params->transpose_a),
+                k = karat_from_end(a, 1 + params->transpose_a),
+                n = karat_from_end(b, 1 + params->transpose_b);
+  if (karat_from_end(b, 2 - params->transpose_b) != k)
     return REFUSE("k is %" PRId64 " in a, and %" PRId64 " in b", k,
-                  from_end(b, 2 - params->transpose_b));
-  karat_list shape = {.length = a->length > b->length ? a->length : b->length};
+                  karat_from_end(b, 2 - params->transpose_b));
+  karat_list shape = {.length =
+                          a->shape.length > b->shape.length ? a->shape.length : b->shape.length};
   for (int64_t place = 3; place <= shape.length; place++) {
-    const int64_t ours = from_end(a, place), theirs = from_end(b, place);
+    const int64_t ours = karat_from_end(a, place), theirs = karat_from_end(b, place);
     if (ours != theirs && ours != 1 && theirs != 1)
       return REFUSE("the batches of a and b cannot be broadcast");
     shape.at[shape.length - place] = ours == 1 ? theirs : ours;

@@ -1,10 +1,9 @@
 // The karat command.
-#include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "conformance/base/files.h"
 #include "conformance/base/interrupt.h"
 #include "conformance/base/text.h"
 #include "tools/cli/options.h"
@@ -76,10 +75,7 @@ static bool dispatch(char **words, int *status, GError **error) {
     karat_print_version();
     return true;
   }
-  // `bazel run` starts a program among its own files, and paths are the user's.
-  const char *folder = g_getenv("BUILD_WORKING_DIRECTORY");
-  if (folder && chdir(folder) != 0)
-    return KARAT_FAIL(error, "cannot enter %s: %s", folder, g_strerror(errno));
+  if (!karat_enter_users_folder(error)) return false;
 
   const bool two_words = strcmp(words[0], "report") == 0;
   g_autofree char *name = g_strjoin(" ", words[0], two_words ? words[1] : NULL, NULL);

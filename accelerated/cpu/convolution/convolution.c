@@ -99,8 +99,9 @@ size_t ISA(karat_cpu_conv2d_scratch)(const karat_call *call) {
 }
 
 void ISA(karat_cpu_conv2d_prepare)(const karat_call *call) {
+  if (is_product(call)) return;
   const convolution job = convolution_of(call);
-  if (job.threads && !is_product(call)) prepare_filters(&job);
+  if (job.threads) prepare_filters(&job);
 }
 
 karat_status ISA(karat_cpu_conv2d)(karat_call *call) {

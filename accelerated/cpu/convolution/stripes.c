@@ -1,5 +1,6 @@
 // convolve_stripes() of convolution.h.
 #include "accelerated/cpu/convolution/convolution.h"
+#include "accelerated/cpu/threads.h"
 
 typedef struct stripe {
   const image_batch *batch;
@@ -168,16 +169,14 @@ static void convolve_stripe(const stripe *part) {
 void convolve_stripes(const void *batch, int64_t first, int64_t end, int thread) {
   const image_batch *images = batch;
   const convolution *job = images->job;
-  const int64_t pixels = images->count * area_of(&job->output), least = pixels / images->stripes,
-                longer = pixels % images->stripes;
+  const int64_t pixels = images->count * area_of(&job->output);
   for (int64_t item = first; item < end; item++) {
     const int64_t block = item / images->stripes, number = item % images->stripes;
-    stripe part = {images,
-                   shared_at(job, job->offsets.threads + thread * job->thread_bytes),
-                   .pixel = number * least + smaller(number, longer),
-                   .pixels = least + (number < longer),
+    stripe part = {images, shared_at(job, job->offsets.threads + thread * job->thread_bytes),
+                   .pixel = start_of_run(number, images->stripes, pixels),
                    .group = block / job->blocks_in_group * job->block_groups,
                    .filter = block % job->blocks_in_group * job->block_filters};
+    part.pixels = start_of_run(number + 1, images->stripes, pixels) - part.pixel;
     part.groups = smaller(job->block_groups, job->groups - part.group);
     part.filters = smaller(job->block_filters, job->group_filters - part.filter);
     convolve_stripe(&part);

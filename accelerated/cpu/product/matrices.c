@@ -8,16 +8,12 @@
 
 #define FEW_ROWS 10  // With more, packing the other operand pays.
 
-// Counting from 1 for the last. A dimension that is missing has the extent 1.
-static int64_t from_end(const karat_tensor *tensor, int64_t place) {
-  return place <= tensor->shape.length ? tensor->shape.at[tensor->shape.length - place] : 1;
-}
-
 static void describe_matmul(matrices *job) {
   const karat_tensor *a = &job->call->inputs[0], *b = &job->call->inputs[1];
   const karat_matmul_params *params = &job->call->params.matmul;
-  const int64_t m = from_end(job->call->outputs, 2), n = from_end(job->call->outputs, 1);
-  job->depth = from_end(a, 1 + params->transpose_a);
+  const int64_t m = karat_from_end(job->call->outputs, 2),
+                n = karat_from_end(job->call->outputs, 1);
+  job->depth = karat_from_end(a, 1 + params->transpose_a);
   job->batches = karat_element_count(job->call->outputs) / m / n;
   job->a = (operand){a->dtype, a->data, m, .across = params->transpose_a && m > 1};
   job->b = (operand){b->dtype, b->data, n, .across = !params->transpose_b && n > 1};
@@ -48,8 +44,8 @@ static void describe_pointwise(matrices *job) {
   job->depth = images->shape.at[1];
   job->batches = images->shape.at[0];
   job->a = (operand){filters->dtype, filters->data, filters->shape.at[0], .across = false};
-  job->b = (operand){images->dtype, images->data, from_end(images, 1) * from_end(images, 2),
-                     .across = true};
+  job->b = (operand){images->dtype, images->data,
+                     karat_from_end(images, 1) * karat_from_end(images, 2), .across = true};
 }
 
 static const method *method_for(const matrices *job) {
@@ -99,11 +95,11 @@ static const char *matrix_of(const matrices *job, int input, int64_t batch) {
     return input ? job->b.data + bytes_of(job->b.type, batch * job->depth * job->b.lines)
                  : job->a.data;
   const karat_tensor *tensor = &job->call->inputs[input];
-  int64_t index = 0, pitch = from_end(tensor, 1) * from_end(tensor, 2);
+  int64_t index = 0, pitch = karat_from_end(tensor, 1) * karat_from_end(tensor, 2);
   for (int64_t place = 3; batch > 0; place++) {
-    const int64_t extent = from_end(job->call->outputs, place);
-    if (from_end(tensor, place) > 1) index += batch % extent * pitch;
-    pitch *= from_end(tensor, place);
+    const int64_t extent = karat_from_end(job->call->outputs, place);
+    if (karat_from_end(tensor, place) > 1) index += batch % extent * pitch;
+    pitch *= karat_from_end(tensor, place);
     batch /= extent;
   }
   return (const char *)tensor->data + (size_t)index * karat_dtype_size(tensor->dtype);

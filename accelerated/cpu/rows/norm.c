@@ -1,6 +1,7 @@
 // rms_norm and layer_norm. The first pass brings a row into the cache for the others.
 #include "accelerated/cpu/kernels.h"
 #include "accelerated/cpu/rows/groups.h"
+#include "reference/plan.h"
 
 typedef struct norm {
   const char *weight, *bias;  // Or NULL.
@@ -42,13 +43,9 @@ SPECIALISED void write_group(group each, norm job, const char *row, float mean, 
   store_group(each, output, x);
 }
 
-static int64_t length_of(const karat_call *call) {
-  return call->inputs[0].shape.at[call->inputs[0].shape.length - 1];
-}
-
 SPECIALISED void normalise(karat_dtype dtype, bool centred, const karat_call *call, int64_t first,
                            int64_t end) {
-  const int64_t length = length_of(call), pitch = length * size_of(dtype),
+  const int64_t length = karat_from_end(call->inputs, 1), pitch = length * size_of(dtype),
                 together = rows_together(length);
   // With two passes over short rows, the CPU's own prefetching is the faster.
   const norm job = {optional_data(call, 1), centred ? optional_data(call, 2) : NULL, centred,
@@ -93,6 +90,7 @@ karat_status ISA(karat_cpu_norm)(karat_call *call) {
   const int64_t count = karat_element_count(call->inputs);
   call->path = count ? "rows" : "empty";
   if (count)
-    karat_cpu_share(call, count / length_of(call), 8.0 * (double)count, normalise_rows, call);
+    karat_cpu_share(call, count / karat_from_end(call->inputs, 1), 8.0 * (double)count,
+                    normalise_rows, call);
   return KARAT_OK;
 }

@@ -3,6 +3,7 @@
 #include "accelerated/cpu/kernels.h"
 #include "accelerated/cpu/product/pack.h"
 #include "accelerated/cpu/rows/groups.h"
+#include "reference/plan.h"
 
 // The exponentials wait for the last pass in an output of f32, or on the stack. A narrow row that
 // is longer than this has them computed twice.
@@ -69,12 +70,8 @@ SPECIALISED void write_logarithms(group each, row of) {
   store_group(each, of.output, z);
 }
 
-static int64_t length_of(const karat_call *call) {
-  return call->inputs[0].shape.at[call->inputs[0].shape.length - 1];
-}
-
 SPECIALISED void distribute(karat_dtype dtype, const karat_call *call, int64_t first, int64_t end) {
-  const int64_t length = length_of(call), pitch = length * size_of(dtype),
+  const int64_t length = karat_from_end(call->inputs, 1), pitch = length * size_of(dtype),
                 together = rows_together(length);
   const bool log = call->params.softmax.log;
   _Alignas(64) float kept[MOST_KEPT];
@@ -114,7 +111,7 @@ SPECIALISED void distribute(karat_dtype dtype, const karat_call *call, int64_t f
 // and the parts that it lacks would add +0.
 static void distribute_short(const karat_call *call, int64_t first, int64_t count) {
   const karat_dtype dtype = call->inputs[0].dtype;
-  const int64_t length = length_of(call), pitch = bytes_of(dtype, length);
+  const int64_t length = karat_from_end(call->inputs, 1), pitch = bytes_of(dtype, length);
   const char *lines[LANES];
   floats z[SHORT_ROW + MOST_PER_WORD], e[SHORT_ROW], parts[SHORT_ROW], largest = splat(-INFINITY);
   list_lines((const char *)call->inputs[0].data + first * pitch, pitch, count, LANES, lines);
@@ -142,7 +139,7 @@ static void distribute_short(const karat_call *call, int64_t first, int64_t coun
 static void distribute_rows(const void *shared, int64_t first, int64_t end, int thread) {
   (void)thread;
   const karat_call *call = shared;
-  if (length_of(call) > SHORT_ROW) {
+  if (karat_from_end(call->inputs, 1) > SHORT_ROW) {
     WITH_FLOAT_TYPE(call->inputs[0].dtype, distribute, call, first, end);
     return;
   }
@@ -151,8 +148,11 @@ static void distribute_rows(const void *shared, int64_t first, int64_t end, int 
 
 karat_status ISA(karat_cpu_softmax)(karat_call *call) {
   const int64_t count = karat_element_count(call->inputs);
-  call->path = !count ? "empty" : length_of(call) > SHORT_ROW ? "rows" : "rows in lanes";
+  call->path = !count                                        ? "empty"
+               : karat_from_end(call->inputs, 1) > SHORT_ROW ? "rows"
+                                                             : "rows in lanes";
   if (count)
-    karat_cpu_share(call, count / length_of(call), 16.0 * (double)count, distribute_rows, call);
+    karat_cpu_share(call, count / karat_from_end(call->inputs, 1), 16.0 * (double)count,
+                    distribute_rows, call);
   return KARAT_OK;
 }
