@@ -128,10 +128,9 @@ static const float *make_up(const slab *part, int32_t offset, words *addends) {
 
 // Whether the sums can be kept in the output, and need nothing but the bias at the end.
 static bool sums_are_outputs(const matrices *job, const output_block *block) {
-  const karat_call *call = job->call;
-  return call->op == KARAT_MATMUL &&
-         call->outputs[0].dtype == (job->integers ? KARAT_I32 : KARAT_F32) &&
-         !karat_has_input(call, 3) && !karat_has_input(call, 4) && block->count[1] % LANES == 0;
+  return job->call->outputs[0].dtype == (job->integers ? KARAT_I32 : KARAT_F32) && !job->block &&
+         !job->rows.scales && !job->rows.bias && !job->columns.scales &&
+         block->count[1] % LANES == 0;
 }
 
 static void multiply(const matrices *job, const output_block *block) {
@@ -139,7 +138,7 @@ static void multiply(const matrices *job, const output_block *block) {
   words addends[SLAB_COLUMNS / LANES];
   const int32_t offset = term_offset(block->a.type, 0);
   const bool direct = sums_are_outputs(job, block);
-  const float *bias = direct ? optional_data(job->call, 2) : NULL;
+  const float *bias = direct ? (const float *)job->columns.bias : NULL;
   slab part = {job, block, .rows = (float *)(block->scratch + job->offsets.rows)};
   part.work = (tile){
       .kind = job->block      ? TILE_BLOCKS

@@ -8,6 +8,16 @@
 
 #define FEW_ROWS 10  // With more, packing the other operand pays.
 
+static const karat_tensor *optional_input(const karat_call *call, int input) {
+  return karat_has_input(call, input) ? karat_input(call, input) : NULL;
+}
+
+static karat_list stack_of(const karat_tensor *tensor) {
+  karat_list extents = tensor->shape;
+  extents.length -= 2;
+  return extents;
+}
+
 static void describe_matmul(matrices *job) {
   const karat_tensor *a = &job->call->inputs[0], *b = &job->call->inputs[1];
   const karat_matmul_params *params = &job->call->params.matmul;
@@ -18,9 +28,16 @@ static void describe_matmul(matrices *job) {
   job->a = (operand){a->dtype, a->data, m, .across = params->transpose_a && m > 1};
   job->b = (operand){b->dtype, b->data, n, .across = !params->transpose_b && n > 1};
   job->integers = b->dtype == KARAT_I8;
+  job->rows.scales = optional_input(job->call, 3);
+  job->columns = (epilogue){optional_input(job->call, 4), optional_data(job->call, 2)};
   // Batches that share one `b` are more rows.
-  if (!job->a.across && job->depth > 0 && karat_element_count(b) == n * job->depth)
+  if (!job->a.across && job->depth > 0 && karat_element_count(b) == n * job->depth) {
     job->a.lines *= job->batches, job->batches = 1;
+    return;
+  }
+  job->stacks[0] = stack_of(a);
+  job->stacks[1] = stack_of(b);
+  job->stacks[2] = stack_of(job->call->outputs);
 }
 
 static void describe_quantized(matrices *job) {
@@ -32,10 +49,11 @@ static void describe_quantized(matrices *job) {
   job->batches = 1;
   job->a = (operand){codes ? type_of_codes(karat_format_of_a(call)) : call->inputs[0].dtype,
                      call->inputs[0].data, call->outputs[0].shape.at[0],
-                     .scales = codes ? karat_input(call, 4) : NULL};
+                     .scales = optional_input(call, 4)};
   job->b = (operand){type_of_codes(format), call->inputs[1].data, call->outputs[0].shape.at[1],
                      .scales = &call->inputs[2]};
   job->integers = codes && (format == KARAT_Q8_0 || format == KARAT_Q4_0);
+  job->rows.scales = optional_input(call, 3);
 }
 
 // The filters are `a`, and each image is a `b`.
@@ -46,6 +64,8 @@ static void describe_pointwise(matrices *job) {
   job->a = (operand){filters->dtype, filters->data, filters->shape.at[0], .across = false};
   job->b = (operand){images->dtype, images->data,
                      karat_from_end(images, 1) * karat_from_end(images, 2), .across = true};
+  job->rows.bias = optional_data(job->call, 2);
+  job->stacks[1] = job->stacks[2] = (karat_list){1, {job->batches}};
 }
 
 static const method *method_for(const matrices *job) {
@@ -90,19 +110,17 @@ static matrices matrices_of(const karat_call *call) {
 }
 
 // PROD-1: which of an operand's matrices a batch of the output takes.
-static const char *matrix_of(const matrices *job, int input, int64_t batch) {
-  if (job->call->op == KARAT_CONV2D)
-    return input ? job->b.data + bytes_of(job->b.type, batch * job->depth * job->b.lines)
-                 : job->a.data;
-  const karat_tensor *tensor = &job->call->inputs[input];
-  int64_t index = 0, pitch = karat_from_end(tensor, 1) * karat_from_end(tensor, 2);
-  for (int64_t place = 3; batch > 0; place++) {
-    const int64_t extent = karat_from_end(job->call->outputs, place);
-    if (karat_from_end(tensor, place) > 1) index += batch % extent * pitch;
-    pitch *= karat_from_end(tensor, place);
-    batch /= extent;
+static const char *matrix_of(const matrices *job, int side, int64_t batch) {
+  const operand *of = side ? &job->b : &job->a;
+  const karat_list *own = &job->stacks[side], *all = &job->stacks[2];
+  int64_t index = 0, pitch = of->lines * job->depth;
+  for (int64_t place = 1; place <= own->length; place++) {
+    const int64_t extent = own->at[own->length - place];
+    index += batch % extent * pitch;
+    pitch *= extent;
+    batch /= all->at[all->length - place];
   }
-  return (const char *)tensor->data + (size_t)index * karat_dtype_size(tensor->dtype);
+  return of->data + bytes_of(of->type, index);
 }
 
 static void multiply_blocks(const void *shared, int64_t first, int64_t end, int thread) {

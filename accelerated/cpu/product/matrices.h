@@ -1,4 +1,4 @@
-// A call of matmul or quantized_matmul, cut into blocks of its output.
+// A call that is a batch of matrix products, cut into blocks of its output.
 #ifndef KARAT_ACCELERATED_CPU_PRODUCT_MATRICES_H_
 #define KARAT_ACCELERATED_CPU_PRODUCT_MATRICES_H_
 
@@ -12,6 +12,12 @@ typedef struct operand {
   bool across;                 // Its lines are neighbours, and their terms are not.
   const karat_tensor *scales;  // Of its blocks, or NULL.
 } operand;
+
+// PROD-3 and PROD-4, for the rows or for the columns. Either member may be NULL.
+typedef struct epilogue {
+  const karat_tensor *scales;  // One for each line, or one for all.
+  const char *bias;
+} epilogue;
 
 typedef struct matrices matrices;
 
@@ -33,6 +39,8 @@ typedef struct method {
 struct matrices {
   const karat_call *call;
   operand a, b;
+  epilogue rows, columns;
+  karat_list stacks[3];  // The extents of the batch, in `a`, `b` and the output.
   int64_t batches, depth;
   int64_t block;  // Terms of a block of PROD-5, or 0.
   bool integers;  // Both sides are integers, or integer codes.

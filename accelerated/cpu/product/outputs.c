@@ -4,31 +4,26 @@
 
 #define CHUNK 256  // Columns.
 
-// One of matmul's scales, or quantized_matmul's tensor_scale as the first.
-static float scale_of(const karat_call *call, int input, int64_t line) {
-  if (call->op == KARAT_CONV2D || !karat_has_input(call, input)) return 1;
-  const karat_tensor *scales = karat_input(call, input);
-  return ((const float *)scales->data)[scales->shape.at[0] == 1 ? 0 : line % scales->shape.at[0]];
+static float scale_at_line(const epilogue *of, int64_t line) {
+  if (!of->scales) return 1;
+  const int64_t count = of->scales->shape.at[0];
+  return ((const float *)of->scales->data)[count == 1 ? 0 : line % count];
 }
 
-// A convolution has a bias for each row.
-static float row_bias(const karat_call *call, int64_t row) {
-  const char *bias = call->op == KARAT_CONV2D ? optional_data(call, 2) : NULL;
-  const karat_dtype type = call->outputs[0].dtype;
+static float bias_at_line(const epilogue *of, karat_dtype type, int64_t line) {
   float value = 0;
-  if (bias) widen_line(type, bias + bytes_of(type, row), 1, &value);
+  if (of->bias) widen_line(type, of->bias + bytes_of(type, line), 1, &value);
   return value;
 }
 
 void write_outputs(const matrices *job, const output_block *block, float *sums, int64_t pitch) {
-  const karat_call *call = job->call;
-  const karat_dtype type = call->outputs[0].dtype, bias_type = type == KARAT_I32 ? KARAT_F32 : type;
-  const bool plain = call->op == KARAT_MATMUL, whole = plain && job->integers;
-  const char *bias = plain ? optional_data(call, 2) : NULL;
-  const float *scales = plain && karat_has_input(call, 4) && karat_input(call, 4)->shape.at[0] > 1
-                            ? optional_data(call, 4)
-                            : NULL;
-  const floats only_scale = splat(plain ? scale_of(call, 4, 0) : 1);
+  const karat_dtype type = job->call->outputs[0].dtype,
+                    bias_type = type == KARAT_I32 ? KARAT_F32 : type;
+  const bool whole = job->integers && !job->block;
+  const char *bias = job->columns.bias;
+  const karat_tensor *of_columns = job->columns.scales;
+  const float *scales = of_columns && of_columns->shape.at[0] > 1 ? of_columns->data : NULL;
+  const floats only_scale = splat(scale_at_line(&job->columns, 0));
   floats addends[CHUNK / LANES];
   for (int64_t done = 0; done < block->count[1]; done += CHUNK) {
     const int64_t first = block->first[1] + done, count = smaller(CHUNK, block->count[1] - done);
@@ -36,8 +31,8 @@ void write_outputs(const matrices *job, const output_block *block, float *sums, 
     if (bias) widen_line(bias_type, bias + bytes_of(type, first), count, (float *)addends);
     for (int64_t row = 0; row < block->count[0]; row++) {
       float *line = sums + row * pitch + done;
-      const float row_scale = scale_of(call, 3, block->first[0] + row);
-      const floats only_addend = splat(row_bias(call, block->first[0] + row));
+      const float row_scale = scale_at_line(&job->rows, block->first[0] + row);
+      const floats only_addend = splat(bias_at_line(&job->rows, type, block->first[0] + row));
       for (int64_t at = 0; at < count; at += LANES) {
         const floats sum = load(line + at), addend = bias ? addends[at / LANES] : only_addend,
                      scale = scales ? load_some(KARAT_F32, scales + first + at, count - at)

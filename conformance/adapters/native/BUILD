@@ -8,7 +8,7 @@ cc_library(
     srcs = ["translate.c"],
     hdrs = ["translate.h"],
     linkstatic = True,
-    deps = ["//reference:port_header"],
+    deps = ["//reference:ops"],
 )
 
 [cc_binary(

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "reference/plan.h"
+
 // A convolution's windows, as a pooling would state them.
 static karat_pool_params windows_of(const karat_call *call) {
   if (call->op == KARAT_MAX_POOL2D || call->op == KARAT_AVG_POOL2D) return call->params.pool;
@@ -65,27 +67,23 @@ bool karat_counts_padding(const karat_call *call) {
          (padding[0] || padding[1] || padding[2] || padding[3]);
 }
 
-static int64_t from_end(const karat_tensor *tensor, int64_t place) {
-  return place < tensor->shape.length ? tensor->shape.at[tensor->shape.length - 1 - place] : 1;
-}
-
 karat_matrices karat_matrices_of(const karat_call *call) {
-  karat_matrices g = {.m = from_end(call->outputs, 1),
-                      .n = from_end(call->outputs, 0),
-                      .k = from_end(call->inputs, call->params.matmul.transpose_a)};
+  karat_matrices g = {.m = karat_from_end(call->outputs, 2),
+                      .n = karat_from_end(call->outputs, 1),
+                      .k = karat_from_end(call->inputs, 1 + call->params.matmul.transpose_a)};
   g.batches = g.m && g.n ? karat_element_count(call->outputs) / g.m / g.n : 0;
   for (int i = 0; i < 2; i++)
-    g.pitch[i] = from_end(&call->inputs[i], 0) ? from_end(&call->inputs[i], 0) : 1;
+    g.pitch[i] = karat_from_end(&call->inputs[i], 1) ? karat_from_end(&call->inputs[i], 1) : 1;
   return g;
 }
 
 const void *karat_matrix_at(const karat_call *call, int input, int64_t batch) {
   const karat_tensor *tensor = &call->inputs[input];
-  int64_t offset = 0, step = from_end(tensor, 0) * from_end(tensor, 1);
-  for (int64_t place = 2; place < tensor->shape.length; place++) {
-    offset += batch % from_end(tensor, place) * step;
-    batch /= from_end(call->outputs, place);
-    step *= from_end(tensor, place);
+  int64_t offset = 0, step = karat_from_end(tensor, 1) * karat_from_end(tensor, 2);
+  for (int64_t place = 3; place <= tensor->shape.length; place++) {
+    offset += batch % karat_from_end(tensor, place) * step;
+    batch /= karat_from_end(call->outputs, place);
+    step *= karat_from_end(tensor, place);
   }
   return (const char *)tensor->data + offset * (int64_t)karat_dtype_size(tensor->dtype);
 }
