@@ -287,13 +287,15 @@ char *karat_call_text(const karat_family_def *family, const karat_call *call,
         input->dtype != karat_call_type(call))
       g_string_append_printf(text, "_%s", karat_dtype_names[input->dtype]);
   }
+  karat_call usual = *call;
   for (int i = karat_type_param_of(call->op) != NULL; i < op->param_count; i++) {
     const karat_param_info *info = &op->params[i];
-    karat_call usual = *call;
-    if (info->optional) karat_param_reset(&usual, info);
-    const karat_list value = karat_param_get(&call->params, info),
-                     fallback = karat_param_get(&usual.params, info);
-    if (info->optional && !info->implied && karat_lists_equal(&value, &fallback)) continue;
+    const karat_list value = karat_param_get(&call->params, info);
+    if (info->optional && !info->implied) {
+      karat_param_reset(&usual, info);
+      const karat_list fallback = karat_param_get(&usual.params, info);
+      if (karat_lists_equal(&value, &fallback)) continue;
+    }
     g_autofree char *written = karat_param_text(info, &value);
     g_string_append_printf(text, "%s%s=%s", separator, info->name, written);
   }

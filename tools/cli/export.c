@@ -10,17 +10,14 @@
 #include "tools/cli/options.h"
 #include "tools/cli/progress.h"
 
-static bool print_id(const karat_case *visited, void *unused) {
-  (void)unused;
-  return puts(visited->id) >= 0;
-}
-
 int karat_list_cases(const karat_options *options, GError **error) {
   if (options->arguments[0]) {
     (void)KARAT_FAIL(error, "list takes no arguments; choose cases with --filter");
-  } else if (karat_count_cases(&options->config.choice, error) > 0) {
-    karat_walk_cases(&options->config.choice, print_id, NULL);
+    return KARAT_EXIT_TROUBLE;
   }
+  g_autoptr(GPtrArray) ids = karat_ids_of(&options->config.choice);
+  if (karat_count_cases(&options->config.choice, ids, error) == 0) return KARAT_EXIT_TROUBLE;
+  for (guint i = 0; i < ids->len && puts(ids->pdata[i]) >= 0; i++) continue;
   return KARAT_EXIT_PASSED;
 }
 
@@ -73,7 +70,7 @@ int karat_export(const karat_options *options, GError **error) {
     (void)KARAT_FAIL(error, "export takes one folder");
     return KARAT_EXIT_TROUBLE;
   }
-  const int64_t total = karat_count_cases(&options->config.choice, error);
+  const int64_t total = karat_count_cases(&options->config.choice, NULL, error);
   if (total == 0) return KARAT_EXIT_TROUBLE;
   exporter work = {options, karat_progress_start("export", total, 0), .error = error};
   const bool whole = karat_walk_cases(&options->config.choice, export_case, &work);

@@ -272,7 +272,7 @@ static bool strike_matched(const karat_case *visited, void *filters) {
   return unmatched->len > 0;
 }
 
-int64_t karat_count_cases(const karat_choice *choice, GError **error) {
+int64_t karat_count_cases(const karat_choice *choice, const GPtrArray *ids, GError **error) {
   // Each must match: a misspelt one among several would otherwise drop its cases unnoticed.
   g_autoptr(GPtrArray) unmatched = g_ptr_array_new();
   for (char **filter = choice->filters; filter && *filter; filter++)
@@ -286,7 +286,9 @@ int64_t karat_count_cases(const karat_choice *choice, GError **error) {
     return 0;
   }
   int64_t count = 0;
-  karat_walk_cases(choice, count_case, &count);
+  if (!ids) karat_walk_cases(choice, count_case, &count);
+  for (guint i = 0; ids && i < ids->len; i++)
+    count += !choice->shards || karat_shard_of(ids->pdata[i], choice->shards) == choice->shard;
   if (count == 0)
     (void)KARAT_FAIL(error, "%s no case",
                      !choice->shards ? "--exclude leaves" : KARAT_NO_CASE_RAN ": this shard has");

@@ -43,8 +43,9 @@ typedef struct karat_command {
 bool karat_parse_options(const karat_command *command, char **words, karat_options *options,
                          GError **error);
 
-// The number of chosen cases. None is an error.
-int64_t karat_count_cases(const karat_choice *choice, GError **error);
+// The number of chosen cases. None is an error. `ids`, unless it is NULL, saves a walk: it has the
+// chosen cases, and may have those of the other shards.
+int64_t karat_count_cases(const karat_choice *choice, const GPtrArray *ids, GError **error);
 
 int karat_run(const karat_options *options, GError **error);
 int karat_list_cases(const karat_options *options, GError **error);

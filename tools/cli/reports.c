@@ -84,7 +84,8 @@ int karat_compare_reports(const karat_options *options, GError **error) {
 int karat_verify_report(const karat_options *options, GError **error) {
   g_autoptr(GArray) reports =
       read_reports(options, 1, 1, "report verify takes one JSON report", error);
-  if (!reports || karat_count_cases(&options->config.choice, error) == 0) return KARAT_EXIT_TROUBLE;
+  if (!reports || karat_count_cases(&options->config.choice, NULL, error) == 0)
+    return KARAT_EXIT_TROUBLE;
   return karat_report_verify((karat_report *)reports->data, &options->config.choice,
                              options->libraries, error);
 }

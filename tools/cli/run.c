@@ -108,11 +108,9 @@ static json_t *globs_json(char **globs) {
   return array;
 }
 
-// That of all the shards.
-static json_t *case_list_of(karat_choice choice) {
+static GPtrArray *ids_of_all_shards(karat_choice choice) {
   choice.shards = 0;
-  g_autoptr(GPtrArray) ids = karat_ids_of(&choice);
-  return karat_case_list_of(ids);
+  return karat_ids_of(&choice);
 }
 
 // Says which cases are chosen. False if there are none.
@@ -138,11 +136,12 @@ static bool choose_cases(runner *work) {
     json_object_set_new(
         head, "shard",
         json_pack("{si si}", "index", config->choice.shard + 1, "count", config->choice.shards));
-  if (config->fresh == 0 && work->record.entries)
-    json_object_set_new(head, "case_list", case_list_of(config->choice));
+  g_autoptr(GPtrArray) ids =
+      config->fresh == 0 && work->record.entries ? ids_of_all_shards(config->choice) : NULL;
+  if (ids) json_object_set_new(head, "case_list", karat_case_list_of(ids));
   json_object_update_new(head, json_pack("{s[] s[]}", "ports", "findings"));
   if (config->fresh == 0) {
-    work->case_count = karat_count_cases(&config->choice, work->error);
+    work->case_count = karat_count_cases(&config->choice, ids, work->error);
     return work->case_count > 0;
   }
   if (!karat_fresh_can_match(config, work->error)) return false;
