@@ -20,12 +20,8 @@ CHANGED = "avg_pool2d/f32/nchw/2x3x4x6/k2x2s2x2/bell"
 @pytest.fixture
 def root(tmp_path):
     """A checkout with goldens for the cases in its folder `cases`."""
-    assert (
-        karat(
-            "export", tmp_path / "cases", "--filter=*_pool2d/f32/nchw/2x3x4x?/k2x2s2x2/bell"
-        ).status
-        == 0
-    )
+    few = [f"--filter={op}_pool2d/f32/nchw/2x3x4x?/k2x2s2x2/bell" for op in ("avg", "max")]
+    assert karat("export", tmp_path / "cases", *few).status == 0
     (tmp_path / "golden").mkdir()
     (tmp_path / "docs/spec").mkdir(parents=True)
     (tmp_path / "docs/spec/README.md").write_text(f"Spec version: {model.SPEC_VERSION}\n")

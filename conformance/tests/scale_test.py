@@ -13,7 +13,7 @@ import pytest
 from conformance.tests.support import KARAT, karat, processes_of, wait_until
 
 PORT = Path("conformance/tests/libodd.so").absolute()
-MANY = "--filter=*_pool2d/f32/nchw/2x3x*"
+MANY = [f"--filter={op}_pool2d/f32/nchw/2x3x*" for op in ("avg", "max")]
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ MANY = "--filter=*_pool2d/f32/nchw/2x3x*"
     ["wrong_value", *(pytest.param(each, marks=pytest.mark.long) for each in ("", "write_after"))],
 )
 def test_several_workers_give_the_report_of_one(oddity):
-    one, three = (karat("run", PORT, MANY, jobs, ODDITY=oddity) for jobs in ("-j1", "-j3"))
+    one, three = (karat("run", PORT, *MANY, jobs, ODDITY=oddity) for jobs in ("-j1", "-j3"))
     assert len(one.cases) > 500
     assert three.report == one.report
     assert three.out == one.out
@@ -30,15 +30,15 @@ def test_several_workers_give_the_report_of_one(oddity):
 def test_several_workers_share_fresh_cases_and_stop_at_one_failure():
     ids = [case["id"] for case in karat("run", PORT, "--fresh=0.5", "-j", "3").cases]
     assert len(set(ids)) == len(ids) > 3
-    done = karat("run", PORT, MANY, "--jobs=3", "--fail-fast", ODDITY="wrong_value")
+    done = karat("run", PORT, *MANY, "--jobs=3", "--fail-fast", ODDITY="wrong_value")
     assert (done.status, sum(case["fell_short"] for case in done.cases)) == (1, 1)
     assert not done.report["complete"]
 
 
 @pytest.mark.parametrize("first", [0, 1])
 def test_shards_cover_each_case_once(first):
-    whole = karat("list", MANY).out.split()
-    shards = [karat("list", MANY, f"--shard={i + first}/3").out.split() for i in range(3)]
+    whole = karat("list", *MANY).out.split()
+    shards = [karat("list", *MANY, f"--shard={i + first}/3").out.split() for i in range(3)]
     assert sorted(each for shard in shards for each in shard) == sorted(whole)
     assert min(map(len, shards)) > len(whole) / 4
 
@@ -74,7 +74,7 @@ def test_an_interrupt_leaves_an_incomplete_report_and_no_worker(tmp_path, number
     reports = [f"--{kind}={tmp_path}/report.{kind}" for kind in ("json", "junit", "html")]
     last = '{"format_version": 1, "spec_version": 1}'
     (tmp_path / "report.json").write_text(last)
-    command = [KARAT, "run", library, MANY, "--timeout=1000", f"-j{jobs}", *reports]
+    command = [KARAT, "run", library, *MANY, "--timeout=1000", f"-j{jobs}", *reports]
     with subprocess.Popen(
         command,
         env=os.environ | {"ODDITY": "hang"},
