@@ -53,14 +53,14 @@ __global__ void __launch_bounds__(kThreads)
   for (uint64_t item = thread_number(); item < tiles.items; item += thread_count()) {
     const Tiles::Tile tile = tiles.locate<6>(item);
     Value d[6][6];
-    const Value *line = input + tile.corner;
+    uint64_t line = tile.corner;  // No pointer, since it may lie before the input.
 #pragma unroll
     for (int y = 0; y < 6; y++, line += tiles.row_pitch()) {
-      const Value *from = line;
+      uint64_t from = line;
 #pragma unroll
       for (int x = 0; x < 6; x++, from += tiles.lanes.by) {
         assign(&d[y][x], 0.0f);
-        if (tile.contains(y, x)) d[y][x] = load<1>(from).at[0];
+        if (tile.contains(y, x)) d[y][x] = load<1>(input + from).at[0];
       }
     }
     Value *to = output + tile.transformed;
