@@ -84,7 +84,7 @@ cc_binary(
     name = "libport.so",
     srcs = ["port.c"],
     linkshared = True,
-    visibility = ["//visibility:private"],
+    visibility = ["//conformance/sanitizers:__pkg__"],
     deps = [":neon"],
 )
 

@@ -36,7 +36,7 @@ def build_tests(name):
             platform = "//tools/toolchains:" + name,
             tags = LONG,
             target_compatible_with = needs(name),
-            visibility = ["//conformance/x86:__pkg__"],
+            visibility = ["//conformance/sanitizers:__pkg__"],
         )
 
     native.sh_test(

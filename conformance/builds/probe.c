@@ -56,6 +56,7 @@ static int commit(const char *fault) {
   static volatile float huge = 1e30f;
   int local[4] = {0};
   volatile int *volatile on_stack = local;
+  int *volatile askew = (int *)((char *)local + 1);
   int *allocated = malloc(sizeof local);
   volatile int *volatile on_heap = allocated;
   if (!allocated) abort();
@@ -65,7 +66,7 @@ static int commit(const char *fault) {
   if (strcmp(fault, "stack-overflow") == 0) on_stack[length] = 1;
   if (strcmp(fault, "signed-overflow") == 0) result = largest + length;
   if (strcmp(fault, "float-cast") == 0) result = (int)huge;
-  if (strcmp(fault, "misaligned") == 0) result = *(int *)((volatile char *)on_stack + 1);
+  if (strcmp(fault, "misaligned") == 0) result = *askew;
   // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult)
   if (strcmp(fault, "unset-value") == 0 && on_heap[0] == 1) puts("one");
   free(allocated);

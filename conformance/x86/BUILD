@@ -1,6 +1,4 @@
-load("@karat_machine//:facts.bzl", "LAUNCHERS")
-load("//conformance:defs.bzl", "FAMILIES", "builtin", "conformance_tests")
-load("//tools/toolchains:defs.bzl", "LONG", "built_for", "needs")
+load("//tools/toolchains:defs.bzl", "needs")
 
 cc_test(
     name = "library_test",
@@ -25,52 +23,6 @@ cc_test(
     srcs = ["example.c"],
     target_compatible_with = needs("avx2"),
     deps = ["//accelerated/x86"],
-)
-
-# The port under each sanitizer, on the widest vectors that the CPU has.
-
-SANITIZERS = [
-    "asan",
-    "msan",
-    "ubsan",
-]
-
-[built_for(
-    name = "libkarat_x86_{}.so".format(name),
-    binary = "//accelerated/x86:libkarat_x86.so",
-    platform = "//tools/toolchains:" + name,
-    tags = LONG,
-    target_compatible_with = needs(name, "x86"),
-) for name in SANITIZERS]
-
-[builtin(
-    name = "x86-{}.port".format(name),
-    capabilities = [
-        name,
-        "x86",
-    ],
-    launcher = LAUNCHERS[name],
-    library = "libkarat_x86_{}.so".format(name),
-    tags = LONG,
-    worker = "//conformance/builds:karat_worker_" + name,
-) for name in SANITIZERS]
-
-[conformance_tests(
-    name = "x86-" + name,
-    capabilities = [
-        name,
-        "x86",
-        "avx2",
-    ],
-    families = FAMILIES,
-    long_families = FAMILIES,
-    options = ["--unlisted"],
-) for name in SANITIZERS]
-
-test_suite(
-    name = "sanitizers",
-    tags = LONG,
-    tests = ["x86_" + name for name in SANITIZERS],
 )
 
 sh_binary(

@@ -54,7 +54,8 @@ BUILDS = {
     "ubsan": _sanitized(
         "undefined,float-cast-overflow,alignment",
         "ubsan stops:signed-overflow stops:float-cast stops:misaligned",
-        ["-O1", "-fno-sanitize-recover=all"],
+        # Those two checks need a runtime for C++, which a worker lacks.
+        ["-O1", "-fno-sanitize-recover=all", "-fno-sanitize=function,vptr"],
         guard_pages = False,
     ),
 }

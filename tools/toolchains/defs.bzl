@@ -14,13 +14,16 @@ def needs(*capabilities):
     """A `target_compatible_with` that skips the target if a capability is absent."""
     return [Label(":never")] if why_missing(capabilities) else []
 
-def _to_platform_impl(_settings, attr):
-    return {"//command_line_option:platforms": str(attr.platform)}
+_FLAG_OPTIONS = ["//command_line_option:copt", "//command_line_option:linkopt"]
+
+def _to_platform_impl(settings, attr):
+    flags = {option: settings[option] + attr.flags for option in _FLAG_OPTIONS}
+    return flags | {"//command_line_option:platforms": str(attr.platform)}
 
 _to_platform = transition(
     implementation = _to_platform_impl,
-    inputs = [],
-    outputs = ["//command_line_option:platforms"],
+    inputs = _FLAG_OPTIONS,
+    outputs = _FLAG_OPTIONS + ["//command_line_option:platforms"],
 )
 
 def _built_for_impl(ctx):
@@ -34,6 +37,7 @@ built_for = rule(
     doc = "A program or shared library, built for another platform.",
     attrs = {
         "binary": attr.label(allow_single_file = True, cfg = _to_platform, mandatory = True),
+        "flags": attr.string_list(doc = "More flags for compiling and linking."),
         "platform": attr.label(mandatory = True),
     },
 )

@@ -7,12 +7,25 @@
 
 #define MAX_THREADS_PER_BLOCK 1024
 #define WARP 32
-#define PRIME 2654435761u  // Above any count here, so its multiples visit each number once.
-#define STACK_BYTES (32 << 10)
-#define POISON 0xff  // A NaN in every type.
+#define PRIME 2654435761u       // Above any count here, so its multiples visit each number once.
+#define STACK_BYTES (64 << 10)  // A sanitizer's frames are large.
+#define POISON 0xff             // A NaN in every type.
 
 karat_sim_machine karat_sim = {.schedule = {"one processor", 1, 256, KARAT_SIM_FORWARD}};
 _Alignas(16) uint8_t karat_sim_shared[KARAT_SIM_SHARED_BYTES];
+
+#ifndef __has_feature
+#define __has_feature(name) 0  // NOLINT(bugprone-reserved-identifier)
+#endif
+
+// swapcontext() would cost a system call each time, and under ASan so does siglongjmp().
+#if __has_feature(address_sanitizer) && defined(__x86_64__)
+#define MARK(place) __builtin_setjmp((void **)(place))
+#define JUMP(place) __builtin_longjmp((void **)(place), 1)
+#else
+#define MARK(place) sigsetjmp(place, 0)
+#define JUMP(place) siglongjmp(place, 1)
+#endif
 
 typedef enum stop { AT_END, AT_BARRIER, AT_WARP_BARRIER } stop;
 
@@ -41,9 +54,8 @@ static unsigned in_turn(unsigned turn, unsigned count) {
   return (unsigned)(((uint64_t)turn * PRIME + count / 2) % count);
 }
 
-// swapcontext() would cost a system call each time.
-static void switch_context(sigjmp_buf from, sigjmp_buf to) {
-  if (!sigsetjmp(from, 0)) siglongjmp(to, 1);
+__attribute__((no_sanitize_address)) static void switch_context(sigjmp_buf from, sigjmp_buf to) {
+  if (!MARK(from)) JUMP(to);
 }
 
 static void stop_at(stop where) {
@@ -87,7 +99,7 @@ static void start_fiber(int thread) {
   context.uc_stack = (stack_t){.ss_sp = fibers[thread].stack, .ss_size = STACK_BYTES};
   context.uc_link = NULL;
   makecontext(&context, (void (*)(void))run_fiber, 1, thread);
-  if (!sigsetjmp(scheduler, 0) && setcontext(&context) != 0) abort();
+  if (!MARK(scheduler) && setcontext(&context) != 0) abort();
 }
 
 static bool is_poison(const uint8_t *bytes, size_t size) {

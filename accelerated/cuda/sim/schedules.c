@@ -59,7 +59,8 @@ karat_status karat_sim_run_every_schedule(karat_status (*run)(karat_call *), kar
     const karat_status again = run(call);
     if (again == KARAT_FAILED) {
       status = again;
-    } else if (again != status || call->error_index != row || !with_copy(COMPARE, call, first)) {
+    } else if (again != status || call->error_index != row ||
+               (status == KARAT_OK && !with_copy(COMPARE, call, first))) {  // GEN-6.
       status = karat_refuse(call, KARAT_FAILED, "%s give another result than %s", schedules[i].name,
                             schedules[0].name);
     }
