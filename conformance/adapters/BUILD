@@ -56,6 +56,7 @@ python_test(
         "//conformance/tests:support",
         "//docs:manual",
     ],
+    long_part = "numpy_long_test",
 )
 
 python_test(

@@ -51,6 +51,7 @@ python_test(
         "//accelerated/neon:README.md",
     ],
     env = ENVIRONMENT,
+    long_part = "estimate_long_test",
 )
 
 python_test(

@@ -13,6 +13,11 @@ def rows():
     return estimate()
 
 
+def test_pooling_keeps_its_lead():
+    assert min(row.ratio for row in estimate(only="max_pool2d f32")) >= 3
+
+
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("calls", "least"),
     [
@@ -31,6 +36,7 @@ def test_the_targets_are_met(rows, calls, least):
     assert [row for row in chosen if row.ratio < least] == []
 
 
+@pytest.mark.long
 def test_the_manual_has_a_row_for_every_workload(rows):
     """The counts themselves vary with the compiler."""
     manual = Path("accelerated/neon/README.md").read_text()

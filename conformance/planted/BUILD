@@ -44,6 +44,11 @@ cc_binary(
         "blind/**/*.c",
         "blind/**/*.h",
     ]),
+    # MSan runs a few small cases, and optimising for it takes far longer than they do.
+    copts = select({
+        "//tools/toolchains:msan_variant": ["-O0"],
+        "//conditions:default": [],
+    }),
     linkshared = True,
     deps = ["//conformance/families/{}:planted".format(name) for name in FAMILIES],
 )
