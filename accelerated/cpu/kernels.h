@@ -45,9 +45,14 @@ karat_status ISA(karat_cpu_attention)(karat_call *call);
 // clang-format on
 #define WITH_SCRATCH(name) .run = ISA(name), ISA(name##_scratch)
 
-// NULL if the call leaves it out.
+// Each is NULL if the call leaves the input out.
+static inline const karat_tensor *optional_input(const karat_call *call, int input) {
+  return karat_has_input(call, input) ? karat_input(call, input) : NULL;
+}
+
 static inline const void *optional_data(const karat_call *call, int input) {
-  return karat_has_input(call, input) ? karat_input(call, input)->data : NULL;
+  const karat_tensor *tensor = optional_input(call, input);
+  return tensor ? tensor->data : NULL;
 }
 
 static inline float optional_factor(const karat_call *call, int input) {

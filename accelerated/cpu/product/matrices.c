@@ -8,14 +8,8 @@
 
 #define FEW_ROWS 10  // With more, packing the other operand pays.
 
-static const karat_tensor *optional_input(const karat_call *call, int input) {
-  return karat_has_input(call, input) ? karat_input(call, input) : NULL;
-}
-
-static karat_list stack_of(const karat_tensor *tensor) {
-  karat_list extents = tensor->shape;
-  extents.length -= 2;
-  return extents;
+static stack stack_of(const karat_tensor *tensor) {
+  return (stack){tensor->shape.at, tensor->shape.length - 2};
 }
 
 static void describe_matmul(matrices *job) {
@@ -65,7 +59,7 @@ static void describe_pointwise(matrices *job) {
   job->b = (operand){images->dtype, images->data,
                      karat_from_end(images, 1) * karat_from_end(images, 2), .across = true};
   job->rows.bias = optional_data(job->call, 2);
-  job->stacks[1] = job->stacks[2] = (karat_list){1, {job->batches}};
+  job->stacks[1] = job->stacks[2] = (stack){images->shape.at, 1};
 }
 
 static const method *method_for(const matrices *job) {
@@ -112,13 +106,13 @@ static matrices matrices_of(const karat_call *call) {
 // PROD-1: which of an operand's matrices a batch of the output takes.
 static const char *matrix_of(const matrices *job, int side, int64_t batch) {
   const operand *of = side ? &job->b : &job->a;
-  const karat_list *own = &job->stacks[side], *all = &job->stacks[2];
+  const stack *own = &job->stacks[side], *all = &job->stacks[2];
   int64_t index = 0, pitch = of->lines * job->depth;
-  for (int64_t place = 1; place <= own->length; place++) {
-    const int64_t extent = own->at[own->length - place];
+  for (int64_t place = 1; place <= own->rank; place++) {
+    const int64_t extent = own->extents[own->rank - place];
     index += batch % extent * pitch;
     pitch *= extent;
-    batch /= all->at[all->length - place];
+    batch /= all->extents[all->rank - place];
   }
   return of->data + bytes_of(of->type, index);
 }

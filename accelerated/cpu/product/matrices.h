@@ -19,6 +19,12 @@ typedef struct epilogue {
   const char *bias;
 } epilogue;
 
+// The first dimensions of a tensor, which count its matrices.
+typedef struct stack {
+  const int64_t *extents;
+  int64_t rank;
+} stack;
+
 typedef struct matrices matrices;
 
 typedef struct output_block {
@@ -40,7 +46,7 @@ struct matrices {
   const karat_call *call;
   operand a, b;
   epilogue rows, columns;
-  karat_list stacks[3];  // The extents of the batch, in `a`, `b` and the output.
+  stack stacks[3];  // Of `a`, `b` and the output.
   int64_t batches, depth;
   int64_t block;  // Terms of a block of PROD-5, or 0.
   bool integers;  // Both sides are integers, or integer codes.
