@@ -107,6 +107,7 @@ def conformance_tests(name, families, long_families = [], sampled = False, large
             size = "enormous" if suffix == "large" else "large" if tags else "medium",
             args = [name] + words + options,
             data = [name + ".port"] + select(if_required | {"//conditions:default": [device] if device else []}),
+            shard_count = 8 if suffix == "large" else None,
             tags = tags,
             target_compatible_with = select(if_required | {"//conditions:default": needs(*capabilities)}),
             deps = [Label("//conformance/tests:gtest_shim")],
