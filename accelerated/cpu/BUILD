@@ -42,6 +42,25 @@ filegroup(
     ),
 )
 
+# What a product or a convolution needs, but for the methods for few rows.
+filegroup(
+    name = "tiles",
+    srcs = glob(
+        [
+            "**/*.h",
+            "convolution/*.c",
+        ],
+        exclude = INTERFACE,
+    ) + [
+        "product/many_rows.c",
+        "product/matrices.c",
+        "product/outputs.c",
+        "product/pack.c",
+        "product/tile.c",
+        "quant/convert.c",
+    ],
+)
+
 # For builds with another compiler.
 filegroup(
     name = "sources",

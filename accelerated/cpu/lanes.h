@@ -9,7 +9,10 @@
 #include "karat/port.h"
 
 // The bytes of a vector, and how a function is named apart from its other builds.
-#if defined(__AVX512F__)
+#if defined(KARAT_VNNI)
+#define VECTOR INT64_C(64)
+#define ISA(name) name##_vnni
+#elif defined(__AVX512F__)
 #define VECTOR INT64_C(64)
 #define ISA(name) name##_avx512
 #elif defined(__x86_64__)

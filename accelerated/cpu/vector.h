@@ -11,6 +11,7 @@
 #include "accelerated/neon/primitives.h"
 #else
 #include "accelerated/x86/primitives.h"
+#include "accelerated/x86/terms.h"
 #endif
 
 // NOLINTBEGIN(readability-redundant-declaration)
@@ -79,7 +80,8 @@ static inline floats repeat_each(floats lanes);  // The first half of the lanes,
 
 #define TERMS_PER_WORD ((int64_t)(4 / sizeof(term)))
 
-// An i8 or u8 less its zero point is its term plus this.
+// An i8 or u8 of `a`, or of an image, less its zero point is its term plus this. Weights are their
+// own terms, and are the second factor of add_dots().
 static inline int32_t term_offset(karat_dtype type, int32_t zero_point);
 // A vector of terms from up to that many bytes; and a term for each lane, with zeros above it.
 static inline words load_terms(karat_dtype type, const void *from, int64_t count,
@@ -88,12 +90,14 @@ static inline words load_single_terms(const void *from);
 // Four i8 in a lane make sizeof(term) words of terms.
 static inline words terms_of(words bytes, int which);
 static inline words add_dots(words sum, words a, words b);
+#ifndef KARAT_VNNI  // These are for strips, which that build leaves out.
 // The same with terms_of(bytes, which). Its sum is settled before it reaches 2^23.
 static inline words add_byte_dots(words sum, words terms, words bytes, int which);
 static inline ints settle_byte_dots(words sum);
 // The same with four i8 and four bytes below 16. Its sum is settled after at most eight steps.
 static inline words add_nibble_dots(words sum, words bytes, words nibbles);
 static inline ints settle_nibble_dots(words sum);
+#endif
 
 // NOLINTEND(readability-redundant-declaration)
 

@@ -43,16 +43,27 @@ AVX2 = [
     "-mfma",
 ]
 
+AVX512 = AVX2 + ["-mavx512" + part for part in [
+    "f",
+    "bw",
+    "dq",
+    "vl",
+]]
+
+ALL_KERNELS = glob(["*/*"]) + [
+    "elements.h",
+    "kernels.h",
+    "slice.c",
+    "sparse.c",
+    "table.c",
+    "//accelerated/cpu:kernels",
+]
+
 [cc_library(
     name = isa,
-    srcs = glob(["*/*"]) + [
-        "elements.h",
-        "kernels.h",
+    srcs = sources + [
         "primitives.h",
-        "slice.c",
-        "sparse.c",
-        "table.c",
-        "//accelerated/cpu:kernels",
+        "terms.h",
     ],
     # With a sanitizer, unrolled kernels take minutes to compile.
     copts = flags + select({
@@ -69,15 +80,20 @@ AVX2 = [
     deps = [":vector"] + select({
         "//tools/toolchains:plain": [":threads"],
         "//conditions:default": ["//accelerated/cpu:pthreads"],
-    }),
-) for isa, flags in {
-    "avx2": AVX2,
-    "avx512": AVX2 + ["-mavx512" + part for part in [
-        "f",
-        "bw",
-        "dq",
-        "vl",
-    ]],
+    }) + ([":avx512"] if isa == "vnni" else []),
+) for isa, (flags, sources) in {
+    "avx2": (AVX2, ALL_KERNELS),
+    "avx512": (AVX512, ALL_KERNELS),
+    "vnni": (
+        AVX512 + [
+            "-mavx512vnni",
+            "-DKARAT_VNNI",
+        ],
+        [
+            "vnni.c",
+            "//accelerated/cpu:tiles",
+        ],
+    ),
 }.items()]
 
 cc_library(
@@ -85,6 +101,22 @@ cc_library(
     srcs = ["x86.c"],
     hdrs = ["x86.h"],
     linkstatic = True,
+    deps = [
+        ":avx2",
+        ":avx512",
+        ":vector",
+        ":vnni",
+    ],
+)
+
+# So that a CPU with VNNI can test the kernels of one that has none.
+cc_library(
+    name = "without_vnni",
+    srcs = ["x86.c"],
+    hdrs = ["x86.h"],
+    linkstatic = True,
+    local_defines = ["WITHOUT_VNNI"],
+    visibility = ["//visibility:private"],
     deps = [
         ":avx2",
         ":avx512",
@@ -97,7 +129,7 @@ cc_library(
     srcs = ["port.c"],
     linkshared = True,
     local_defines = ["NAME='\"{}\"'".format(name)] + only,
-    deps = [":x86"],
+    deps = [":without_vnni" if only else ":x86"],
 ) for name, only in {
     "x86": [],
     "x86-avx2": ["ONLY=KARAT_X86_AVX2"],

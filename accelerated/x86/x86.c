@@ -14,6 +14,13 @@ karat_x86_isa karat_x86_best_isa(void) {
 }
 
 static const karat_cpu_kernel *kernel_for(karat_x86_isa isa, const karat_call *call) {
+#ifndef WITHOUT_VNNI
+  if (isa == KARAT_X86_AVX512 && __builtin_cpu_supports("avx512vnni")) {
+    if (call->op == KARAT_QUANTIZED_CONV2D) return &karat_x86_conv2d_vnni;
+    if (call->op == KARAT_MATMUL && call->inputs[1].dtype == KARAT_I8)
+      return &karat_x86_matmul_vnni;
+  }
+#endif
   return &(isa == KARAT_X86_AVX512 ? karat_x86_table_avx512 : karat_x86_table_avx2)[call->op];
 }
 

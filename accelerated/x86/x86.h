@@ -12,7 +12,7 @@ extern "C" {
 typedef enum karat_x86_isa {
   KARAT_X86_NONE,
   KARAT_X86_AVX2,   // With FMA and F16C.
-  KARAT_X86_AVX512  // F, BW, DQ and VL.
+  KARAT_X86_AVX512  // F, BW, DQ and VL, and VNNI if the CPU has it.
 } karat_x86_isa;
 
 // The best that this CPU has. The functions below take it, or a lesser one.

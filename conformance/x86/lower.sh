@@ -12,7 +12,7 @@ for source in accelerated/{cpu/*/*.c,x86/{*/*.c,slice.c,sparse.c,table.c}} confo
             s/@llvm\.x86\.avx512\.([a-z]+)\.([a-z]+)\.512/@lowered_\1_\2/' |
     clang -x ir -march=haswell -ffp-contract=off -fPIC -O1 -Wno-override-module -c - -o "$work/${source//\//_}.o"
 done
-gcc "${flags[@]}" -O2 -shared -fopenmp '-D__builtin_cpu_supports(name)=1' '-DNAME="x86-avx512-lowered"' \
+gcc "${flags[@]}" -O2 -shared -fopenmp '-D__builtin_cpu_supports(name)=1' -DWITHOUT_VNNI '-DNAME="x86-avx512-lowered"' \
   -Dkarat_x86_table_avx2=karat_x86_table_avx512 accelerated/{shared/*.c,x86/{port,threads,x86}.c} \
   reference/{call,ops,plan,*/plan}.c "$work"/*.o -Wl,--no-undefined -o "$work/port.so"
 KARAT_RUNFILES=${PWD%/*} tools/karat run "$work/port.so" "$@"

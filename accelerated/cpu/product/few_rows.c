@@ -3,6 +3,7 @@
 #include "accelerated/cpu/product/strip.h"
 #include "reference/plan.h"
 
+#define FEW_ROWS 10           // With more, packing the other operand pays.
 #define MOST_ROWS 32          // Only products of integer codes have so many.
 #define WIDEST INT64_C(4096)  // Columns.
 #define LINES_TOGETHER 8
@@ -144,5 +145,17 @@ static void multiply_lines(const matrices *job, const output_block *block) {
   write_outputs(job, block, work.sums, job->size[1]);
 }
 
-const method in_strips = {"strips", {MOST_ROWS, WIDEST}, {1, STRIP}, lay_out, multiply_strips},
-             in_lines = {"lines", {MOST_ROWS, WIDEST}, {1, 8 * LANES}, lay_out, multiply_lines};
+static const method in_strips = {"strips",
+                                 {MOST_ROWS, WIDEST},
+                                 {1, STRIP},
+                                 lay_out,
+                                 multiply_strips},
+                    in_lines = {
+                        "lines", {MOST_ROWS, WIDEST}, {1, 8 * LANES}, lay_out, multiply_lines};
+
+const method *method_for_few_rows(const matrices *job) {
+  if (job->block && job->integers) return &in_strips;
+  if (job->a.lines > FEW_ROWS || job->a.across || term_offset(job->a.type, 0) != 0) return NULL;
+  if (job->b.across) return is_decoded_in_registers(job->b.type) ? &in_lines : NULL;
+  return job->block || job->integers || is_decoded_in_registers(job->b.type) ? &in_strips : NULL;
+}

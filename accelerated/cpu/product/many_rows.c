@@ -50,7 +50,7 @@ static void pack_columns(const slab *part) {
   float *panel = (float *)part->work.panels, *scales = (float *)part->work.column_scales;
   if (b->across) {
     pack_across(&(crosswise){b->type, job->integers, element_at(job, b, first, part->first),
-                             bytes_of(b->type, b->lines), count, part->terms},
+                             bytes_of(b->type, b->lines), count, part->terms, .offset = 0},
                 panel, part->work.panel_pitch);
     return;
   }
@@ -93,9 +93,10 @@ static void multiply_rows(const slab *part, int64_t first, int64_t count) {
   work.starts = starts;
   work.row_scales = a->scales ? scales : NULL;
   if (a->across)
-    pack_across(&(crosswise){a->type, job->integers, element_at(job, a, first, part->first),
-                             bytes_of(a->type, a->lines), count, part->terms},
-                part->rows, work.panel_pitch);
+    pack_across(
+        &(crosswise){a->type, job->integers, element_at(job, a, first, part->first),
+                     bytes_of(a->type, a->lines), count, part->terms, term_offset(a->type, 0)},
+        part->rows, work.panel_pitch);
   work.sums += (first - part->block->first[0]) * work.pitch;
   for (int64_t at = 0; at < count; at += work.rows, work.sums += work.rows * work.pitch) {
     work.rows = next_tile_rows(count - at);
@@ -136,7 +137,7 @@ static bool sums_are_outputs(const matrices *job, const output_block *block) {
 static void multiply(const matrices *job, const output_block *block) {
   static const float zeros[SLAB_COLUMNS];
   words addends[SLAB_COLUMNS / LANES];
-  const int32_t offset = term_offset(block->a.type, 0);
+  const int32_t offset = job->integers ? term_offset(block->a.type, 0) : 0;
   const bool direct = sums_are_outputs(job, block);
   const float *bias = direct ? (const float *)job->columns.bias : NULL;
   slab part = {job, block, .rows = (float *)(block->scratch + job->offsets.rows)};

@@ -3,10 +3,7 @@
 #include "accelerated/cpu/product/matrices.h"
 
 #include "accelerated/cpu/kernels.h"
-#include "accelerated/cpu/product/strip.h"
 #include "reference/plan.h"
-
-#define FEW_ROWS 10  // With more, packing the other operand pays.
 
 static stack stack_of(const karat_tensor *tensor) {
   return (stack){tensor->shape.at, tensor->shape.length - 2};
@@ -62,15 +59,6 @@ static void describe_pointwise(matrices *job) {
   job->stacks[1] = job->stacks[2] = (stack){images->shape.at, 1};
 }
 
-static const method *method_for(const matrices *job) {
-  if (job->block && job->integers) return &in_strips;
-  if (job->a.lines > FEW_ROWS || job->a.across || term_offset(job->a.type, 0) != 0)
-    return &in_tiles;
-  if (job->b.across) return is_decoded_in_registers(job->b.type) ? &in_lines : &in_tiles;
-  return job->block || job->integers || is_decoded_in_registers(job->b.type) ? &in_strips
-                                                                             : &in_tiles;
-}
-
 static void cut(matrices *job, int axis, int64_t blocks) {
   const int64_t lines = axis ? job->b.lines : job->a.lines;
   job->size[axis] = round_up(karat_divide_up(lines, greater(blocks, 1)), job->how->unit[axis]);
@@ -88,7 +76,8 @@ static matrices matrices_of(const karat_call *call) {
   if (call->op == KARAT_MATMUL) describe_matmul(&job);
   if (call->op == KARAT_QUANTIZED_MATMUL) describe_quantized(&job);
   if (call->op == KARAT_CONV2D) describe_pointwise(&job);
-  job.how = method_for(&job);
+  job.how = method_for_few_rows(&job);
+  if (!job.how) job.how = &in_tiles;
   job.bytes = (double)job.batches * (double)job.b.lines * (8 + (double)job.depth) *
               (2 + 0.5 * (double)job.a.lines);
   job.threads = karat_cpu_threads_for(call, INT32_MAX, job.bytes);

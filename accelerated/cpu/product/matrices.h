@@ -61,11 +61,17 @@ struct matrices {
 };
 
 #define in_tiles ISA(karat_cpu_in_tiles)
-#define in_strips ISA(karat_cpu_in_strips)
-#define in_lines ISA(karat_cpu_in_lines)
+#ifdef KARAT_VNNI  // A strip could not make up for the offset of its terms.
+#define method_for_few_rows karat_cpu_method_for_few_rows_avx512
+#else
+#define method_for_few_rows ISA(karat_cpu_method_for_few_rows)
+#endif
 #define write_outputs ISA(karat_cpu_write_outputs)
 
-extern const method in_tiles, in_strips, in_lines;
+extern const method in_tiles;
+
+// NULL if the product is one for tiles.
+const method *method_for_few_rows(const matrices *job);
 
 // PROD-3 and PROD-4, for a whole block. It spoils the sums, whose pitch is whole vectors.
 void write_outputs(const matrices *job, const output_block *block, float *sums, int64_t pitch);

@@ -83,7 +83,7 @@ SPECIALISED void copy_across(karat_dtype type, crosswise from, float *to, int64_
 
 static void interleave_across(crosswise from, float *to, int64_t panel_pitch) {
   const int bits = 8 * sizeof(term);
-  const int32_t kept = from.type == KARAT_U8 ? 0xff : -1, offset = term_offset(from.type, 0);
+  const int32_t kept = from.type == KARAT_U8 ? 0xff : -1;
   for (int64_t first = 0; first < from.terms; first += TERMS_PER_WORD, to += PANEL) {
     for (int64_t at = 0; at < from.count; at += LANES) {
       words word = {0};
@@ -92,7 +92,7 @@ static void interleave_across(crosswise from, float *to, int64_t panel_pitch) {
         const char *bytes = from.data + (first + i) * from.pitch + at;
         const ints values = at + LANES <= from.count ? load_signed_bytes(bytes, LANES)
                                                      : load_signed_bytes(bytes, from.count - at);
-        word |= (words)(((values & kept) - offset) & ((1 << bits) - 1)) << bits * i;
+        word |= (words)(((values & kept) - from.offset) & ((1 << bits) - 1)) << bits * i;
       }
       store(to + at / PANEL * panel_pitch + at % PANEL, (floats)word);
     }

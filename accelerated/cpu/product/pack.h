@@ -35,6 +35,7 @@ typedef struct crosswise {
   bool integers;
   const char *data;
   int64_t pitch, count, terms;
+  int32_t offset;  // An integer less this is its term.
 } crosswise;
 
 void pack_across(const crosswise *from, float *to, int64_t panel_pitch);
