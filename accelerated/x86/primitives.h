@@ -23,10 +23,7 @@ static inline words join_halves(halves low, halves high) {
   return (words)_mm512_inserti64x4(_mm512_castsi256_si512((half_native)low), (half_native)high, 1);
 }
 
-static inline __m128i low_bytes(ints lanes) {
-  typedef int8_t bytes __attribute__((vector_size(LANES)));
-  return (__m128i) __builtin_convertvector(lanes, bytes);
-}
+static inline __m128i low_bytes(ints lanes) { return _mm512_cvtepi32_epi8((native)lanes); }
 
 static inline uint64_t first_bytes(int64_t bytes) {
   return bytes < VECTOR ? (UINT64_C(1) << bytes) - 1 : UINT64_MAX;

@@ -9,7 +9,7 @@ flags=(-std=c11 -D_DEFAULT_SOURCE -ffp-contract=off -fPIC -I. -Ireference/includ
 for source in accelerated/{cpu/*/*.c,x86/{*/*.c,slice.c,sparse.c,table.c}} conformance/x86/lowered.c; do
   clang "${flags[@]}" -march=haswell -mavx512{f,bw,dq,vl} -O1 -Xclang -disable-llvm-passes -S -emit-llvm "$source" -o - |
     sed -E 's/\+avx512[a-z]*,//g; s/ immarg//g; s/@llvm\.x86\.avx512\.(mask\.)?([a-z0-9]+)\.512/@lowered_\2/;
-            s/@llvm\.x86\.avx512\.([a-z]+)\.([a-z]+)\.512/@lowered_\1_\2/' |
+            s/@llvm\.x86\.avx512\.(mask\.)?([a-z]+)\.([a-z]+)\.512/@lowered_\2_\3/' |
     clang -x ir -march=haswell -ffp-contract=off -fPIC -O1 -Wno-override-module -c - -o "$work/${source//\//_}.o"
 done
 gcc "${flags[@]}" -O2 -shared -fopenmp '-D__builtin_cpu_supports(name)=1' -DWITHOUT_VNNI '-DNAME="x86-avx512-lowered"' \

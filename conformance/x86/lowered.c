@@ -15,6 +15,7 @@ doubles lowered_cvtps2pd(__m256 lanes, doubles kept, uint8_t mask, int rounding)
 words lowered_pmaddw_d(words a, words b);
 words lowered_pmaddubs_w(words a, words b);
 words lowered_pshuf_b(words a, words b);
+__v16qi lowered_pmov_db(ints lanes, __v16qi kept, uint16_t mask);
 
 floats lowered_max_ps(floats a, floats b, int rounding) {
   (void)rounding;
@@ -80,3 +81,9 @@ doubles lowered_cvtps2pd(__m256 lanes, doubles kept, uint8_t mask, int rounding)
 ON_HALVES(lowered_pmaddw_d, _mm256_madd_epi16)
 ON_HALVES(lowered_pmaddubs_w, _mm256_maddubs_epi16)
 ON_HALVES(lowered_pshuf_b, _mm256_shuffle_epi8)
+
+__v16qi lowered_pmov_db(ints lanes, __v16qi kept, uint16_t mask) {
+  (void)mask;
+  for (int i = 0; i < LANES; i++) kept[i] = (char)lanes[i];
+  return kept;
+}

@@ -1,4 +1,6 @@
 // activation, on the tensor as one long row.
+#define GROUP (VECTOR == 64 ? INT64_C(128) : INT64_C(32))  // Two vectors would be too few chains.
+
 #include "accelerated/cpu/exponentials.h"
 #include "accelerated/cpu/kernels.h"
 #include "accelerated/cpu/rows/groups.h"

@@ -5,7 +5,9 @@
 
 #include "accelerated/cpu/elements.h"
 
+#ifndef GROUP  // A kernel without a sum may take more.
 #define GROUP INT64_C(32)
+#endif
 #define PARTS ((int)(GROUP / LANES))  // Vectors in a group.
 
 // Short rows go through each pass together, so that the CPU overlaps their trees and divisions.
