@@ -145,7 +145,7 @@ def test_what_cannot_be_done_gets_one_line(words, cause):
 
 def test_the_page_has_a_row_for_each_workload_with_a_target():
     ids = karat("bench", "--list").out.split()
-    page = Path("docs/performance.md").read_text()
+    page = Path("docs/performance.md").read_text().partition("<!-- AVX2 rows -->")[2]
     for target in targets.TARGETS:
         chosen = [each for each in ids if target.covers(each)]
         assert chosen, target
@@ -177,6 +177,19 @@ def test_a_mean_and_the_memory_limit_have_their_part_in_a_verdict():
     assert [row[2] for row in rows] == ["peer", "peer", "none"]
     summary, rows = targets.judge(targets.Target("T", ("a/*",), ("peer",), 1, 1.9), results)
     assert (summary[2], summary[-1], rows[1][4]) == ("2.00", "**1 of 2**", "**0.50**")
+
+
+def test_in_avx512_the_page_has_only_the_rows_that_miss_a_target(monkeypatch):
+    def pair(name, ratio):
+        ours = {"benchmark": name, "port": "x86", "seconds": 1}
+        return [ours, {"benchmark": name, "port": "peer", "seconds": ratio}]
+
+    monkeypatch.setattr(targets, "TARGETS", [targets.Target("T", ("a/*",), ("peer",), 1)])
+    results = [*pair("a/fast", 2), *pair("a/slow", 0.5), *pair("b/other", 0.5)]
+    for in_avx2, names in ((True, ["a/fast", "a/slow", "b/other"]), (False, ["a/slow"])):
+        summary, rows = targets.render(results, "A machine.", in_avx2)
+        assert "**1 of 2**" in summary
+        assert rows.split("`")[1::2] == names
 
 
 def test_only_the_second_run_of_a_timed_part_counts(tmp_path):

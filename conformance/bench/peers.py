@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -58,10 +59,9 @@ def main() -> None:
     reports, docs = Path(sys.argv[1]), Path(os.environ["BUILD_WORKSPACE_DIRECTORY"], "docs")
     reports.mkdir(parents=True, exist_ok=True)
     libraries = [survey.PORTS[name] for name in _MODEL_PEERS]
+    chart = reports / "speed.svg"
     runs = [
-        _bench(
-            reports / "models.json", *libraries, "--filter=*/model", f"--chart={docs / 'speed.svg'}"
-        ),
+        _bench(reports / "models.json", *libraries, "--filter=*/model", f"--chart={chart}"),
         _bench(
             reports / "layers.json", *libraries, "--filter=*/layer", *_filters(_CLASSIC, "exclude")
         ),
@@ -87,10 +87,15 @@ def main() -> None:
         for each in threads["results"]
     ]
     ports = [each for run in runs for each in run["ports"]]
-    summary, rows = targets.render(results, _describe(ports), ports[0]["device"].endswith("AVX2"))
+    in_avx2 = ports[0]["device"].endswith("AVX2")
+    isa = "AVX2" if in_avx2 else "AVX-512"
+    summary, rows = targets.render(results, _describe(ports), in_avx2)
     page = docs / "performance.md"
-    page.write_text(table.insert(table.insert(page.read_text(), summary, "summary"), rows, "rows"))
-    print(f"Wrote docs/performance.md and docs/speed.svg, from the reports in {reports}.")
+    text = table.insert(page.read_text(), summary, f"{isa} summary")
+    page.write_text(table.insert(text, rows, f"{isa} rows"))
+    if in_avx2:
+        shutil.copyfile(chart, docs / chart.name)
+    print(f"Wrote the figures for {isa} into docs/, from the reports in {reports}.")
 
 
 if __name__ == "__main__":

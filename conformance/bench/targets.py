@@ -158,8 +158,17 @@ def judge(target: Target, results: Sequence[Result]) -> tuple[list[str], list[li
     return line, rows
 
 
+def _without_a_target(results: Sequence[Result]) -> list[list[str]]:
+    peers = list({each["port"] for each in results} - {"x86", "two threads", "one-thread"})
+    return [
+        _row(each, _fastest(each, results, peers))
+        for each in results
+        if each["port"] == "x86" and not any(one.covers(each["benchmark"]) for one in TARGETS)
+    ]
+
+
 def render(results: Sequence[Result], machine: str, in_avx2: bool) -> tuple[str, str]:
-    """The summary, and the rows."""
+    """The summary, and the rows: all of them in AVX2, and in AVX-512 those that miss a target."""
     summary = [
         [
             "Work",
@@ -175,10 +184,8 @@ def render(results: Sequence[Result], machine: str, in_avx2: bool) -> tuple[str,
         worst = (in_avx2 and target.worst_in_avx2) or target.worst
         line, lines = judge(replace(target, worst=worst), results)
         summary.append(line)
-        rows += [[f"*{target.title}*", *[""] * 5], *lines]
-    rows.append(["*Without a target*", *[""] * 5])
-    peers = list({each["port"] for each in results} - {"x86", "two threads", "one-thread"})
-    for each in results:
-        if each["port"] == "x86" and not any(one.covers(each["benchmark"]) for one in TARGETS):
-            rows.append(_row(each, _fastest(each, results, peers)))
+        if shown := [each for each in lines if in_avx2 or each[4].startswith("**")]:
+            rows += [[f"*{target.title}*", *[""] * 5], *shown]
+    if in_avx2:
+        rows += [["*Without a target*", *[""] * 5], *_without_a_target(results)]
     return f"\n{machine}\n\n{markdown(summary)}\n", f"\n{markdown(rows)}\n"
