@@ -29,6 +29,7 @@ static void cast_chunks(const void *shared, int64_t first, int64_t end, int thre
     } else if (!saturate && source == KARAT_F32) {
       narrow_line(target, from, count, to);
     } else {
+      store(chunk + (count - 1) / LANES * LANES, splat(0));  // The last vector may be partial.
       widen_line(source, from, count, chunk);
       for (int64_t i = 0; saturate && i < count; i += LANES)  // QUANT-3.
         store(chunk + i, limited(load(chunk + i), -largest, largest));
