@@ -48,7 +48,8 @@ BUILDS = {
     "clang_o0": _build("clang", "clang", "clang host unoptimised -O0", ["-O0"]),
     "gcc_native": _build("gcc", "gcc", "gcc host optimised -O3 native", ["-O3", NATIVE]),
     "gcc_o0": _build("gcc", "gcc", "gcc host unoptimised -O0", ["-O0"]),
-    "msan": _sanitized("memory", "msan stops:unset-value"),
+    # The vectorisers make scatter stores for AVX-512, and Clang 14's MSan takes what they write for unset.
+    "msan": _sanitized("memory", "msan stops:unset-value", ["-fno-vectorize", "-fno-slp-vectorize"]),
     # In ISO C mode, GCC for s390x would evaluate float as double.
     "s390x": _cross("s390x", "s390x-linux-gnu", "s390x", "qemu-s390x", "s390x 64-bit big-endian", ["-fexcess-precision=fast"]),
     "ubsan": _sanitized(
