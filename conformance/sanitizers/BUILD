@@ -22,6 +22,16 @@ ON_HOST = {
         "x86 avx2",
         "asan msan ubsan",
     ),
+    "x86-avx2": (
+        "//accelerated/x86:libkarat_x86_avx2.so",
+        "x86 avx2",
+        "asan msan ubsan",
+    ),
+    "x86-avx512": (
+        "//accelerated/x86:libkarat_x86_avx512.so",
+        "x86 avx512",
+        "asan msan ubsan",
+    ),
 }
 
 HOST_TESTS = [
